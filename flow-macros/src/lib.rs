@@ -1,0 +1,1 @@
+//! The `flow!` macro. Use it through the `preflow` crate.

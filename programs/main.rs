@@ -1,0 +1,3 @@
+//! The `preflow` command.
+
+fn main() {}

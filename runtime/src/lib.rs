@@ -1,0 +1,1 @@
+//! Agent programs whose task graph and prompts are checked at compile time.

@@ -1,0 +1,1 @@
+//! Programs that exist to be tested.
