@@ -1,0 +1,47 @@
+//! Reads a text file as people really save it: with a byte order mark, as UTF-16, with CRLF.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+/// The largest file that is read. The Xcode project of a big app comes nearest.
+const MAX_BYTES: u64 = 16 << 20;
+
+/// The text of the file at `path`, with `\n` for every line end.
+pub(crate) fn read(path: &Path) -> io::Result<String> {
+    let bytes = first_bytes(path, MAX_BYTES + 1)?;
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_BYTES >> 20)));
+    }
+    Ok(decode(&bytes))
+}
+
+/// The text in the first `limit` bytes of the file at `path`.
+pub(crate) fn read_start(path: &Path, limit: u64) -> io::Result<String> {
+    first_bytes(path, limit).map(|bytes| decode(&bytes))
+}
+
+fn first_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    // Opening a named pipe would wait for ever.
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len().min(limit) as usize);
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn decode(bytes: &[u8]) -> String {
+    let text = match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    };
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
+    String::from_utf16_lossy(&units)
+}
