@@ -1,7 +1,32 @@
 //! Prompt files: frontmatter, typed templates and the scan.
+//!
+//! [`PromptSet::check`] takes a program's [`Interface`] and its [`File`]s, and gives either templates that
+//! cannot fail on a missing name, or [`Diagnostic`]s. The build and the runtime both call it, so an
+//! override is judged exactly as a built-in prompt is. Nothing here does I/O.
 
+mod code;
+mod diagnostic;
+mod file;
+mod frame;
+mod frontmatter;
+mod hidden;
+mod interface;
+mod markdown;
 mod nearest;
+mod set;
+mod source;
+mod template;
+mod tools;
 mod types;
 
+pub use code::Code;
+pub use diagnostic::Diagnostic;
+pub use file::{File, MAX_FILE_BYTES, decode, is_ignored};
+pub use frame::Frame;
+pub use frontmatter::{Choice, Frontmatter};
+pub use interface::{Interface, Name, Placeholder, Task, TemplateItem};
 pub use nearest::nearest;
+pub use set::{Checked, Prompt, PromptSet};
+pub use template::{RenderError, Template};
+pub use tools::{Capability, Tools};
 pub use types::{Type, TypeId, View};

@@ -21,7 +21,20 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
-fn fold(name: &str) -> String {
+/// Whether `name` is `meant` with a slip of the hand. Stricter than [`nearest`], for where a match makes
+/// an error out of text that might have been right.
+pub(crate) fn is_slip(name: &str, meant: &str) -> bool {
+    let (name, meant) = (fold(name), fold(meant));
+    let reach = match meant.len() {
+        0..=2 => 0,
+        3..=8 => 1,
+        9..=12 => 2,
+        _ => 3,
+    };
+    name.len().abs_diff(meant.len()) <= reach && strsim::osa_distance(&name, &meant) <= reach
+}
+
+pub(crate) fn fold(name: &str) -> String {
     name.chars().filter(|c| !matches!(c, '-' | '_')).flat_map(char::to_lowercase).collect()
 }
 

@@ -1,0 +1,239 @@
+//! Gives the keys of the frontmatter their meaning.
+
+use std::ops::Range;
+
+use super::Frontmatter;
+use super::keys::{self, Key};
+use super::split::split;
+use super::yaml::{self, Entry, Kind, Node};
+use crate::diagnostic::{MAX_PER_FILE, clip};
+use crate::source::Source;
+use crate::template::Literal;
+use crate::{Code, Diagnostic, File, tools};
+
+/// A value, and where it is written.
+pub(crate) type Spanned<T> = (T, Range<usize>);
+
+/// One file's frontmatter, with what only the checks need.
+#[derive(Default)]
+pub(crate) struct Header {
+    pub(crate) frontmatter: Frontmatter,
+    /// Where the template starts.
+    pub(crate) body: usize,
+    pub(crate) literal: Option<Literal>,
+    /// Each rule of the scan that is waived, and why.
+    pub(crate) waivers: Vec<Spanned<(String, String)>>,
+    /// Each tool that is named as allowed.
+    pub(super) granted: Vec<Spanned<String>>,
+    pub(super) tools_at: Option<Range<usize>>,
+    pub(super) disallowed_at: Option<Range<usize>>,
+    pub(super) report_at: Option<Range<usize>>,
+    pub(super) claims: Vec<Spanned<Claim>>,
+}
+
+/// What a graph key says about the task.
+pub(super) enum Claim {
+    Named(String),
+    After(String),
+    Planner(bool),
+    Sink(bool),
+    Optional(bool),
+    Seeded(bool),
+}
+
+/// Reads the frontmatter of `source`. There is no header if it is too broken to say what the body means.
+pub(crate) fn read(source: &Source<'_>, faults: &mut Vec<Diagnostic>) -> Option<Header> {
+    let (entries, body) = entries(source).map_err(|fault| faults.push(fault)).ok()?;
+    let mut header = Header { body, ..Header::default() };
+    for entry in &entries {
+        if faults.len() >= MAX_PER_FILE {
+            break;
+        }
+        let name = clip(&entry.key);
+        let fault = |code, message: String| source.fault(code, entry.span.clone(), message);
+        match Key::parse(&entry.key) {
+            Some(Key::Tools) if header.tools_at.is_some() => {
+                faults.push(fault(Code::BrokenFrontmatter, twice(&name)))
+            }
+            Some(Key::DisallowedTools) if header.disallowed_at.is_some() => {
+                faults.push(fault(Code::BrokenFrontmatter, twice(&name)));
+            }
+            Some(_) if entry.value.is_null() => {}
+            Some(key) => {
+                if header.set(key, entry).is_none() {
+                    let message = format!("`{name}` has the wrong kind of value");
+                    faults.push(
+                        fault(Code::BadValue, message)
+                            .with_label(format!("it takes {}", expected(key))),
+                    );
+                }
+            }
+            None if entry.key == "<<" => {
+                faults.push(fault(
+                    Code::BrokenFrontmatter,
+                    "merge keys are not supported: write the keys out".to_owned(),
+                ));
+            }
+            None => match keys::meant(&entry.key) {
+                Some(meant) => faults.push(
+                    fault(Code::MisspeltKey, format!("misspelt frontmatter key `{name}`"))
+                        .with_label(format!("did you mean `{meant}`?")),
+                ),
+                None => {
+                    drop(header.frontmatter.other.insert(entry.key.clone(), entry.value.to_json()))
+                }
+            },
+        }
+    }
+    Some(header)
+}
+
+fn twice(name: &str) -> String {
+    format!("`{name}` is another spelling of a key that is given above")
+}
+
+fn entries(source: &Source<'_>) -> Result<(Vec<Entry>, usize), Diagnostic> {
+    let Some(parts) = split(source)? else { return Ok((Vec::new(), 0)) };
+    match yaml::parse(&source.text[parts.yaml.clone()], parts.yaml.start) {
+        Ok(None) => Ok((Vec::new(), parts.body)),
+        Ok(Some(Node { kind: Kind::Map(entries), .. })) => Ok((entries, parts.body)),
+        Ok(Some(Node { span, .. })) => Err(source
+            .fault(
+                Code::BrokenFrontmatter,
+                span,
+                "the frontmatter is not a list of keys and values",
+            )
+            .with_label("expected `key: value`, with a space after the colon")
+            .with_help("if the `---` above is a horizontal rule, write `***`")),
+        Err(yaml::Fault { span, cause }) => Err(source
+            .fault(Code::BrokenFrontmatter, span, "the frontmatter is not valid YAML")
+            .with_label(cause)),
+    }
+}
+
+fn expected(key: Key<'_>) -> &'static str {
+    match key {
+        Key::Label | Key::Description => "text; put it in quotes",
+        Key::ModelOf(_) | Key::EffortOf(_) | Key::Type => "a name",
+        Key::Model | Key::Effort | Key::DependsOn => "a name or a list of names",
+        Key::Tools => "`a, b`, a list of names, or a map from names to `true` and `false`",
+        Key::DisallowedTools => "`a, b` or a list of names",
+        Key::Literal => "`code`, `all` or a list of names",
+        Key::Waive => "a map from each rule of the scan to the reason for waiving it",
+        Key::Report | Key::Seed | Key::Sink | Key::Optional | Key::RunnerSeeded => {
+            "`true` or `false`"
+        }
+    }
+}
+
+impl Header {
+    /// Gives nothing if the value is of the wrong kind.
+    fn set(&mut self, key: Key<'_>, Entry { value, span, .. }: &Entry) -> Option<()> {
+        let text = || value.text().map(|text| text.trim().to_owned());
+        let texts =
+            || Some(items(value)?.into_iter().map(|(text, _)| text.to_owned()).collect::<Vec<_>>());
+        let mut claim = |claim| self.claims.push((claim, span.start..value.span.end.max(span.end)));
+        let frontmatter = &mut self.frontmatter;
+        match key {
+            Key::Label => frontmatter.label = Some(text()?),
+            Key::Description => frontmatter.description = Some(text()?),
+            Key::Model => frontmatter.model.hints = Some(texts()?),
+            Key::Effort => frontmatter.effort.hints = Some(texts()?),
+            Key::ModelOf(agent) => {
+                drop(frontmatter.model.exact.insert(File::canonical_name(agent), text()?))
+            }
+            Key::EffortOf(agent) => {
+                drop(frontmatter.effort.exact.insert(File::canonical_name(agent), text()?))
+            }
+            Key::Report => {
+                (frontmatter.report, self.report_at) = (Some(value.switch()?), Some(span.clone()))
+            }
+            Key::Type => claim(Claim::Named(text()?)),
+            Key::Seed => claim(Claim::Planner(value.switch()?)),
+            Key::Sink => claim(Claim::Sink(value.switch()?)),
+            Key::Optional => claim(Claim::Optional(value.switch()?)),
+            Key::RunnerSeeded => claim(Claim::Seeded(value.switch()?)),
+            Key::DependsOn => self
+                .claims
+                .extend(names(value)?.into_iter().map(|(name, at)| (Claim::After(name), at))),
+            Key::Tools => {
+                self.tools_at = Some(span.clone());
+                self.set_tools(value)?;
+            }
+            Key::DisallowedTools => {
+                self.disallowed_at = Some(span.clone());
+                frontmatter.tools.disallow(names(value)?.into_iter().map(|(name, _)| name));
+            }
+            Key::Literal => {
+                self.literal = Some(match value.text() {
+                    Some("code") => Literal::Code,
+                    Some("all") => Literal::All,
+                    Some(_) => return None,
+                    None => Literal::Names(texts()?.into_iter().collect()),
+                });
+            }
+            Key::Waive => {
+                let Kind::Map(entries) = &value.kind else { return None };
+                for Entry { key, span, value } in entries {
+                    let reason = value
+                        .text()
+                        .map(str::trim)
+                        .filter(|text| !text.is_empty() && value.switch().is_none())?;
+                    self.waivers.push(((key.clone(), reason.to_owned()), span.clone()));
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// A map that switches some tools off leaves the unnamed ones on, as opencode has it. Any other form
+    /// names all that is allowed.
+    fn set_tools(&mut self, value: &Node) -> Option<()> {
+        let mut is_complete = true;
+        if let Kind::Map(entries) = &value.kind {
+            let mut off = Vec::new();
+            for Entry { key, span, value } in entries {
+                if value.switch()? {
+                    self.granted.push((key.clone(), span.clone()))
+                } else {
+                    off.push(key.clone())
+                }
+            }
+            is_complete = off.is_empty() || off.iter().any(|name| name == "*");
+            self.frontmatter.tools.disallow(off.into_iter().filter(|name| name != "*"));
+        } else {
+            self.granted = names(value)?;
+        }
+        if is_complete {
+            self.frontmatter.tools.allow_only(self.granted.iter().map(|(name, _)| name.clone()));
+        }
+        Some(())
+    }
+}
+
+/// One text, or each of a list.
+fn items(value: &Node) -> Option<Vec<Spanned<&str>>> {
+    let nodes = match &value.kind {
+        Kind::List(items) => items.as_slice(),
+        _ => std::slice::from_ref(value),
+    };
+    nodes.iter().map(|node| Some((node.text()?, node.span.clone()))).collect()
+}
+
+/// The names in `a, b`, `a b` or a list.
+fn names(value: &Node) -> Option<Vec<Spanned<String>>> {
+    let mut names = Vec::new();
+    for (text, span) in items(value)? {
+        // Only in a plain scalar on one line does a name's place in the text give its place in the file.
+        let is_verbatim = text.len() == span.len();
+        names.extend(tools::split_names(text).into_iter().map(|name| {
+            let at = if is_verbatim {
+                span.start + name.start..span.start + name.end
+            } else {
+                span.clone()
+            };
+            (text[name].to_owned(), at)
+        }));
+    }
+    Some(names)
+}

@@ -1,0 +1,224 @@
+//! Pairs each task, template and frame with its file, and accounts for the files that are left over.
+
+use std::collections::HashSet;
+
+use super::library::{Library, PARTIALS, Slot};
+use super::{Checked, Prompt, PromptSet};
+use crate::diagnostic::listing;
+use crate::frontmatter::Flow;
+use crate::template::{Checker, Document, Scope};
+use crate::{Code, Diagnostic, File, Frame, Interface, Task, Template, TemplateItem, nearest};
+
+pub(super) fn check(
+    interface: &Interface,
+    files: &[File],
+    shared: &[File],
+    overrides: &[File],
+) -> Checked {
+    let mut faults = Vec::new();
+    let library = Library::new(files, shared, overrides, &mut faults);
+    let mut checker = SetChecker { interface, flow: Flow::new(interface), library, faults };
+    let tasks = interface.tasks.iter().map(|task| task.agent.then(|| checker.task(task))).collect();
+    let frames = Frame::ALL.map(|frame| checker.frame(frame));
+    let fallback = (!overrides.is_empty()).then_some(files);
+    let templates = interface.templates.iter().map(|item| checker.item(item, fallback)).collect();
+    checker.left_over();
+
+    let SetChecker { library, faults: mut diagnostics, .. } = checker;
+    let mut seen = HashSet::new();
+    diagnostics.retain(|fault| seen.insert(fault.clone()));
+    let included = library.slots.iter().filter(|(name, _)| library.was_included(name));
+    Checked {
+        set: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(PromptSet {
+            tasks,
+            templates,
+            frames,
+        }),
+        used_shared: included.filter_map(|(_, slot)| slot.shared).collect(),
+        diagnostics,
+    }
+}
+
+struct SetChecker<'a, 'f> {
+    interface: &'a Interface,
+    flow: Flow<'a>,
+    library: Library<'f>,
+    faults: Vec<Diagnostic>,
+}
+
+impl<'f> SetChecker<'_, 'f> {
+    fn task(&mut self, task: &Task) -> Prompt {
+        let Some(slot) = self.require(&task.name, if task.planner { "planner" } else { "task" })
+        else {
+            return Prompt::default();
+        };
+        let (mut prompt, mut faults) = (Prompt::default(), Vec::new());
+        if let Some(opened) = slot.open(&mut faults) {
+            let (source, header) = (&opened.source, &opened.header);
+            prompt.frontmatter = match &opened.base {
+                Some(base) => {
+                    faults.extend(header.check_override(source, &base.frontmatter));
+                    header.frontmatter.over(&base.frontmatter)
+                }
+                None => header.frontmatter.clone(),
+            };
+            faults.extend(header.check_task(source, &self.flow, task, &prompt.frontmatter));
+            let document = opened.parse(&mut faults);
+            let scope = Scope::task(self.interface, task, "prompt");
+            prompt.template = compile(&mut self.library, &scope, document, &mut faults);
+            refuse_blank(slot, &prompt.template, &mut faults);
+        }
+        self.faults.append(&mut faults);
+        prompt
+    }
+
+    fn frame(&mut self, frame: Frame) -> Template {
+        let (scope, mut faults) = (Scope::frame(self.interface, frame), Vec::new());
+        let default = frame.default_file();
+        let slot = self.library.slots.get(frame.name()).copied();
+        let slot = slot.unwrap_or(Slot { built_in: Some(&default), ..Slot::default() });
+        let template =
+            compile(&mut self.library, &scope, slot.parse_taskless(&mut faults), &mut faults);
+        if frame == Frame::Report {
+            refuse_blank(slot, &template, &mut faults);
+        }
+        self.faults.append(&mut faults);
+        template
+    }
+
+    /// `fallback` holds the built-in files, if overrides are in use.
+    fn item(&mut self, item: &TemplateItem, fallback: Option<&[File]>) -> Template {
+        if self.require(&item.name, "template").is_none() {
+            return Template::default();
+        }
+        let scope = Scope::item(self.interface, item);
+        let was_exhausted = self.library.exhausted;
+        let (mut template, mut faults) = compile_item(&mut self.library, &scope, &item.name);
+        if let Some(files) =
+            fallback.filter(|_| item.lenient && faults.iter().any(Diagnostic::is_error))
+        {
+            let note =
+                format!("the template `{}` is lenient, so its built-in text is used", item.name);
+            self.faults
+                .extend(faults.into_iter().map(|fault| fault.into_warning().with_note(&note)));
+            self.library.exhausted = was_exhausted;
+            (template, faults) = compile_item(
+                &mut Library::new(files, &[], &[], &mut Vec::new()),
+                &scope,
+                &item.name,
+            );
+        }
+        self.faults.append(&mut faults);
+        template
+    }
+
+    fn require(&mut self, name: &str, what: &str) -> Option<Slot<'f>> {
+        let slot = self.library.slots.get(name).copied();
+        if slot.is_none() {
+            let message =
+                format!("the {what} `{name}` of `{}` has no prompt", self.interface.program);
+            let or_rust =
+                if what == "task" { ", or give the task a Rust function with `run:`" } else { "" };
+            let help = format!("write agent/{name}.md beside the flow{or_rust}");
+            self.faults.push(Diagnostic::new(Code::MissingPrompt, message).with_help(help));
+        }
+        slot
+    }
+
+    fn left_over(&mut self) {
+        let agents =
+            self.interface.tasks.iter().filter(|task| task.agent).map(|task| task.name.as_str());
+        let items = self.interface.templates.iter().map(|item| item.name.as_str());
+        let wanted: Vec<&str> = agents.chain(items).chain(Frame::ALL.map(Frame::name)).collect();
+        let known: HashSet<&str> = wanted.iter().copied().collect();
+        // A file that failed may hold the tag that includes a partial.
+        let saw_every_tag = !self.faults.iter().any(Diagnostic::is_error);
+        for (name, slot) in &self.library.slots {
+            let Some(file) = slot.in_use().filter(|_| !known.contains(name.as_str())) else {
+                continue;
+            };
+            if !name.starts_with(PARTIALS) {
+                let fault = self.stray(name, file, &wanted);
+                self.faults.push(fault);
+            } else if slot.shared.is_none() && !self.library.was_included(name) {
+                slot.parse_taskless(&mut self.faults);
+                if saw_every_tag {
+                    let message =
+                        format!("nothing in `{}` includes `{name}`", self.interface.program);
+                    let help = format!(
+                        "include it with `{{{{> {}}}}}`, or delete it",
+                        &name[PARTIALS.len()..]
+                    );
+                    self.faults.push(
+                        Diagnostic::new(Code::UnusedPartial, message)
+                            .in_file(&file.path)
+                            .with_help(help),
+                    );
+                }
+            }
+        }
+    }
+
+    fn stray(&self, name: &str, file: &File, wanted: &[&str]) -> Diagnostic {
+        let program = &self.interface.program;
+        let unfilled =
+            wanted.iter().copied().filter(|name| !self.library.slots.contains_key(*name));
+        let (message, help) = if self.flow.task(name).is_some() {
+            (
+                format!("`{name}` is a Rust task, and takes no prompt"),
+                "delete the file, or the task's `run:`".to_owned(),
+            )
+        } else {
+            let message = format!(
+                "`{}` is the prompt of no task, template or frame of `{program}`",
+                file.name
+            );
+            let help = match nearest(name, unfilled) {
+                Some(meant) => format!("did you mean {meant}.md?"),
+                None if name.starts_with("frame") => {
+                    format!("the frames are {}", listing(Frame::ALL.map(Frame::name)))
+                }
+                None => {
+                    "add the task to the flow, move the file to partials/, or delete it".to_owned()
+                }
+            };
+            (message, help)
+        };
+        Diagnostic::new(Code::StrayPrompt, message).in_file(&file.path).with_help(help)
+    }
+}
+
+fn compile_item(
+    library: &mut Library<'_>,
+    scope: &Scope<'_>,
+    name: &str,
+) -> (Template, Vec<Diagnostic>) {
+    let (slot, mut faults) = (library.slots.get(name).copied().unwrap_or_default(), Vec::new());
+    let template = compile(library, scope, slot.parse_taskless(&mut faults), &mut faults);
+    refuse_blank(slot, &template, &mut faults);
+    (template, faults)
+}
+
+fn compile(
+    library: &mut Library<'_>,
+    scope: &Scope<'_>,
+    document: Option<Document<'_>>,
+    faults: &mut Vec<Diagnostic>,
+) -> Template {
+    let Some(document) = document else { return Template::default() };
+    let before = faults.len();
+    let template = Checker::new(scope, Some(library), faults).check(&document);
+    library.exhausted |= faults[before..].iter().any(|fault| fault.code() == Code::Limit.as_str());
+    template
+}
+
+fn refuse_blank(slot: Slot<'_>, template: &Template, faults: &mut Vec<Diagnostic>) {
+    if let Some(file) = slot.in_use()
+        && template.is_blank()
+        && !faults.iter().any(Diagnostic::is_error)
+    {
+        let fault =
+            Diagnostic::new(Code::EmptyPrompt, format!("the prompt `{}` is empty", file.name));
+        faults.push(fault.in_file(&file.path).with_help("write its text, below any frontmatter"));
+    }
+}

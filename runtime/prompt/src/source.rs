@@ -1,0 +1,43 @@
+//! A file's text with the marks of its editor taken off, so that nothing later depends on how it was saved.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::{Code, Diagnostic};
+
+/// Text with no byte order mark and with `\n` line ends. Lines and columns are those of the file.
+pub(crate) struct Source<'a> {
+    pub(crate) path: &'a str,
+    pub(crate) text: Cow<'a, str>,
+}
+
+impl<'a> Source<'a> {
+    pub(crate) fn new(path: &'a str, text: &'a str) -> Self {
+        let text = text.trim_start_matches('\u{feff}');
+        let text = if !text.contains('\r') {
+            Cow::Borrowed(text)
+        } else if text.contains('\n') {
+            Cow::Owned(text.replace("\r\n", "\n"))
+        } else {
+            Cow::Owned(text.replace('\r', "\n"))
+        };
+        Source { path, text }
+    }
+
+    pub(crate) fn fault(
+        &self,
+        code: Code,
+        span: Range<usize>,
+        message: impl AsRef<str>,
+    ) -> Diagnostic {
+        Diagnostic::new(code, message).at(self.path, &self.text, span)
+    }
+}
+
+/// Each line of `text`, without its line end, and the offset at which it starts.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    text.split_inclusive('\n').scan(0, |next, line| {
+        let start = std::mem::replace(next, *next + line.len());
+        Some((start, line.strip_suffix('\n').unwrap_or(line)))
+    })
+}

@@ -1,0 +1,380 @@
+//! Holds a tree against the types in its scope, and turns it into ops.
+
+use std::rc::Rc;
+
+use super::op::{OneOf, Op, Place, Test};
+use super::resolve::{Resolved, suggestion};
+use super::scope::Scope;
+use super::tree::{Arm, Body, Document, Ending, Node, Span};
+use super::{MAX_DEPTH, MAX_RENDERED_BYTES, Template};
+use crate::diagnostic::{MAX_PER_FILE, clip, listing};
+use crate::{Code, Diagnostic, File, Type};
+
+/// The most pieces of text and tags that partials may add to one template. A few small partials that each
+/// include the next twice would otherwise make billions.
+const MAX_INCLUDED_NODES: usize = 250_000;
+
+/// Room in the output for one value.
+const BYTES_PER_VALUE: usize = 64;
+
+/// Where a template's partials come from.
+pub(crate) trait Partials<'f> {
+    /// The partial of that name, if there is one. It is `Some(None)` if it is too broken to check.
+    fn load(
+        &mut self,
+        name: &str,
+        faults: &mut Vec<Diagnostic>,
+    ) -> Option<Option<Rc<Document<'f>>>>;
+    /// The name of every partial.
+    fn names(&self) -> Vec<&str>;
+}
+
+pub(crate) struct Checker<'c, 'a, 'f> {
+    scope: &'c Scope<'a>,
+    partials: Option<&'c mut dyn Partials<'f>>,
+    faults: &'c mut Vec<Diagnostic>,
+    /// What the blocks around the current tag prove present.
+    present: Vec<Place>,
+    /// The item type of each `#each` around it.
+    items: Vec<&'a Type>,
+    /// The partials that lead to it.
+    including: Vec<String>,
+    depth: usize,
+    included_nodes: usize,
+    text_bytes: usize,
+    values: usize,
+    stopped: bool,
+}
+
+impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
+    pub(crate) fn new(
+        scope: &'c Scope<'a>,
+        partials: Option<&'c mut dyn Partials<'f>>,
+        faults: &'c mut Vec<Diagnostic>,
+    ) -> Self {
+        Checker {
+            scope,
+            partials,
+            faults,
+            present: Vec::new(),
+            items: Vec::new(),
+            including: Vec::new(),
+            depth: 0,
+            included_nodes: 0,
+            text_bytes: 0,
+            values: 0,
+            stopped: false,
+        }
+    }
+
+    /// The template is sound only if no fault was added.
+    pub(crate) fn check(mut self, document: &Document<'_>) -> Template {
+        let mut ops = Vec::new();
+        self.nodes(&document.body, &document.nodes, &mut ops);
+        if document.ending == Ending::Break {
+            ops.push(Op::Text("\n".into()));
+        }
+        Template { ops, capacity: self.text_bytes + 1 + self.values * BYTES_PER_VALUE }
+    }
+
+    fn nodes(&mut self, body: &Body<'_>, nodes: &[Node], ops: &mut Vec<Op>) {
+        for node in nodes {
+            if self.has_given_up() {
+                return;
+            }
+            self.included_nodes += usize::from(!self.including.is_empty());
+            match node {
+                Node::Text(text) => {
+                    self.text_bytes += text.len();
+                    ops.push(Op::Text(text.clone()));
+                }
+                Node::Print(segments, span) => ops.extend(self.print(body, segments, span)),
+                Node::Dollar { head, segments, span } => {
+                    ops.extend(self.dollar(body, head, segments.as_deref(), span))
+                }
+                Node::Partial { name, span, alone } => self.include(body, name, span, *alone, ops),
+                Node::If { arms, otherwise } => ops.push(self.branch(body, arms, otherwise)),
+                Node::Each { arm, otherwise } => ops.extend(self.each(body, arm, otherwise)),
+            }
+        }
+    }
+
+    fn print(&mut self, body: &Body<'_>, segments: &[String], span: &Span) -> Option<Op> {
+        let Resolved { place, ty, doubt } = self.resolve(body, segments, span)?;
+        if matches!(ty, Type::Secret) {
+            let fault = self.fault(Code::SecretPrinted, body, span, "a secret is printed by");
+            let help = format!(
+                "test it with `{{{{#if {}}}}}`; the agent finds it in its environment",
+                segments[0]
+            );
+            self.faults.push(fault.with_label("a secret never reaches a prompt").with_help(help));
+        } else if let Some(doubt) = doubt
+            && !self
+                .present
+                .iter()
+                .any(|known| known.is_within(&place.root, &place.steps[..doubt.steps]))
+        {
+            let name = segments[..doubt.segments].join(".");
+            let fault = self.fault(Code::MayBeAbsent, body, span, "there may be no value for");
+            let help = format!("put it inside `{{{{#if {name}}}}}…{{{{/if}}}}`");
+            self.faults
+                .push(fault.with_label(format!("`{name}` may be absent here")).with_help(help));
+        }
+        self.values += 1;
+        Some(Op::Print(place))
+    }
+
+    fn dollar(
+        &mut self,
+        body: &Body<'_>,
+        head: &str,
+        segments: Option<&[String]>,
+        span: &Span,
+    ) -> Option<Op> {
+        match (self.scope.claims(head, !self.items.is_empty()), segments) {
+            (true, Some(segments)) => self.print(body, segments, span),
+            (true, None) if !body.is_code(span.start) => {
+                self.faults.push(body.malformed(span.start));
+                None
+            }
+            _ => {
+                self.text_bytes += span.len();
+                Some(Op::Text(body.source.text[span.clone()].into()))
+            }
+        }
+    }
+
+    fn branch(&mut self, body: &Body<'_>, arms: &[Arm], otherwise: &[Node]) -> Op {
+        let known = self.present.len();
+        let mut checked = Vec::new();
+        for arm in arms {
+            // After a faulty test, what its block may rely on is unknown.
+            let Some(test) = self.test(body, arm) else {
+                self.present.truncate(known);
+                return Op::If { arms: checked.into(), otherwise: Box::default() };
+            };
+            let proven = (!test.negated).then_some(&test.place);
+            let ops = self.block(body, &arm.span, proven, &arm.nodes);
+            if test.negated
+                && !self
+                    .present
+                    .iter()
+                    .any(|known| known.is_within(&test.place.root, &test.place.steps))
+            {
+                self.present.push(test.place.clone());
+            }
+            checked.push((test, ops));
+        }
+        let otherwise = self.block(body, &arms[0].span, None, otherwise).into();
+        self.present.truncate(known);
+        Op::If { arms: checked.into(), otherwise }
+    }
+
+    fn test(&mut self, body: &Body<'_>, Arm { condition, span, .. }: &Arm) -> Option<Test> {
+        self.included_nodes += usize::from(!self.including.is_empty());
+        let Resolved { place, ty, .. } = self.resolve(body, &condition.subject, span)?;
+        let one_of = match ty {
+            _ if condition.variants.is_empty() => None,
+            Type::Enum { name, variants, view } => {
+                let spelt = condition
+                    .variants
+                    .iter()
+                    .map(|wanted| self.variant(body, span, name, variants, wanted));
+                Some(OneOf { view: *view, variants: spelt.collect::<Option<_>>()? })
+            }
+            _ => return self.wrong_type(body, span, &condition.subject, ty, "an enum"),
+        };
+        Some(Test { place, one_of, negated: condition.negated })
+    }
+
+    /// The JSON text of the variant that `wanted` names, in either of its spellings.
+    fn variant(
+        &mut self,
+        body: &Body<'_>,
+        span: &Span,
+        name: &str,
+        variants: &[(String, String)],
+        wanted: &str,
+    ) -> Option<String> {
+        let by_rust_name = variants.iter().find(|(rust, _)| rust == wanted);
+        let found = by_rust_name.or_else(|| variants.iter().find(|(_, json)| json == wanted));
+        if found.is_none() {
+            let names = variants.iter().map(|(rust, _)| rust.as_str());
+            let label =
+                format!("`{name}` has {}{}", listing(names.clone()), suggestion(wanted, names));
+            let fault = self.fault(
+                Code::UnknownVariant,
+                body,
+                span,
+                &format!("unknown variant `{}` of", clip(wanted)),
+            );
+            self.faults.push(fault.with_label(label));
+        }
+        found.map(|(_, json)| json.clone())
+    }
+
+    fn each(
+        &mut self,
+        body: &Body<'_>,
+        Arm { condition, span, nodes }: &Arm,
+        otherwise: &[Node],
+    ) -> Option<Op> {
+        let Resolved { place, ty, .. } = self.resolve(body, &condition.subject, span)?;
+        let Type::List(item) = ty else {
+            return self.wrong_type(body, span, &condition.subject, ty, "a list");
+        };
+        self.items.push(self.scope.interface.ty(*item));
+        let ops = self.block(body, span, Some(&place), nodes);
+        self.items.pop();
+        self.values += 8;
+        Some(Op::Each {
+            list: place,
+            body: ops.into(),
+            otherwise: self.block(body, span, None, otherwise).into(),
+        })
+    }
+
+    fn block(
+        &mut self,
+        body: &Body<'_>,
+        span: &Span,
+        proven: Option<&Place>,
+        nodes: &[Node],
+    ) -> Vec<Op> {
+        let (mut ops, known) = (Vec::new(), self.present.len());
+        self.present.extend(proven.cloned());
+        self.deeper(body, span, |this| this.nodes(body, nodes, &mut ops));
+        self.present.truncate(known);
+        ops
+    }
+
+    fn include(
+        &mut self,
+        body: &Body<'_>,
+        name: &str,
+        span: &Span,
+        alone: bool,
+        ops: &mut Vec<Op>,
+    ) {
+        let name = File::canonical_name(name);
+        if let Some(first) = self.including.iter().position(|outer| *outer == name) {
+            let label = format!("{} → {name}", self.including[first..].join(" → "));
+            let message = format!("the partial `{name}` includes itself");
+            return self.stop(
+                body.source.fault(Code::PartialCycle, span.clone(), message).with_label(label),
+            );
+        }
+        let Some(found) =
+            self.partials.as_mut().and_then(|partials| partials.load(&name, self.faults))
+        else {
+            return self.unknown_partial(body, &name, span);
+        };
+        let Some(partial) = found else {
+            // Its fault is reported already. The tag stands in for it, so that the prompt doesn't seem empty too.
+            return ops.push(Op::Text(body.source.text[span.clone()].into()));
+        };
+        self.including.push(name);
+        self.deeper(body, span, |this| this.nodes(&partial.body, &partial.nodes, ops));
+        self.including.pop();
+        if alone && partial.ending != Ending::NoLine {
+            ops.push(Op::Text("\n".into()));
+        }
+        if self.included_nodes > MAX_INCLUDED_NODES || self.text_bytes > MAX_RENDERED_BYTES {
+            let message = format!("partials make the {} too large", self.scope.title);
+            let label = format!(
+                "the limits are 64 MiB, and {MAX_INCLUDED_NODES} included tags and pieces of text"
+            );
+            self.stop(body.source.fault(Code::Limit, span.clone(), message).with_label(label));
+        }
+    }
+
+    fn unknown_partial(&mut self, body: &Body<'_>, name: &str, span: &Span) {
+        let label = match &self.partials {
+            Some(partials) => format!(
+                "there is no partials/{}.md{}",
+                clip(name),
+                suggestion(name, partials.names())
+            ),
+            None => "only a prompt file can include a partial".to_owned(),
+        };
+        let fault =
+            self.fault(Code::UnknownPartial, body, span, "unknown partial").with_label(label);
+        self.faults.push(body.offer_literal(fault, span.start, name));
+    }
+
+    fn deeper(&mut self, body: &Body<'_>, span: &Span, check: impl FnOnce(&mut Self)) {
+        if self.depth == MAX_DEPTH {
+            return self.stop(body.too_deep(span.clone()));
+        }
+        self.depth += 1;
+        check(self);
+        self.depth -= 1;
+    }
+
+    fn resolve(
+        &mut self,
+        body: &Body<'_>,
+        segments: &[String],
+        span: &Span,
+    ) -> Option<Resolved<'a>> {
+        let unresolved = match self.scope.resolve(segments, &self.items) {
+            Ok(resolved) => return Some(resolved),
+            Err(unresolved) => unresolved,
+        };
+        let what =
+            if unresolved.code == Code::UnreadKey { "unread key" } else { "unknown placeholder" };
+        let fault = self.fault(unresolved.code, body, span, what).with_label(unresolved.label);
+        self.faults.push(match unresolved.help {
+            Some(help) => fault.with_help(help),
+            None => body.offer_literal(fault, span.start, &segments.join(".")),
+        });
+        None
+    }
+
+    fn wrong_type<T>(
+        &mut self,
+        body: &Body<'_>,
+        span: &Span,
+        path: &[String],
+        ty: &Type,
+        wanted: &str,
+    ) -> Option<T> {
+        let label = format!(
+            "`{}` is a `{}`, not {wanted}",
+            path.join("."),
+            self.scope.interface.type_name(ty)
+        );
+        let fault = self.fault(Code::WrongType, body, span, &format!("{wanted} is needed by"));
+        self.faults.push(fault.with_label(label));
+        None
+    }
+
+    fn fault(&self, code: Code, body: &Body<'_>, span: &Span, what: &str) -> Diagnostic {
+        let fault = body.source.fault(
+            code,
+            span.clone(),
+            format!("{what} {} in {}", body.quote(span), self.scope.title),
+        );
+        if self.including.is_empty() {
+            return fault;
+        }
+        fault.with_note(format!(
+            "the {} includes {}",
+            self.scope.title,
+            self.including.join(", which includes ")
+        ))
+    }
+
+    /// Warnings alone never end the check, since the template would then be used half built.
+    fn has_given_up(&self) -> bool {
+        self.stopped
+            || (self.faults.len() >= MAX_PER_FILE && self.faults.iter().any(Diagnostic::is_error))
+    }
+
+    fn stop(&mut self, fault: Diagnostic) {
+        if !self.stopped {
+            self.faults.push(fault);
+        }
+        self.stopped = true;
+    }
+}

@@ -1,0 +1,345 @@
+//! Decides which braces are tags, and builds the tree of blocks.
+
+use std::collections::HashSet;
+use std::mem;
+
+use super::MAX_DEPTH;
+use super::tag::{self, BlockKind, Condition, Segments, Tag};
+use super::tree::{Arm, Body, Document, Ending, Node, Span};
+use crate::diagnostic::MAX_PER_FILE;
+use crate::source::Source;
+use crate::{Code, Diagnostic};
+
+/// The frontmatter's `literal`: which tags are kept as text.
+#[derive(Clone, Debug)]
+pub(crate) enum Literal {
+    Names(HashSet<String>),
+    Code,
+    All,
+}
+
+impl Default for Literal {
+    fn default() -> Self {
+        Literal::Names(HashSet::new())
+    }
+}
+
+impl Literal {
+    fn names(&self, name: &str) -> bool {
+        matches!(self, Literal::Names(names) if names.contains(name))
+    }
+
+    /// Whether the path, or one that it starts with, is listed.
+    fn covers(&self, segments: &Segments) -> bool {
+        matches!(self, Literal::Names(names) if !names.is_empty())
+            && (1..=segments.len()).any(|length| self.names(&segments[..length].join(".")))
+    }
+}
+
+/// Parses `source` from the offset `start`. There is no tree if its blocks don't pair up.
+pub(crate) fn parse<'a>(
+    source: Source<'a>,
+    start: usize,
+    literal: &Literal,
+    faults: &mut Vec<Diagnostic>,
+) -> Option<Document<'a>> {
+    let body = Body::new(source, start);
+    let parser = Parser {
+        body: &body,
+        text: &body.source.text,
+        literal,
+        faults,
+        copied: start,
+        pending: String::new(),
+        nodes: Vec::new(),
+        open: Vec::new(),
+        after_lone_tag: start,
+        unclosed: [false; 2],
+    };
+    let (nodes, ending) = parser.run().ok()?;
+    Some(Document { body, nodes, ending })
+}
+
+/// The structure is lost, and any further fault would be an echo of the one just reported.
+struct Stop;
+
+struct Parser<'p> {
+    body: &'p Body<'p>,
+    text: &'p str,
+    literal: &'p Literal,
+    faults: &'p mut Vec<Diagnostic>,
+    /// Everything before this offset is in `pending` or in a node.
+    copied: usize,
+    pending: String,
+    /// The nodes of the innermost open block, so far.
+    nodes: Vec<Node>,
+    open: Vec<Open>,
+    after_lone_tag: usize,
+    /// For short and long comments, whether the rest of the file is known to hold no end of one.
+    unclosed: [bool; 2],
+}
+
+struct Open {
+    kind: BlockKind,
+    span: Span,
+    /// Absent for a block that `literal` keeps as text, together with its `else` and its end.
+    live: Option<Live>,
+}
+
+struct Live {
+    outer: Vec<Node>,
+    arms: Vec<Arm>,
+    in_else: bool,
+}
+
+impl Parser<'_> {
+    fn run(mut self) -> Result<(Vec<Node>, Ending), Stop> {
+        let mut at =
+            if matches!(self.literal, Literal::All) { self.text.len() } else { self.copied };
+        while let Some(found) = self.text[at..].find('{') {
+            at += found;
+            at = if self.text[at + 1..].starts_with('{') { self.braces(at)? } else { at + 1 };
+        }
+        if let Some(open) = self.open.iter().rfind(|open| open.live.is_some()) {
+            let label = format!("no `{{{{/{}}}}}` follows", open.kind.keyword());
+            return Err(self.unbalanced(open.span.clone(), "is never closed", label));
+        }
+        let (end, ending) = match self.text.strip_suffix('\n') {
+            _ if self.after_lone_tag == self.text.len() => (self.text.len(), Ending::NoLine),
+            Some(rest) => (rest.len(), Ending::Break),
+            None => (self.text.len(), Ending::NoBreak),
+        };
+        self.cut(end..self.text.len());
+        Ok((self.nodes, ending))
+    }
+
+    /// Deals with the `{{` at `at`, and says where to look for the next.
+    fn braces(&mut self, at: usize) -> Result<usize, Stop> {
+        if matches!(self.literal, Literal::Code) && self.body.is_code(at) {
+            return Ok(at + 2);
+        }
+        let before = &self.text[self.copied..at];
+        let backslashes = before.len() - before.trim_end_matches('\\').len();
+        if backslashes % 2 == 1 {
+            self.skip(at - backslashes.div_ceil(2)..at);
+            return Ok(self.text.len() - self.text[at..].trim_start_matches('{').len());
+        }
+        let dollar = before.ends_with('$');
+        // `${{!cancelled()}}` is no comment.
+        let comment = if dollar { None } else { self.comment(at + 2) };
+        let Some((tag, length)) = comment.or_else(|| tag::read(&self.text[at + 2..])) else {
+            return self.not_a_tag(at, dollar);
+        };
+        let span = at..at + 2 + length;
+        if !self.keeps_as_text(&tag, &span) {
+            self.skip(at - backslashes / 2..at);
+            self.tag(tag, span.clone(), dollar)?;
+        }
+        Ok(span.end.max(self.copied))
+    }
+
+    fn comment(&mut self, from: usize) -> Option<(Tag, usize)> {
+        let rest = &self.text[from..];
+        let long = rest.strip_prefix('!')?.starts_with("--");
+        let (end, unclosed) =
+            (if long { "--}}" } else { "}}" }, &mut self.unclosed[usize::from(long)]);
+        let found = if *unclosed { None } else { rest.find(end) };
+        *unclosed = found.is_none();
+        Some((Tag::Comment, found? + end.len()))
+    }
+
+    fn not_a_tag(&mut self, at: usize, dollar: bool) -> Result<usize, Stop> {
+        let inside = &self.text[at + 2..];
+        let head = tag::leading_name(inside);
+        if head.is_some_and(|head| self.literal.names(head)) {
+            return Ok(at + 2);
+        }
+        if dollar {
+            if let Some(head) = head {
+                self.cut(at..at + 2);
+                self.nodes.push(Node::Dollar {
+                    head: head.to_owned(),
+                    segments: None,
+                    span: at..at + 2,
+                });
+            }
+            return Ok(at + 2);
+        }
+        if self.body.is_code(at) {
+            // One brace on, `{{{x}}}` holds a tag.
+            return Ok(at + 1);
+        }
+        self.faults.push(self.body.malformed(at));
+        let inside = inside.trim_ascii_start();
+        if inside.starts_with(['#', '/'])
+            || head == Some("else")
+            || self.faults.len() >= MAX_PER_FILE
+        {
+            return Err(Stop);
+        }
+        Ok(self.text.len() - inside.trim_start_matches('{').len())
+    }
+
+    fn keeps_as_text(&mut self, tag: &Tag, span: &Span) -> bool {
+        let in_literal_block = self.open.last().is_some_and(|open| open.live.is_none());
+        match tag {
+            Tag::Print(segments) => self.is_literal(segments),
+            Tag::Open(kind, condition)
+                if self.is_literal(&condition.subject) && self.open.len() < MAX_DEPTH =>
+            {
+                self.open.push(Open { kind: *kind, span: span.clone(), live: None });
+                true
+            }
+            Tag::Else | Tag::ElseIf(_) => {
+                in_literal_block
+                    || (self.literal.names("else")
+                        && (self.open.is_empty() || self.body.is_code(span.start)))
+            }
+            Tag::Close(kind) => {
+                self.open.pop_if(|open| in_literal_block && open.kind == *kind).is_some()
+            }
+            Tag::Partial(name) => self.literal.names(name),
+            Tag::Open(..) | Tag::Comment => false,
+        }
+    }
+
+    /// The item of a literal `#each` is literal too.
+    fn is_literal(&self, segments: &Segments) -> bool {
+        let is_item = segments[0] == "this" || segments[0].starts_with('@');
+        let each = || self.open.iter().rfind(|open| open.kind == BlockKind::Each);
+        self.literal.covers(segments) || (is_item && each().is_some_and(|open| open.live.is_none()))
+    }
+
+    fn tag(&mut self, tag: Tag, span: Span, dollar: bool) -> Result<(), Stop> {
+        let line = if matches!(tag, Tag::Print(_)) { None } else { self.line_of_its_own(&span) };
+        let alone = line.is_some();
+        if let Some(line) = &line {
+            self.after_lone_tag = line.end;
+        }
+        self.cut(match (&tag, line) {
+            (Tag::Partial(_), Some(line)) => span.start..line.end,
+            (_, line) => line.unwrap_or(span.clone()),
+        });
+        match tag {
+            Tag::Print(segments) if dollar && segments.len() > 1 => {
+                self.nodes.push(Node::Dollar {
+                    head: segments[0].clone(),
+                    segments: Some(segments),
+                    span,
+                });
+            }
+            Tag::Print(segments) => self.nodes.push(Node::Print(segments, span)),
+            Tag::Partial(name) => self.nodes.push(Node::Partial { name, span, alone }),
+            Tag::Open(kind, condition) => self.open(kind, condition, span)?,
+            Tag::Else => self.next_arm(None, span)?,
+            Tag::ElseIf(condition) => self.next_arm(Some(condition), span)?,
+            Tag::Close(kind) => self.close(kind, span)?,
+            Tag::Comment => {}
+        }
+        Ok(())
+    }
+
+    /// The whole line, with its line break, if the tag is all that it holds.
+    fn line_of_its_own(&self, span: &Span) -> Option<Span> {
+        let before = self.text[self.body.start..span.start].trim_end_matches([' ', '\t']);
+        let after = self.text[span.end..].trim_start_matches([' ', '\t']);
+        let after = if after.is_empty() { after } else { after.strip_prefix('\n')? };
+        (before.is_empty() || before.ends_with('\n'))
+            .then(|| self.body.start + before.len()..self.text.len() - after.len())
+    }
+
+    fn open(&mut self, kind: BlockKind, condition: Condition, span: Span) -> Result<(), Stop> {
+        if self.open.len() >= MAX_DEPTH {
+            self.faults.push(self.body.too_deep(span));
+            return Err(Stop);
+        }
+        let arms = vec![Arm { condition, span: span.clone(), nodes: Vec::new() }];
+        let live = Live { outer: mem::take(&mut self.nodes), arms, in_else: false };
+        self.open.push(Open { kind, span, live: Some(live) });
+        Ok(())
+    }
+
+    fn next_arm(&mut self, condition: Option<Condition>, span: Span) -> Result<(), Stop> {
+        let Some(Open { kind, live: Some(live), .. }) = self.open.last_mut() else {
+            return Err(self.unbalanced(span, "is outside any block", "no block is open here"));
+        };
+        if live.in_else {
+            return Err(self.unbalanced(
+                span,
+                "follows another `else`",
+                "this block has had its `else`",
+            ));
+        }
+        if *kind == BlockKind::Each && condition.is_some() {
+            return Err(self.unbalanced(
+                span,
+                "is in an `#each`",
+                "an `#each` takes only a plain `else`",
+            ));
+        }
+        live.end_arm(mem::take(&mut self.nodes));
+        live.in_else = condition.is_none();
+        live.arms.extend(condition.map(|condition| Arm { condition, span, nodes: Vec::new() }));
+        Ok(())
+    }
+
+    fn close(&mut self, kind: BlockKind, span: Span) -> Result<(), Stop> {
+        let mut live = match self.open.pop() {
+            Some(Open { kind: opened, live: Some(live), .. }) if opened == kind => live,
+            Some(open) => {
+                let line = self.text[..open.span.start].matches('\n').count() + 1;
+                let label = format!("{} of line {line} is still open", self.body.quote(&open.span));
+                return Err(self.unbalanced(span, "closes the wrong block", label));
+            }
+            None => return Err(self.unbalanced(span, "closes nothing", "no block is open here")),
+        };
+        let mut otherwise = mem::replace(&mut self.nodes, mem::take(&mut live.outer));
+        if !live.in_else {
+            live.end_arm(mem::take(&mut otherwise));
+        }
+        self.nodes.push(match live.arms.pop_if(|_| kind == BlockKind::Each) {
+            Some(arm) => Node::Each { arm, otherwise },
+            None => Node::If { arms: live.arms, otherwise },
+        });
+        Ok(())
+    }
+
+    /// Keeps the text before `span`, and drops the span.
+    fn skip(&mut self, span: Span) {
+        if !span.is_empty() {
+            self.pending.push_str(&self.text[self.copied..span.start]);
+            self.copied = span.end;
+        }
+    }
+
+    /// Drops `span`, and makes a node of the text before it.
+    fn cut(&mut self, span: Span) {
+        self.pending.push_str(&self.text[self.copied..span.start.max(self.copied)]);
+        self.copied = span.end;
+        if !self.pending.is_empty() {
+            self.nodes.push(Node::Text(self.pending.as_str().into()));
+            self.pending.clear();
+        }
+    }
+
+    fn unbalanced(&mut self, span: Span, what: &str, label: impl AsRef<str>) -> Stop {
+        let message = format!("{} {what}", self.body.quote(&span));
+        let mut fault =
+            self.body.source.fault(Code::Unbalanced, span.clone(), message).with_label(label);
+        if self.body.is_code(span.start) {
+            fault = fault.with_help(
+                "to keep it as text, write `\\{{`, or put `literal: code` in the frontmatter",
+            );
+        }
+        self.faults.push(fault);
+        Stop
+    }
+}
+
+impl Live {
+    fn end_arm(&mut self, nodes: Vec<Node>) {
+        if let Some(arm) = self.arms.last_mut() {
+            arm.nodes = nodes;
+        }
+    }
+}

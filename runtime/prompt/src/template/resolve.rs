@@ -1,0 +1,199 @@
+//! Follows a placeholder's name and fields through the types, and explains those that lead nowhere.
+
+use super::op::{Place, Root, Step};
+use super::scope::Scope;
+use crate::diagnostic::{clip, listing};
+use crate::nearest::is_slip;
+use crate::{Code, Type, nearest};
+
+static NUMBER: Type = Type::Number;
+static BOOL: Type = Type::Bool;
+
+/// What CI expressions start with. `steps` is one of these before it is a slip for a key called `step`.
+const CI_CONTEXTS: &[&str] = &[
+    "env",
+    "github",
+    "inputs",
+    "job",
+    "jobs",
+    "matrix",
+    "needs",
+    "parameters",
+    "runner",
+    "secrets",
+    "steps",
+    "strategy",
+    "variables",
+    "vars",
+];
+
+pub(super) struct Resolved<'a> {
+    pub(super) place: Place,
+    /// Its type when it is present.
+    pub(super) ty: &'a Type,
+    /// The last point on the way at which it may be absent.
+    pub(super) doubt: Option<Doubt>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Doubt {
+    pub(super) segments: usize,
+    pub(super) steps: usize,
+}
+
+pub(super) struct Unresolved {
+    pub(super) code: Code,
+    pub(super) label: String,
+    pub(super) help: Option<String>,
+}
+
+impl Unresolved {
+    fn unknown(label: String) -> Self {
+        Unresolved { code: Code::UnknownName, label, help: None }
+    }
+}
+
+impl<'a> Scope<'a> {
+    /// `items` holds the item type of each `#each` around the tag, outermost first.
+    pub(super) fn resolve(
+        &self,
+        segments: &[String],
+        items: &[&'a Type],
+    ) -> Result<Resolved<'a>, Unresolved> {
+        let at = |root| Place { root, steps: Vec::new() };
+        let (mut place, mut ty, mut optional, mut used) = match (segments[0].as_str(), items.last())
+        {
+            ("this", Some(item)) => (at(Root::Item(items.len())), *item, false, 1),
+            ("this", None) if let Some(this) = self.this => (at(Root::Argument(0)), this, false, 1),
+            ("@index", Some(_)) => (at(Root::Index), &NUMBER, false, 1),
+            ("@first", Some(_)) => (at(Root::First), &BOOL, false, 1),
+            ("@last", Some(_)) => (at(Root::Last), &BOOL, false, 1),
+            _ => match self.find(segments) {
+                Some((binding, used)) => {
+                    (binding.place.clone(), binding.ty, binding.optional, used)
+                }
+                None => return Err(self.unknown_name(segments, items.last().copied())),
+            },
+        };
+        let mut doubt = None;
+        loop {
+            let (inner, wrapped) = self.interface.unwrapped(ty);
+            if optional || wrapped {
+                doubt = Some(Doubt { segments: used, steps: place.steps.len() });
+            }
+            let Some(field) = segments.get(used) else {
+                return Ok(Resolved { place, ty: inner, doubt });
+            };
+            let (step, field_ty) = self.field(inner, field, &segments[..used])?;
+            place.steps.push(step);
+            (ty, optional, used) = (field_ty, false, used + 1);
+        }
+    }
+
+    fn field(
+        &self,
+        ty: &Type,
+        field: &str,
+        path: &[String],
+    ) -> Result<(Step, &'a Type), Unresolved> {
+        let path = || clip(&path.join("."));
+        let label = match ty {
+            Type::Struct { name, fields, view } => {
+                if let Some((_, id)) = fields.iter().find(|(name, _)| name == field) {
+                    return Ok((Step { view: *view, field: field.into() }, self.interface.ty(*id)));
+                }
+                let names = fields.iter().map(|(name, _)| name.as_str());
+                format!("`{name}` has {}{}", listing(names.clone()), suggestion(field, names))
+            }
+            Type::List(_) => {
+                format!("`{0}` is a list; reach its items with `{{{{#each {0}}}}}`", path())
+            }
+            Type::Map(_) => {
+                format!("`{}` is a map, whose keys the build cannot know; print it whole", path())
+            }
+            Type::Opaque(name) => {
+                format!(
+                    "`{name}` is declared outside the flow; restate it with `extern struct` to use its fields"
+                )
+            }
+            _ => {
+                format!("`{}` is a `{}`, which has no fields", path(), self.interface.type_name(ty))
+            }
+        };
+        Err(Unresolved::unknown(label))
+    }
+
+    fn unknown_name(&self, segments: &[String], item: Option<&'a Type>) -> Unresolved {
+        let head = segments[0].as_str();
+        if head == "this" || head.starts_with('@') {
+            return Unresolved::unknown(
+                "`this`, `@index`, `@first` and `@last` exist inside an `#each`".to_owned(),
+            );
+        }
+        if let Some(Type::Struct { fields, .. }) = item.map(|item| self.interface.unwrapped(item).0)
+            && fields.iter().any(|(name, _)| name == head)
+        {
+            return Unresolved::unknown(format!("a field of the item is written `this.{head}`"));
+        }
+        if let Some(unread) = self.unread_key(segments) {
+            return unread;
+        }
+        let members = self.names().filter_map(|name| name.strip_prefix(head)?.strip_prefix('.'));
+        if members.clone().next().is_some() {
+            let guess = segments
+                .get(1)
+                .map(|member| suggestion(member, members.clone()))
+                .unwrap_or_default();
+            return Unresolved::unknown(format!("`{head}` has {}{guess}", listing(members)));
+        }
+        let grouped = self
+            .names()
+            .find(|name| name.split_once('.').is_some_and(|(_, member)| member == head));
+        let slipped = || {
+            self.names().find(|name| segments.len() > 1 && is_slip(&segments[..2].join("."), name))
+        };
+        Unresolved::unknown(
+            match grouped.or_else(slipped).or_else(|| nearest(head, self.names())) {
+                Some(name) => format!("did you mean `{name}`?"),
+                None => format!("the {} can use {}", self.title, listing(self.names())),
+            },
+        )
+    }
+
+    fn unread_key(&self, segments: &[String]) -> Option<Unresolved> {
+        let (key, read) = match segments {
+            [prev, key, ..] if prev == "prev" => (key, format!("prev {key}")),
+            _ => (&segments[0], segments[0].clone()),
+        };
+        if self.this.is_some() || !self.interface.keys.contains(key) {
+            return None;
+        }
+        let (label, help) = match self.task {
+            Some(task) => (
+                format!("`{task}` doesn't read `{read}`"),
+                format!("add it to the task's reads: `task {}({read})`", task.replace('-', "_")),
+            ),
+            None => (
+                "a frame serves every task, so it sees no keys".to_owned(),
+                "use it in a task's prompt".to_owned(),
+            ),
+        };
+        Some(Unresolved { code: Code::UnreadKey, label, help: Some(help) })
+    }
+
+    /// Whether a `${{` that starts with `head` was meant as a tag.
+    pub(super) fn claims(&self, head: &str, in_each: bool) -> bool {
+        let own = self.names().map(|name| name.split('.').next().unwrap_or(name));
+        let mut own = own.chain((in_each || self.this.is_some()).then_some("this"));
+        if CI_CONTEXTS.contains(&head) {
+            own.any(|name| name == head)
+        } else {
+            own.any(|name| is_slip(head, name))
+        }
+    }
+}
+
+/// "; did you mean `x`?", or nothing.
+pub(super) fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(name, candidates).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
+}

@@ -1,0 +1,153 @@
+//! The names that one template may use.
+
+use std::collections::HashMap;
+
+use super::op::{Place, Root, Step};
+use crate::{Frame, Interface, Name, Placeholder, Task, TemplateItem, Type};
+
+static TEXT: Type = Type::Text;
+
+pub(crate) struct Scope<'a> {
+    pub(super) interface: &'a Interface,
+    /// What the template is, for messages: "draft prompt".
+    pub(super) title: String,
+    /// The task whose reads these are.
+    pub(super) task: Option<&'a str>,
+    /// What `this` is outside any `#each`: the struct of a `template` item.
+    pub(super) this: Option<&'a Type>,
+    bindings: Vec<Binding<'a>>,
+    by_name: HashMap<&'a str, usize>,
+}
+
+pub(super) struct Binding<'a> {
+    pub(super) name: &'a str,
+    pub(super) place: Place,
+    pub(super) ty: &'a Type,
+    pub(super) optional: bool,
+}
+
+impl<'a> Scope<'a> {
+    /// The scope of a task's `what`: its prompt or its confirmation.
+    pub(crate) fn task(interface: &'a Interface, task: &'a Task, what: &str) -> Self {
+        let mut scope = Scope::empty(interface, format!("{} {what}", task.name));
+        scope.task = Some(&task.name);
+        scope.bind_all(&interface.globals);
+        scope.bind_all(&task.reads);
+        scope
+    }
+
+    pub(crate) fn frame(interface: &'a Interface, frame: Frame) -> Self {
+        let mut scope =
+            Scope::empty(interface, format!("{} frame", frame.name().trim_start_matches("frame/")));
+        scope.bind_all(&interface.globals);
+        let is_shown = |input: &Binding<'_>| {
+            !input.name.contains('.') && !matches!(interface.unwrapped(input.ty).0, Type::Secret)
+        };
+        let inputs = scope.bindings.iter().enumerate().filter(|(_, input)| is_shown(input));
+        let inputs = Root::Inputs(
+            inputs.map(|(position, input)| (input.name.to_owned(), position)).collect(),
+        );
+        scope.bind_argument("task.name", &TEXT, false);
+        scope.bind_argument("task.label", &TEXT, false);
+        if frame == Frame::Continuation {
+            scope.bind_argument("resume.reason", &TEXT, false);
+            scope.bind_argument("resume.answer", &TEXT, true);
+            scope.bind_argument("resume.summary", &TEXT, true);
+        }
+        let place = Place { root: inputs, steps: Vec::new() };
+        scope.bind(Binding { name: "task.inputs", place, ty: &TEXT, optional: false });
+        scope
+    }
+
+    pub(crate) fn item(interface: &'a Interface, item: &TemplateItem) -> Self {
+        let mut scope = Scope::empty(interface, format!("{} template", item.name));
+        scope.this = Some(interface.ty(item.ty));
+        if let Type::Struct { fields, view, .. } = interface.ty(item.ty) {
+            for (name, ty) in fields {
+                let steps = vec![Step { view: *view, field: name.as_str().into() }];
+                let place = Place { root: Root::Argument(0), steps };
+                scope.bind(Binding { name, place, ty: interface.ty(*ty), optional: false });
+            }
+        }
+        scope
+    }
+
+    fn empty(interface: &'a Interface, title: String) -> Self {
+        Scope {
+            interface,
+            title,
+            task: None,
+            this: None,
+            bindings: Vec::new(),
+            by_name: HashMap::new(),
+        }
+    }
+
+    fn bind_all(&mut self, names: &'a [Name]) {
+        for name in names {
+            self.bind_argument(&name.name, self.interface.ty(name.ty), name.optional);
+        }
+    }
+
+    fn bind_argument(&mut self, name: &'a str, ty: &'a Type, optional: bool) {
+        let place = Place { root: Root::Argument(self.bindings.len()), steps: Vec::new() };
+        self.bind(Binding { name, place, ty, optional });
+    }
+
+    fn bind(&mut self, binding: Binding<'a>) {
+        self.by_name.insert(binding.name, self.bindings.len());
+        self.bindings.push(binding);
+    }
+
+    /// The binding that a path starts with, and how many of its segments name it.
+    pub(super) fn find(&self, segments: &[String]) -> Option<(&Binding<'a>, usize)> {
+        let (position, length) = match segments {
+            [first, ..] if let Some(position) = self.by_name.get(first.as_str()) => (position, 1),
+            [group, member, ..] => (self.by_name.get(format!("{group}.{member}").as_str())?, 2),
+            _ => return None,
+        };
+        Some((&self.bindings[*position], length))
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &'a str> + Clone {
+        self.bindings.iter().map(|binding| binding.name)
+    }
+
+    pub(crate) fn placeholders(&self) -> Vec<Placeholder> {
+        let mut found = Vec::new();
+        for binding in &self.bindings {
+            self.describe(binding.name.to_owned(), binding.ty, binding.optional, 2, &mut found);
+        }
+        found
+    }
+
+    fn describe(
+        &self,
+        name: String,
+        ty: &Type,
+        optional: bool,
+        depth: usize,
+        found: &mut Vec<Placeholder>,
+    ) {
+        let (ty, wrapped) = self.interface.unwrapped(ty);
+        let optional = optional || wrapped;
+        let spelt = match ty {
+            Type::Enum { variants, .. } => {
+                variants.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" | ")
+            }
+            _ => self.interface.type_name(ty),
+        };
+        found.push(Placeholder { name: name.clone(), ty: spelt, optional });
+        if let (Type::Struct { fields, .. }, 1..) = (ty, depth) {
+            for (field, ty) in fields {
+                self.describe(
+                    format!("{name}.{field}"),
+                    self.interface.ty(*ty),
+                    optional,
+                    depth - 1,
+                    found,
+                );
+            }
+        }
+    }
+}
