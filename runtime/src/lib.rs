@@ -1,1 +1,70 @@
 //! Agent programs whose task graph and prompts are checked at compile time.
+
+pub mod agent;
+pub mod testing;
+
+mod attempt;
+mod budget;
+mod condition;
+mod contract;
+mod error;
+mod event;
+mod id;
+mod layout;
+mod prompts;
+mod report;
+mod request;
+mod resolve;
+mod run;
+mod secret;
+mod summary;
+mod wording;
+
+// For generated code and preflow's own crates. These may change in any release.
+#[doc(hidden)]
+pub mod context;
+#[doc(hidden)]
+pub mod data;
+#[doc(hidden)]
+pub mod given;
+#[doc(hidden)]
+pub mod glue;
+#[doc(hidden)]
+pub mod journal;
+#[doc(hidden)]
+pub mod plan;
+#[doc(hidden)]
+pub mod program;
+#[doc(hidden)]
+pub mod schedule;
+#[doc(hidden)]
+pub mod table;
+
+#[doc(hidden)]
+pub use preflow_prompt::nearest;
+
+pub use crate::budget::Budget;
+#[doc(inline)]
+pub use crate::context::Context;
+pub use crate::error::Error;
+pub use crate::event::{Event, EventKind, PromptSource};
+#[doc(inline)]
+pub use crate::glue::Signature;
+pub use crate::id::{RunId, TaskId};
+#[doc(inline)]
+pub use crate::plan::{Edge, ExclusionsDiffer, GraphDiff, GraphMode};
+#[doc(inline)]
+pub use crate::program::{AnyProgram, Program};
+pub use crate::run::{Control, DryRun, Run, RunBuilder, StateOf};
+#[doc(inline)]
+pub use crate::schedule::{Failure, State, Wait};
+pub use crate::secret::Secret;
+pub use crate::summary::{Status, Summary, TaskSummary};
+
+/// What generated code names.
+#[doc(hidden)]
+pub mod __private {
+    pub use {schemars, serde, serde_json};
+
+    pub use crate::{glue, table};
+}

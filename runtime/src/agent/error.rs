@@ -1,0 +1,32 @@
+//! Why an agent gave no reply.
+
+/// Why an agent gave no reply. It fails the attempt, and either way the run can be resumed.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    message: String,
+    retry: bool,
+}
+
+impl Error {
+    /// A fault that another attempt might not meet. The task's `retries` apply.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), retry: true }
+    }
+
+    /// A fault that another attempt would meet too, such as a bad key or a spent quota.
+    pub fn permanent(message: impl Into<String>) -> Self {
+        Self { message: message.into(), retry: false }
+    }
+
+    /// Whether another attempt is pointless.
+    pub fn is_permanent(&self) -> bool {
+        !self.retry
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}

@@ -1,0 +1,116 @@
+//! Makes one attempt at one task. It knows its job and nothing of the graph, so any driver can use it.
+
+mod agent;
+mod guard;
+mod rust;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio_util::sync::CancellationToken;
+
+pub(crate) use self::agent::attempt as by_agent;
+pub(crate) use self::rust::attempt as by_rust;
+use crate::agent::{AnyAgent, Usage};
+use crate::given::Given;
+use crate::plan::{GraphMode, Planning};
+use crate::program::Bound;
+use crate::prompts::Prompts;
+use crate::resolve::Resolved;
+use crate::schedule::{Job, Outcome, Ticket};
+use crate::secret::Redactor;
+use crate::table::Task;
+use crate::{Budget, RunId};
+
+/// What all the attempts of a run share.
+pub(crate) struct Stage {
+    pub(crate) run: RunId,
+    pub(crate) given: Given,
+    pub(crate) bound: Arc<dyn Bound>,
+    pub(crate) dir: Option<PathBuf>,
+    pub(crate) agent: Option<AnyAgent>,
+    pub(crate) prompts: Prompts,
+    pub(crate) resolved: Arc<Resolved>,
+    pub(crate) graph: GraphMode,
+    pub(crate) redactor: Redactor,
+    pub(crate) budget: Budget,
+    /// Over all sittings.
+    pub(crate) usage: Mutex<Usage>,
+    /// Ends every attempt.
+    pub(crate) stop: CancellationToken,
+    pub(crate) tell: Box<dyn Fn(Ticket, Note) + Send + Sync>,
+}
+
+/// What an attempt tells its driver. No note holds a secret.
+#[derive(Debug)]
+pub(crate) enum Note {
+    Output(String),
+    Requested {
+        contract: String,
+        brief: String,
+    },
+    Replied {
+        reply: String,
+        faults: Vec<String>,
+    },
+    Spent(Usage),
+    /// The last note of an attempt.
+    Ended(Outcome),
+}
+
+impl Stage {
+    pub(crate) fn planning(&self) -> Planning<'_> {
+        Planning { flow: self.given.flow(), resolved: &self.resolved, mode: self.graph }
+    }
+
+    pub(crate) fn usage(&self) -> Usage {
+        *self.usage.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn spent_budget(&self) -> Option<String> {
+        self.budget.reached_by(self.usage())
+    }
+
+    pub(crate) fn output(&self, ticket: Ticket, text: String) {
+        (self.tell)(ticket, Note::Output(self.redactor.text(text)));
+    }
+
+    fn task(&self, job: &Job) -> &'static Task {
+        self.given.flow().node(job.node).task().unwrap_or(&Task::RUST)
+    }
+
+    /// The folder that a task's `dir` names. A relative one starts at the run's.
+    pub(crate) fn own_dir(&self, job: &Job) -> Option<PathBuf> {
+        job.dir
+            .as_ref()
+            .map(|dir| self.dir.as_ref().map_or_else(|| dir.clone(), |run| run.join(dir)))
+    }
+
+    /// The same, if it exists. A task must never fall back to the run's folder by mistake.
+    fn checked_dir(&self, job: &Job) -> Result<Option<PathBuf>, Outcome> {
+        let cause = match (&self.task(job).dir, self.own_dir(job)) {
+            (None, _) => return Ok(None),
+            (Some(_), _) if job.dir.as_ref().is_none_or(|dir| dir.as_os_str().is_empty()) => {
+                "its `dir` has no value".to_owned()
+            }
+            (Some(_), Some(dir)) if !dir.is_dir() => {
+                format!("its folder {} does not exist", dir.display())
+            }
+            (Some(_), dir) => return Ok(dir),
+        };
+        Err(self.failed(cause, false))
+    }
+
+    fn failed(&self, cause: String, retry: bool) -> Outcome {
+        Outcome::Failed { cause: self.redactor.text(cause), retry }
+    }
+
+    fn cut_short(&self, why: guard::Cut) -> Outcome {
+        match why {
+            guard::Cut::Stopped => Outcome::Interrupted,
+            guard::Cut::TimedOut(limit) => self
+                .failed(format!("it timed out after {}", humantime::format_duration(limit)), true),
+            guard::Cut::Panicked(message) => self.failed(format!("it panicked: {message}"), true),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! What a slot's value must look like. The schema, the contract line and the check all come from the
+//! one Rust type, so they cannot disagree.
+
+mod check;
+mod sample;
+mod schema;
+mod shape;
+
+use std::sync::OnceLock;
+
+use serde_json::Value;
+
+pub(crate) use self::sample::sample;
+pub(crate) use self::schema::Schema;
+use crate::data::{Codec, Datum};
+use crate::table::{Flow, Origin, SlotId};
+use crate::wording;
+
+/// Each slot's contract, made when it is first needed.
+#[derive(Debug)]
+pub(crate) struct Contracts(Vec<OnceLock<Contract>>);
+
+#[derive(Debug)]
+pub(crate) struct Contract {
+    codec: Codec,
+    /// A JSON Schema document that allows no unknown field.
+    pub(crate) schema: Value,
+    /// The type with its exact fields, on one line.
+    pub(crate) shape: String,
+    /// The line that every request has for this key.
+    pub(crate) line: String,
+}
+
+impl Flow {
+    pub(crate) fn contract(&self, slot: SlotId) -> &'static Contract {
+        let unmade = || Contracts(self.slots.iter().map(|_| OnceLock::new()).collect());
+        self.derived.contracts.get_or_init(unmade).0[slot as usize]
+            .get_or_init(|| Contract::new(self, slot))
+    }
+}
+
+impl Contract {
+    fn new(flow: &Flow, id: SlotId) -> Self {
+        let slot = flow.slot(id);
+        let schema = schema::document(slot.codec);
+        let shape = shape::describe(Schema::root(&schema));
+        let source = match slot.origin {
+            Origin::Key => {
+                let owners = flow.tasks().filter(|(_, task)| {
+                    task.owns.is_some_and(|key| flow.slot(key).name == slot.name)
+                });
+                format!("Owned by {}", wording::list(owners.map(|(id, _)| flow.node(id).name)))
+            }
+            Origin::Item => "One item of a list".to_owned(),
+            Origin::Input { .. } | Origin::Trait { .. } | Origin::Flag => {
+                "Given to the run".to_owned()
+            }
+        };
+        let line = format!("- `{}`: {shape}. {source}.", slot.name);
+        Self { codec: slot.codec, schema, shape, line }
+    }
+
+    /// Makes a value of JSON that fits, or lists each way in which it does not. The faults call the
+    /// whole of it `name`.
+    pub(crate) fn accept(&self, name: &str, json: &Value) -> Result<Datum, Vec<String>> {
+        let faults = check::faults(Schema::root(&self.schema), name, json);
+        if !faults.is_empty() {
+            return Err(faults);
+        }
+        // A type may ask for more than its schema can say.
+        (self.codec.decode)(json)
+            .map_err(|why| vec![format!("{name}: {}", wording::shorten(&why.to_string(), 300))])
+    }
+}

@@ -1,0 +1,38 @@
+//! What can go wrong with a run.
+
+use crate::Summary;
+
+/// Why a run did not start, or did not get to its end.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Something that was given is wrong: an input, a folder, a prompt, an answer. Nothing ran
+    /// because of it.
+    #[error("{0}")]
+    Invalid(String),
+    /// The run has agent tasks, and was given no agent.
+    #[error("`{task}` is an agent task, and no agent was chosen")]
+    #[non_exhaustive]
+    NoAgent {
+        /// The first such task.
+        task: String,
+    },
+    /// The store could not be read or written. What it had recorded is safe.
+    #[error("{0}")]
+    Store(String),
+    /// The run failed, waits for a person, or was interrupted. The summary says which, and why.
+    #[error("{0}")]
+    Unfinished(Box<Summary>),
+}
+
+/// The message of an error and of each of its sources.
+pub(crate) fn chain(error: &(dyn std::error::Error + 'static)) -> String {
+    let mut text = error.to_string();
+    for source in std::iter::successors(error.source(), |error| error.source()) {
+        let message = source.to_string();
+        if !text.contains(&message) {
+            text = format!("{text}: {message}");
+        }
+    }
+    text
+}

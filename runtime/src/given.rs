@@ -1,0 +1,209 @@
+//! What a run starts from: its inputs, traits and flags, checked against the flow.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::condition::Known;
+use crate::data::Datum;
+use crate::secret::STAND_IN;
+use crate::table::{Flow, Origin, Slot, SlotId};
+use crate::{Error, Secret, wording};
+
+/// One of the three blocks that a run starts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Block {
+    Inputs,
+    Traits,
+    Flags,
+}
+
+impl Block {
+    pub(crate) fn of(slot: &Slot) -> Option<Self> {
+        match slot.origin {
+            Origin::Input { .. } => Some(Self::Inputs),
+            Origin::Trait { .. } => Some(Self::Traits),
+            Origin::Flag => Some(Self::Flags),
+            Origin::Key | Origin::Item => None,
+        }
+    }
+
+    /// What one of its members is called.
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Inputs => "input",
+            Self::Traits => "trait",
+            Self::Flags => "flag",
+        }
+    }
+
+    pub(crate) fn slots(
+        self,
+        flow: &Flow,
+    ) -> impl Iterator<Item = (SlotId, &'static Slot)> + use<> {
+        (0..).zip(flow.globals()).filter(move |(_, slot)| Self::of(slot) == Some(self))
+    }
+
+    /// The member of a name, in either spelling.
+    pub(crate) fn find(self, flow: &Flow, name: &str) -> Result<SlotId, Error> {
+        let spelled = name.strip_prefix("r#").unwrap_or(name).replace('-', "_");
+        if let Some((id, _)) = self.slots(flow).find(|(_, slot)| slot.name == spelled) {
+            return Ok(id);
+        }
+        let elsewhere = flow.globals().iter().find(|slot| slot.name == spelled).and_then(Self::of);
+        Err(Error::Invalid(match elsewhere {
+            Some(other) => {
+                format!("unknown {} `{name}`; it is one of the {}s", self.noun(), other.noun())
+            }
+            None => wording::unknown(self.noun(), name, self.slots(flow).map(|(_, s)| s.name)),
+        }))
+    }
+}
+
+/// The values given so far, by slot. Each has passed its contract.
+#[derive(Clone, Debug)]
+pub struct Given {
+    flow: &'static Flow,
+    values: Vec<Option<Arc<Datum>>>,
+    secrets: Vec<(SlotId, Secret)>,
+}
+
+/// The three blocks as JSON objects, with a stand-in for each secret.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Blocks {
+    pub inputs: Map<String, Value>,
+    pub traits: Map<String, Value>,
+    pub flags: Map<String, Value>,
+}
+
+impl Given {
+    /// Nothing given yet.
+    pub fn new(flow: &'static Flow) -> Self {
+        Self { flow, values: vec![None; flow.globals().len()], secrets: Vec::new() }
+    }
+
+    /// What a stored run was given, without its secrets.
+    pub fn restore(flow: &'static Flow, blocks: &Blocks) -> Result<Self, Error> {
+        let mut given = Self::new(flow);
+        given.extend(Block::Inputs, &blocks.inputs)?;
+        given.extend(Block::Traits, &blocks.traits)?;
+        given.extend(Block::Flags, &blocks.flags)?;
+        Ok(given)
+    }
+
+    pub fn flow(&self) -> &'static Flow {
+        self.flow
+    }
+
+    /// Sets each member of an object. Secrets are passed over: JSON only ever holds their stand-ins.
+    pub fn extend(&mut self, block: Block, members: &Map<String, Value>) -> Result<(), Error> {
+        members.iter().try_for_each(|(name, value)| {
+            let slot = block.find(self.flow, name)?;
+            if self.flow.slot(slot).is_secret() { Ok(()) } else { self.set(slot, value) }
+        })
+    }
+
+    /// Sets one value. Null unsets it, and so does blank text where there is a default.
+    pub fn set(&mut self, id: SlotId, value: &Value) -> Result<(), Error> {
+        let slot = self.flow.slot(id);
+        let blank = value.as_str().is_some_and(|text| text.trim().is_empty());
+        self.values[id as usize] = if value.is_null() || blank && slot.default.is_some() {
+            None
+        } else {
+            let noun = Block::of(slot).map_or("key", Block::noun);
+            let accepted = self.flow.contract(id).accept(slot.name, value);
+            let refuse =
+                |faults: Vec<String>| Error::Invalid(format!("{noun} {}", faults.join("\n")));
+            Some(Arc::new(accepted.map_err(refuse)?))
+        };
+        Ok(())
+    }
+
+    /// Sets a secret input, unless it is blank.
+    pub fn set_secret(&mut self, slot: SlotId, secret: Secret) {
+        if !secret.expose().trim().is_empty() {
+            self.values[slot as usize] = Some(Arc::new(Datum::new(STAND_IN.into())));
+            self.secrets.retain(|(other, _)| *other != slot);
+            self.secrets.push((slot, secret));
+        }
+    }
+
+    /// Gives each member that has no value its default.
+    pub fn fill_defaults(&mut self) {
+        for (value, slot) in self.values.iter_mut().zip(self.flow.slots) {
+            if value.is_none() {
+                let default = slot.default.map(|default| default()).filter(|json| !json.is_null());
+                *value = default.map(|json| Arc::new(Datum::new(json)));
+            }
+        }
+    }
+
+    /// The required members that have neither a value nor a default.
+    pub fn missing(&self) -> impl Iterator<Item = (SlotId, &'static Slot)> {
+        (0..).zip(self.flow.globals()).filter(|&(id, slot)| {
+            self.values[id as usize].is_none() && slot.default.is_none() && !slot.is_optional()
+        })
+    }
+
+    /// Fills in the defaults, and refuses if anything required is missing.
+    pub fn complete(&mut self) -> Result<(), Error> {
+        self.fill_defaults();
+        let describe = |(_, slot): (_, &Slot)| {
+            let noun = if slot.is_secret() { "secret input" } else { Block::of(slot)?.noun() };
+            Some(format!("`{}` needs the {noun} `{}`", self.flow.name, slot.name))
+        };
+        let missing: Vec<_> = self.missing().filter_map(describe).collect();
+        if missing.is_empty() { Ok(()) } else { Err(Error::Invalid(missing.join("\n"))) }
+    }
+
+    /// Each slot's value. A secret's is the stand-in.
+    pub fn values(&self) -> &[Option<Arc<Datum>>] {
+        &self.values
+    }
+
+    /// What resolving may rely on. A required member that was not given could be anything.
+    pub(crate) fn known(&self) -> Vec<Known<'_>> {
+        let slots = self.values.iter().zip(self.flow.slots);
+        let known = slots.map(|(value, slot)| match value {
+            Some(value) => Known::Value(value.json()),
+            None if slot.is_optional() => Known::Absent,
+            None => Known::Present,
+        });
+        known.collect()
+    }
+
+    /// The secrets, by the names of their inputs.
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = (&'static str, &Secret)> {
+        self.secrets.iter().map(|(slot, secret)| (self.flow.slot(*slot).name, secret))
+    }
+
+    /// One block as an object. What is absent is null.
+    pub fn object(&self, block: Block) -> Map<String, Value> {
+        let member = |(id, slot): (SlotId, &Slot)| {
+            let value = self.values[id as usize].as_ref().map(|value| value.json().clone());
+            (slot.name.to_owned(), value.unwrap_or_default())
+        };
+        block.slots(self.flow).map(member).collect()
+    }
+
+    pub fn blocks(&self) -> Blocks {
+        let [inputs, traits, flags] =
+            [Block::Inputs, Block::Traits, Block::Flags].map(|block| self.object(block));
+        Blocks { inputs, traits, flags }
+    }
+}
+
+impl Slot {
+    pub(crate) fn is_secret(&self) -> bool {
+        matches!(self.origin, Origin::Input { secret: true, .. })
+    }
+
+    /// Whether an input or trait is an `Option`.
+    pub(crate) fn is_optional(&self) -> bool {
+        matches!(
+            self.origin,
+            Origin::Input { optional: true, .. } | Origin::Trait { optional: true }
+        )
+    }
+}

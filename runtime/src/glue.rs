@@ -1,0 +1,122 @@
+//! The typed half of what `flow!` emits: the few functions that join a user's Rust to the tables.
+
+use std::future::Future;
+use std::path::Path;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::data::{Data, Datum};
+use crate::table::SlotId;
+use crate::{Context, Secret};
+
+/// Any error.
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+/// What a Rust task came to: the value of its key, if it owns one.
+pub type Returned = Result<Option<Datum>, BoxError>;
+
+/// A future on the heap.
+pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+/// The types of one program. `flow!` implements it; name it to write code that takes any program.
+pub trait Signature: Sized + 'static {
+    /// The `inputs` block.
+    type Inputs: Serialize + DeserializeOwned + Send + Sync;
+    /// The `traits` block.
+    type Traits: Serialize + DeserializeOwned + Send + Sync;
+    /// The `flags` block.
+    type Flags: Serialize + DeserializeOwned + Send + Sync;
+    /// The keys of a finished run.
+    type Values;
+    /// The host's `state`, or `()`.
+    type State: Send + Sync;
+}
+
+/// A program's functions.
+pub struct Glue<S: Signature> {
+    /// What [`Task::function`](crate::table::Task::function) points into. Tasks may share one.
+    pub functions: &'static [Function<S>],
+    /// Calls the program's `detect`.
+    pub detect: Option<Detect<S>>,
+    /// The secret inputs, in the order of their slots.
+    pub secrets: fn(&S::Inputs) -> Vec<Option<&Secret>>,
+    /// Builds `Values`.
+    pub values: fn(&Keys<'_>) -> Result<S::Values, BoxError>,
+}
+
+type Detect<S> = fn(&Path) -> Result<<S as Signature>::Traits, BoxError>;
+
+/// Calls the function named by a `run:`.
+pub enum Function<S: Signature> {
+    /// `run: path`.
+    Async(fn(Call<S>) -> BoxFuture<'static, Returned>),
+    /// `run: blocking path`.
+    Blocking(fn(Call<S>) -> Returned),
+}
+
+/// The arguments of one call of a Rust task.
+pub struct Call<S: Signature> {
+    /// The first argument.
+    pub context: Context<S>,
+    pub(crate) reads: Vec<Option<Arc<Datum>>>,
+}
+
+impl<S: Signature> Call<S> {
+    /// The plain read at this position.
+    pub fn plain<T: Data>(&self, position: usize) -> Result<&T, BoxError> {
+        self.optional(position)?.ok_or_else(|| "a value that it reads is absent".into())
+    }
+
+    /// The `?` or `prev` read at this position.
+    pub fn optional<T: Data>(&self, position: usize) -> Result<Option<&T>, BoxError> {
+        self.reads.get(position).and_then(Option::as_deref).map(Datum::typed).transpose()
+    }
+}
+
+/// The result of a Rust task that owns a key.
+pub fn owned<T: Data>(value: T) -> Returned {
+    Datum::of(&value).map(Some)
+}
+
+/// The slots of a finished run, outside any block.
+pub struct Keys<'a>(pub(crate) &'a dyn Fn(SlotId) -> Option<&'a Value>);
+
+impl Keys<'_> {
+    /// A key that the proof says is sure.
+    pub fn sure<T: Data>(&self, slot: SlotId) -> Result<T, BoxError> {
+        self.maybe(slot)?.ok_or_else(|| "a key that is sure has no value".into())
+    }
+
+    /// Any other key.
+    pub fn maybe<T: Data>(&self, slot: SlotId) -> Result<Option<T>, BoxError> {
+        Ok((self.0)(slot).map(T::deserialize).transpose()?)
+    }
+}
+
+/// A value as JSON, for a default or a field of a view. What cannot be JSON is null.
+pub fn json<T: Serialize + ?Sized>(value: &T) -> Value {
+    crate::data::to_json(value).unwrap_or_default()
+}
+
+/// Looks into the JSON of an `extern` type through the type itself.
+pub fn view<T: Data>(json: &Value, look: fn(&T) -> Value) -> Value {
+    T::deserialize(json).map_or(Value::Null, |value| look(&value))
+}
+
+/// The view of a struct.
+pub fn fields<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    Value::Object(fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
+}
+
+/// Renders the `template` item at this position, as the run has loaded it.
+pub fn render<S: Signature>(
+    context: &Context<S>,
+    template: usize,
+    value: &impl Serialize,
+) -> Result<String, crate::Error> {
+    context.render(template, value)
+}

@@ -1,0 +1,217 @@
+//! Indexes over a flow's tables, made once and shared by all its runs.
+
+use std::sync::Arc;
+
+use crate::table::{Flow, Kind, Node, NodeId, Origin, Read, Slot, SlotId, Task};
+
+/// Where each node and slot lies within its scope.
+#[derive(Debug)]
+pub(crate) struct Layout {
+    /// The flow's own scope, then one per node. Only a block's has anything in it.
+    scopes: Vec<Members>,
+    /// Each node's position among the members of its scope.
+    pub(crate) position: Vec<u32>,
+    /// Each slot's position among the slots of its scope.
+    pub(crate) offset: Vec<u32>,
+    /// How many tasks come before each node.
+    pub(crate) task_number: Vec<u32>,
+    /// How many slots are inputs, traits or flags.
+    pub(crate) globals: usize,
+    pub(crate) edges: Arc<Edges>,
+}
+
+/// What one scope holds.
+#[derive(Debug, Default)]
+pub(crate) struct Members {
+    pub(crate) nodes: Vec<NodeId>,
+    pub(crate) slots: u32,
+}
+
+impl Layout {
+    fn new(flow: &Flow) -> Self {
+        let mut scopes: Vec<_> = (0..=flow.nodes.len()).map(|_| Members::default()).collect();
+        let (mut position, mut offset, mut task_number) = (Vec::new(), Vec::new(), Vec::new());
+        let mut tasks = 0;
+        for (id, node) in (0..).zip(flow.nodes) {
+            let nodes = &mut scopes[index(node.scope)].nodes;
+            position.push(nodes.len() as u32);
+            nodes.push(id);
+            task_number.push(tasks);
+            tasks += u32::from(node.task().is_some());
+        }
+        for slot in flow.slots {
+            let slots = &mut scopes[index(slot.scope)].slots;
+            offset.push(*slots);
+            *slots += 1;
+        }
+        let global = |slot: &&Slot| !matches!(slot.origin, Origin::Key | Origin::Item);
+        let globals = flow.slots.iter().take_while(global).count();
+        let before = flow.nodes.iter().map(|node| [node.needs, node.after].concat()).collect();
+        Self { scopes, position, offset, task_number, globals, edges: Arc::new(Edges::new(before)) }
+    }
+
+    pub(crate) fn members(&self, scope: Option<NodeId>) -> &Members {
+        &self.scopes[index(scope)]
+    }
+}
+
+fn index(scope: Option<NodeId>) -> usize {
+    scope.map_or(0, |block| block as usize + 1)
+}
+
+/// Which node waits for which: the flow's own edges, or a planner's.
+#[derive(Debug)]
+pub(crate) struct Edges {
+    before: Vec<Vec<NodeId>>,
+    behind: Vec<Vec<NodeId>>,
+    /// Every node after all that it waits for, roots first. A node on or behind a cycle is missing.
+    pub(crate) order: Vec<NodeId>,
+    /// Each node's position in that order.
+    pub(crate) turn: Vec<u32>,
+}
+
+impl Edges {
+    pub(crate) fn new(mut before: Vec<Vec<NodeId>>) -> Self {
+        let mut behind = vec![Vec::new(); before.len()];
+        for (node, waits_for) in (0..).zip(&mut before) {
+            waits_for.sort_unstable();
+            waits_for.dedup();
+            waits_for.iter().for_each(|&earlier| behind[earlier as usize].push(node));
+        }
+        let mut unmet: Vec<_> = before.iter().map(Vec::len).collect();
+        let mut order: Vec<NodeId> = (0..).zip(&unmet).filter(|n| *n.1 == 0).map(|n| n.0).collect();
+        let mut turn = vec![u32::MAX; before.len()];
+        let mut next = 0;
+        while let Some(&node) = order.get(next) {
+            turn[node as usize] = next as u32;
+            next += 1;
+            for &later in &behind[node as usize] {
+                unmet[later as usize] -= 1;
+                if unmet[later as usize] == 0 {
+                    order.push(later);
+                }
+            }
+        }
+        Self { before, behind, order, turn }
+    }
+
+    /// What a node waits for.
+    pub(crate) fn before(&self, node: NodeId) -> &[NodeId] {
+        &self.before[node as usize]
+    }
+
+    /// What waits for a node.
+    pub(crate) fn behind(&self, node: NodeId) -> &[NodeId] {
+        &self.behind[node as usize]
+    }
+
+    /// A cycle, if there is one: each node waits for the next, and the last for the first.
+    pub(crate) fn cycle(&self) -> Option<Vec<NodeId>> {
+        let stuck = |node: &NodeId| self.turn[*node as usize] == u32::MAX;
+        let mut seen_at = vec![None; self.before.len()];
+        let mut path = Vec::new();
+        let mut node = (0..self.before.len() as NodeId).find(stuck)?;
+        loop {
+            if let Some(start) = seen_at[node as usize].replace(path.len()) {
+                return Some(path.split_off(start));
+            }
+            path.push(node);
+            node = self.before(node).iter().copied().find(stuck)?;
+        }
+    }
+}
+
+impl Flow {
+    pub(crate) fn layout(&self) -> &'static Layout {
+        self.derived.layout.get_or_init(|| Layout::new(self))
+    }
+
+    pub(crate) fn node(&self, node: NodeId) -> &'static Node {
+        &self.nodes[node as usize]
+    }
+
+    pub(crate) fn slot(&self, slot: SlotId) -> &'static Slot {
+        &self.slots[slot as usize]
+    }
+
+    /// The inputs, traits and flags.
+    pub(crate) fn globals(&self) -> &'static [Slot] {
+        &self.slots[..self.layout().globals]
+    }
+
+    pub(crate) fn tasks(&self) -> impl Iterator<Item = (NodeId, &'static Task)> + Clone + use<> {
+        (0..).zip(self.nodes).filter_map(|(id, node)| Some((id, node.task()?)))
+    }
+
+    /// A task by itself, or every task in a block.
+    pub(crate) fn tasks_in(&self, node: NodeId) -> Vec<NodeId> {
+        match self.node(node).kind {
+            Kind::Task(_) => vec![node],
+            Kind::For { .. } | Kind::Repeat { .. } => {
+                let members = &self.layout().members(Some(node)).nodes;
+                members.iter().flat_map(|&member| self.tasks_in(member)).collect()
+            }
+        }
+    }
+
+    /// A node, and then each block around it.
+    pub(crate) fn outwards(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&node| self.node(node).scope)
+    }
+
+    /// The outermost block around a node, or the node itself.
+    pub(crate) fn outermost(&self, node: NodeId) -> NodeId {
+        self.outwards(node).last().unwrap_or(node)
+    }
+
+    /// The tasks that a task directly waits for, whichever blocks either is in.
+    pub(crate) fn tasks_before(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let edges = &self.layout().edges;
+        let nodes = self.outwards(node).flat_map(|node| edges.before(node));
+        nodes.flat_map(|&earlier| self.tasks_in(earlier))
+    }
+
+    /// The task of a name, in either spelling.
+    pub(crate) fn find_task(&self, name: &str) -> Result<NodeId, String> {
+        let spelled = name.replace('_', "-");
+        let names = self.tasks().map(|(id, _)| (id, self.node(id).name));
+        let found = names.clone().find(|(_, name)| *name == spelled).map(|(id, _)| id);
+        found.ok_or_else(|| crate::wording::unknown("task", name, names.map(|(_, name)| name)))
+    }
+}
+
+impl Node {
+    pub(crate) fn task(&self) -> Option<&Task> {
+        match &self.kind {
+            Kind::Task(task) => Some(task),
+            Kind::For { .. } | Kind::Repeat { .. } => None,
+        }
+    }
+
+    /// The inner and outer slots of a block's keys.
+    pub(crate) fn exports(&self) -> &'static [(SlotId, SlotId)] {
+        match self.kind {
+            Kind::Task(_) => &[],
+            Kind::For { exports, .. } | Kind::Repeat { exports, .. } => exports,
+        }
+    }
+}
+
+impl Task {
+    pub(crate) fn is_agent(&self) -> bool {
+        self.function.is_none()
+    }
+}
+
+impl Read {
+    pub(crate) fn slot(self) -> SlotId {
+        let (Self::Plain(slot) | Self::Optional(slot) | Self::Prev(slot)) = self;
+        slot
+    }
+
+    /// Its name in a prompt.
+    pub(crate) fn name(self, flow: &Flow) -> String {
+        let name = flow.slot(self.slot()).name;
+        if matches!(self, Self::Prev(_)) { format!("prev.{name}") } else { name.to_owned() }
+    }
+}

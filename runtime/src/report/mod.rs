@@ -1,0 +1,171 @@
+//! Turns an agent's reply into an outcome, or into the faults to send back. Nothing is guessed.
+
+mod find;
+mod schema;
+
+use std::sync::Arc;
+
+use preflow_prompt::nearest;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::Wait;
+use crate::contract::Contract;
+use crate::data::Datum;
+use crate::plan::{Planning, Queued};
+use crate::schedule::{Done, Outcome};
+use crate::secret::Redactor;
+use crate::wording::shorten;
+
+const STATUSES: [&str; 5] = ["done", "not_needed", "needs_input", "blocked", "failed"];
+const FIELDS: [&str; 6] = ["status", "summary", "value", "handoff", "questions", "queue"];
+
+/// The most characters of a handoff.
+const LONGEST_HANDOFF: usize = 8_000;
+
+/// A summary is one line for a person. The reply keeps the rest of a longer one.
+const LONGEST_SUMMARY: usize = 2_000;
+
+/// What one task's reply has to be.
+#[derive(Clone, Copy)]
+pub(crate) struct Expected<'a> {
+    /// The key that it owns, and that key's contract.
+    pub(crate) key: Option<(&'a str, &'a Contract)>,
+    pub(crate) optional: bool,
+    /// For a planner, what its queue is judged by.
+    pub(crate) planning: Option<Planning<'a>>,
+    /// With `report: false`, the reply is the value.
+    pub(crate) reports: bool,
+}
+
+type Faults = Vec<String>;
+
+impl Expected<'_> {
+    pub(crate) fn read(&self, reply: &str, redactor: &Redactor) -> Result<Outcome, Faults> {
+        if reply.trim().is_empty() {
+            return Err(vec!["the reply is empty".to_owned()]);
+        }
+        if !self.reports {
+            let reply = redactor.text(reply.to_owned());
+            let summary = shorten(reply.trim().lines().next().unwrap_or_default(), 200);
+            let value = self.value(Some(reply.into()))?;
+            return Ok(Outcome::Done(Done { value, summary, ..Done::default() }));
+        }
+        let fields = find::report(reply).map_err(|fault| vec![fault])?;
+        let fields = fields.into_iter().map(|(name, value)| (name, redactor.json(value))).collect();
+        let mut report = Report { fields, faults: Vec::new() };
+        report.refuse_misspellings();
+        match self.outcome(&mut report) {
+            Some(outcome) if report.faults.is_empty() => Ok(outcome),
+            _ => Err(report.faults),
+        }
+    }
+
+    fn may_be_unneeded(&self) -> bool {
+        self.optional || self.key.is_none() && self.planning.is_none()
+    }
+
+    fn outcome(&self, report: &mut Report) -> Option<Outcome> {
+        let summary: String = report.take("summary", "a string").unwrap_or_default();
+        let summary = shorten(summary.trim(), LONGEST_SUMMARY);
+        let because = |what: &str| match summary.as_str() {
+            "" => what.to_owned(),
+            why => format!("{what}: {why}"),
+        };
+        let status = report.fields.remove("status").unwrap_or_default();
+        match status.as_str().unwrap_or_default() {
+            "done" => self.done(report, summary).map(Outcome::Done),
+            "not_needed" if self.may_be_unneeded() => Some(Outcome::NotNeeded(summary)),
+            "not_needed" => report.refuse(match self.key {
+                Some((key, _)) => {
+                    format!("status: not_needed is refused: this task must give `{key}`")
+                }
+                None => "status: not_needed is refused: this task must give a queue".to_owned(),
+            }),
+            "needs_input" => {
+                let expected = "a list of strings, with at least one question";
+                let questions: Vec<String> = report.require("questions", expected)?;
+                if questions.iter().all(|question| question.trim().is_empty()) {
+                    return report.refuse(format!("questions: expected {expected}"));
+                }
+                Some(Outcome::Wait(Wait::Answer { questions, summary }))
+            }
+            "blocked" => Some(Outcome::Failed { cause: because("blocked"), retry: false }),
+            "failed" => Some(Outcome::Failed {
+                cause: because("the agent reported a failure"),
+                retry: true,
+            }),
+            _ => report.refuse(format!(
+                "status: expected one of {}, found {}",
+                STATUSES.join(", "),
+                shorten(&status.to_string(), 60)
+            )),
+        }
+    }
+
+    fn done(&self, report: &mut Report, summary: String) -> Option<Done> {
+        let value = self.value(report.fields.remove("value"));
+        let value = value.map_err(|faults| report.faults.extend(faults));
+        let handoff: String = report.take("handoff", "a string").unwrap_or_default();
+        let length = handoff.chars().count();
+        if length > LONGEST_HANDOFF {
+            let fault =
+                format!("handoff: it has {length} characters; the limit is {LONGEST_HANDOFF}");
+            report.faults.push(fault);
+        }
+        let mut queue: Vec<Queued> = Vec::new();
+        if let Some(planning) = self.planning {
+            queue = report.require("queue", r#"a list of {"task", "after", "note"}"#)?;
+            report.faults.extend(planning.faults(&queue));
+        }
+        Some(Done { value: value.ok()?, summary, handoff, queue, told: Vec::new() })
+    }
+
+    fn value(&self, json: Option<Value>) -> Result<Option<Arc<Datum>>, Faults> {
+        let Some((key, contract)) = self.key else { return Ok(None) };
+        let missing = || vec![format!("value: missing; `{key}` is {}", contract.shape)];
+        Ok(Some(Arc::new(contract.accept("value", &json.ok_or_else(missing)?)?)))
+    }
+}
+
+/// A report's fields that are yet to be read, and the faults found so far.
+struct Report {
+    fields: Map<String, Value>,
+    faults: Faults,
+}
+
+impl Report {
+    fn refuse<T>(&mut self, fault: String) -> Option<T> {
+        self.faults.push(fault);
+        None
+    }
+
+    /// Extra fields do no harm, but one that was meant as a real field would be lost in silence.
+    fn refuse_misspellings(&mut self) {
+        let absent = FIELDS.into_iter().filter(|name| !self.fields.contains_key(*name));
+        let extra = self.fields.keys().filter(|name| !FIELDS.contains(&name.as_str()));
+        let misspelt = extra.filter_map(|name| {
+            let meant = nearest(name, absent.clone())?;
+            Some(format!("{}: unknown field; a report has {meant}", shorten(name, 80)))
+        });
+        self.faults.extend(misspelt.take(FIELDS.len()));
+    }
+
+    /// A field that may be missing or null.
+    fn take<T: for<'de> Deserialize<'de>>(&mut self, name: &str, expected: &str) -> Option<T> {
+        match T::deserialize(self.fields.remove(name).filter(|json| !json.is_null())?) {
+            Ok(value) => Some(value),
+            Err(why) => self.refuse(format!(
+                "{name}: expected {expected} ({})",
+                shorten(&why.to_string(), 120)
+            )),
+        }
+    }
+
+    fn require<T: for<'de> Deserialize<'de>>(&mut self, name: &str, expected: &str) -> Option<T> {
+        if self.fields.get(name).is_none_or(Value::is_null) {
+            return self.refuse(format!("{name}: missing; expected {expected}"));
+        }
+        self.take(name, expected)
+    }
+}

@@ -1,0 +1,57 @@
+//! The JSON Schema of a whole report, for agents that can hold a model to one.
+
+use serde_json::{Value, json};
+
+use super::{Expected, STATUSES};
+
+impl Expected<'_> {
+    pub(crate) fn schema(&self) -> Option<Value> {
+        if !self.reports {
+            return None;
+        }
+        let allowed = |status: &&str| *status != "not_needed" || self.may_be_unneeded();
+        let texts = json!({ "type": "array", "items": { "type": "string" } });
+        let mut required = vec!["status", "summary"];
+        let mut schema = json!({
+            "type": "object",
+            "additionalProperties": false,
+            "properties": {
+                "status": { "type": "string", "enum": Vec::from_iter(STATUSES.into_iter().filter(allowed)) },
+                "summary": { "type": "string" },
+            },
+        });
+        // A model that is held to a schema leaves out what it may, so the value and the queue are
+        // required. A report that is not `done` may fill them with anything.
+        if let Some((_, contract)) = self.key {
+            let mut value = contract.schema.clone();
+            if let Some(definitions) = value.as_object_mut().and_then(|value| value.remove("$defs"))
+            {
+                schema["$defs"] = definitions;
+            }
+            schema["properties"]["value"] = value;
+            required.push("value");
+        }
+        if let Some(planning) = self.planning {
+            let names: Vec<_> = planning.offered().map(|task| planning.name(task)).collect();
+            let task = json!({ "type": "string", "enum": names });
+            schema["properties"]["queue"] = json!({
+                "type": "array",
+                "items": {
+                    "type": "object",
+                    "additionalProperties": false,
+                    "properties": {
+                        "task": task,
+                        "after": { "type": "array", "items": task },
+                        "note": { "type": "string" },
+                    },
+                    "required": ["task", "after"],
+                },
+            });
+            required.push("queue");
+        }
+        schema["properties"]["handoff"] = json!({ "type": "string" });
+        schema["properties"]["questions"] = texts;
+        schema["required"] = required.into();
+        Some(schema)
+    }
+}

@@ -1,0 +1,81 @@
+//! Writes what an agent is sent: the prompt and its frames, then the sections that no override can remove.
+
+mod sections;
+mod text;
+
+use std::path::PathBuf;
+
+use preflow_prompt::Frame;
+use serde_json::Value;
+
+pub(crate) use self::text::{append, repair_message, repair_section};
+use crate::agent::Request;
+use crate::attempt::Stage;
+use crate::report::Expected;
+use crate::schedule::Job;
+use crate::table::Task;
+use crate::{prompts, secret};
+
+/// The request for a job, and what the reply has to be.
+pub(crate) fn compose<'a>(
+    stage: &'a Stage,
+    job: &Job,
+    dir: Option<PathBuf>,
+) -> Result<(Request, Expected<'a>), String> {
+    let flow = stage.given.flow();
+    let node = flow.node(job.node);
+    let task = node.task().unwrap_or(&Task::AGENT);
+    let set = stage.prompts.set(flow)?;
+    let prompt = (set.task(flow.layout().task_number[job.node as usize] as usize))
+        .ok_or_else(|| format!("`{}` has no prompt", node.name))?;
+    let expected = Expected {
+        key: task.owns.map(|key| (flow.slot(key).name, flow.contract(key))),
+        optional: task.optional,
+        planning: task.planner.then(|| stage.planning()),
+        reports: prompt.frontmatter.report(),
+    };
+    let briefing = job.briefing.as_deref().cloned().unwrap_or_default();
+    let progress = &briefing.progress;
+
+    let globals = stage.given.values();
+    let last = progress.dialogue.last();
+    let of_frames: [Option<Value>; 5] = [
+        Some(node.name),
+        Some(prompt.frontmatter.label().unwrap_or(node.name)),
+        progress.resumed.as_deref(),
+        last.map(|last| last.answer.as_str()),
+        last.map(|last| last.summary.as_str()).filter(|summary| !summary.is_empty()),
+    ]
+    .map(|text| text.map(Value::from));
+    let frame =
+        |frame| prompts::render(set.frame(frame), globals, |at| of_frames.get(at)?.as_ref());
+
+    let mut contract = prompts::render_task(&prompt.template, globals, &job.reads)?;
+    if expected.reports {
+        append(&mut contract, &frame(Frame::Report)?);
+    }
+    let mut brief = frame(Frame::Task)?;
+    if progress.resumed.is_some() {
+        append(&mut brief, &frame(Frame::Continuation)?);
+    }
+    let sections = sections::Sections { flow, set, task, job, briefing: &briefing, expected };
+    sections.write(&mut brief);
+
+    let secrets =
+        stage.given.secrets().map(|(name, value)| (secret::variable(name), value.clone()));
+    let request = Request {
+        run: stage.run.clone(),
+        program: flow.name.to_owned(),
+        task: job.id.clone(),
+        attempt: job.attempt,
+        contract: stage.redactor.text(contract),
+        brief: stage.redactor.text(brief),
+        repairs: progress.repairs.clone(),
+        report_schema: expected.schema(),
+        dir,
+        edits: task.edits,
+        frontmatter: prompt.frontmatter.clone(),
+        secrets: secrets.collect(),
+    };
+    Ok((request, expected))
+}

@@ -1,0 +1,187 @@
+//! Sets up a run from a host's typed values.
+
+use std::future::IntoFuture;
+use std::path::PathBuf;
+
+use super::{DryRun, Launch, Options, Run, folder};
+use crate::agent::{Agent, AnyAgent};
+use crate::given::{Block, Given};
+use crate::glue::BoxFuture;
+use crate::program::members;
+use crate::{Budget, Error, GraphMode, Program, RunId, Signature};
+
+/// A run that is being set up, from [`Program::run`]. Start it to get a [`Run`], or await it to get the
+/// values.
+///
+/// The run touches nothing that it is not given here: no home folder, config, environment, signal
+/// handler or stdout. `T` is the host's state, so that a run cannot be started without it.
+#[must_use = "a run does nothing until it is started or awaited"]
+pub struct RunBuilder<S: Signature, T = ()> {
+    setup: Setup<S>,
+    state: T,
+}
+
+struct Setup<S: Signature> {
+    program: &'static Program<S>,
+    inputs: S::Inputs,
+    traits: Option<S::Traits>,
+    flags: Option<S::Flags>,
+    options: Options,
+}
+
+/// The type of a program's `state`. It lets the compiler say what is missing when a run has none.
+#[diagnostic::on_unimplemented(
+    message = "this program's tasks need a `{State}` as their state",
+    label = "call `.state(…)` before this"
+)]
+pub trait StateOf<State> {
+    #[doc(hidden)]
+    fn into_state(self) -> State;
+}
+
+impl<State> StateOf<State> for State {
+    fn into_state(self) -> State {
+        self
+    }
+}
+
+impl<S: Signature> RunBuilder<S> {
+    pub(crate) fn new(program: &'static Program<S>, inputs: S::Inputs) -> Self {
+        let setup =
+            Setup { program, inputs, traits: None, flags: None, options: Options::default() };
+        Self { setup, state: () }
+    }
+}
+
+impl<S: Signature, T> RunBuilder<S, T> {
+    /// Gives Rust tasks the host's own state, such as a pool or a client. It is never stored.
+    pub fn state(self, state: S::State) -> RunBuilder<S, S::State> {
+        RunBuilder { setup: self.setup, state }
+    }
+
+    /// Sets the traits. Without this they come from the program's `detect` if the run has a folder,
+    /// and otherwise from their defaults.
+    pub fn traits(mut self, traits: S::Traits) -> Self {
+        self.setup.traits = Some(traits);
+        self
+    }
+
+    /// Sets the flags.
+    pub fn flags(mut self, flags: S::Flags) -> Self {
+        self.setup.flags = Some(flags);
+        self
+    }
+
+    /// Sets the folder that tasks work in. Without one, an agent is offered no files.
+    pub fn dir(self, dir: impl Into<PathBuf>) -> Self {
+        self.with(|options| options.dir = Some(dir.into()))
+    }
+
+    /// Sets who answers the agent tasks.
+    pub fn agent(self, agent: impl Agent) -> Self {
+        self.with(|options| options.agent = Some(AnyAgent::new(agent)))
+    }
+
+    /// Caps the agent tasks under way at once. The default is 4, and the least is 1.
+    pub fn jobs(self, jobs: usize) -> Self {
+        self.with(|options| options.jobs = Some(jobs))
+    }
+
+    /// Chooses whose edges are followed, if the program has a planner.
+    pub fn graph(self, mode: GraphMode) -> Self {
+        self.with(|options| options.graph = mode)
+    }
+
+    /// Limits what the run may spend.
+    pub fn budget(self, budget: Budget) -> Self {
+        self.with(|options| options.budget = budget)
+    }
+
+    /// Gives every approval that a `confirm` asks for.
+    pub fn approve_all(self) -> Self {
+        self.with(|options| options.yes = true)
+    }
+
+    /// Stops the run as waiting as soon as it has nothing to do but wait, instead of keeping it open
+    /// for answers. With a store, it can then be picked up later or elsewhere.
+    pub fn stop_when_waiting(self) -> Self {
+        self.with(|options| options.unattended = true)
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
+        change(&mut self.setup.options);
+        self
+    }
+
+    /// Starts the run on the current tokio runtime.
+    ///
+    /// # Errors
+    ///
+    /// If something that the run was given is wrong, or it needs an agent and has none. Nothing has run.
+    pub async fn start(self) -> Result<Run<S>, Error>
+    where
+        T: StateOf<S::State>,
+    {
+        let program = self.setup.program;
+        let handle = self.setup.launch(self.state.into_state()).await?.start()?;
+        Ok(Run { program, handle })
+    }
+
+    /// Works out the order of the tasks and each agent's request, with made-up values. It runs no task
+    /// and needs no agent.
+    ///
+    /// # Errors
+    ///
+    /// If something that the run was given is wrong.
+    pub async fn dry_run(self) -> Result<DryRun, Error>
+    where
+        T: StateOf<S::State>,
+    {
+        self.setup.launch(self.state.into_state()).await?.rehearse()
+    }
+}
+
+impl<S: Signature> Setup<S> {
+    async fn launch(self, state: S::State) -> Result<Launch, Error> {
+        let Self { program, inputs, traits, flags, options } = self;
+        let flow = &program.flow;
+        let mut given = Given::new(flow);
+        given.extend(Block::Inputs, &members(&inputs)?)?;
+        let slots = Block::Inputs.slots(flow).filter(|(_, slot)| slot.is_secret());
+        for ((slot, _), secret) in slots.zip((program.glue.secrets)(&inputs)) {
+            secret.into_iter().for_each(|secret| given.set_secret(slot, secret.clone()));
+        }
+        let traits = match (traits, &options.dir) {
+            (Some(traits), _) => Some(members(&traits)?),
+            (None, Some(dir)) if program.glue.detect.is_some() => {
+                let dir = folder(dir)?;
+                let detected = tokio::task::spawn_blocking(move || program.detect(&dir)).await;
+                detected.map_err(|error| Error::Invalid(error.to_string()))??
+            }
+            (None, _) => None,
+        };
+        given.extend(Block::Traits, &traits.unwrap_or_default())?;
+        given.extend(
+            Block::Flags,
+            &flags.map(|flags| members(&flags)).transpose()?.unwrap_or_default(),
+        )?;
+        given.complete()?;
+        let bound = program.bind(&given, state)?;
+        Ok(Launch { id: RunId::generate(), given, bound, options, history: None, journal: None })
+    }
+}
+
+impl<S: Signature, T: StateOf<S::State> + Send + 'static> IntoFuture for RunBuilder<S, T> {
+    type Output = Result<S::Values, Error>;
+    type IntoFuture = BoxFuture<'static, Self::Output>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        Box::pin(async { self.start().await?.finish().await })
+    }
+}
+
+impl<S: Signature, T> std::fmt::Debug for RunBuilder<S, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("RunBuilder").field("program", self.setup.program).finish_non_exhaustive()
+    }
+}

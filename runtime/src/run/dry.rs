@@ -1,0 +1,61 @@
+//! A run in which no task runs: each is given a made-up value, and the requests are kept.
+
+use std::sync::Arc;
+
+use super::launch::{Launch, Prepared};
+use crate::agent::Request;
+use crate::contract::{Schema, sample};
+use crate::data::Datum;
+use crate::schedule::{Done, Outcome};
+use crate::table::Task;
+use crate::{Error, TaskId, request};
+
+/// What a run would do, from [`RunBuilder::dry_run`](crate::RunBuilder::dry_run).
+///
+/// Every task that resolving keeps is here, as if each condition on a value held. A `repeat` has one
+/// round, and a made-up list has one item.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DryRun {
+    /// The tasks in an order in which they could run, each agent task with its request.
+    pub tasks: Vec<(TaskId, Option<Request>)>,
+    /// The tasks that resolving dropped.
+    pub dropped: Vec<String>,
+}
+
+impl Launch {
+    pub(crate) fn rehearse(mut self) -> Result<DryRun, Error> {
+        self.options.jobs = Some(usize::MAX);
+        let Prepared { mut scheduler, stage, .. } = self.prepare(false, true)?;
+        let flow = scheduler.flow();
+        let mut tasks = Vec::new();
+        let mut started = std::collections::VecDeque::new();
+        loop {
+            started.extend(std::iter::from_fn(|| scheduler.poll_start()));
+            let Some(ticket) = started.pop_front() else { break };
+            let job = scheduler.job(ticket);
+            let task = flow.node(job.node).task().unwrap_or(&Task::RUST);
+            let dir = stage.own_dir(&job).or_else(|| stage.dir.clone());
+            let composed = task.is_agent().then(|| request::compose(&stage, &job, dir));
+            tasks.push((
+                job.id,
+                composed.transpose().map_err(Error::Invalid)?.map(|(request, _)| request),
+            ));
+
+            let made_up = |key| {
+                let mut json =
+                    sample(Schema::root(&flow.contract(key).schema), flow.slot(key).name);
+                json.sort_all_objects();
+                Arc::new(Datum::new(json))
+            };
+            let queue = if task.planner { stage.planning().own_queue() } else { Vec::new() };
+            let done = Done { value: task.owns.map(made_up), queue, ..Done::default() };
+            scheduler.handle_outcome(ticket, Outcome::Done(done));
+        }
+        let dropped = flow.tasks().filter(|&(id, _)| stage.resolved.is_dropped(id));
+        Ok(DryRun {
+            tasks,
+            dropped: dropped.map(|(id, _)| flow.node(id).name.to_owned()).collect(),
+        })
+    }
+}

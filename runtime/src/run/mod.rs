@@ -1,0 +1,14 @@
+//! Running a program on tokio: setting a run up, driving it, and holding on to it.
+
+mod builder;
+mod driver;
+mod dry;
+mod handle;
+mod launch;
+mod log;
+
+pub use self::builder::{RunBuilder, StateOf};
+pub use self::dry::DryRun;
+pub(crate) use self::handle::Handle;
+pub use self::handle::{Control, Run};
+pub(crate) use self::launch::{Launch, Options, folder};
