@@ -204,7 +204,8 @@ impl Task {
 }
 
 impl Read {
-    pub(crate) fn slot(self) -> SlotId {
+    /// The slot that is read.
+    pub fn slot(self) -> SlotId {
         let (Self::Plain(slot) | Self::Optional(slot) | Self::Prev(slot)) = self;
         slot
     }

@@ -15,7 +15,7 @@ pub use self::history::History;
 pub use self::outline::{Outline, OutlineTask};
 use crate::agent::{Repair, Usage};
 use crate::given::Blocks;
-use crate::schedule::{Answer, Ending};
+use crate::schedule::{Answer, Ending, Notice, Scheduler};
 use crate::{Budget, ExclusionsDiffer, GraphDiff, GraphMode, PromptSource, Status, TaskId, Wait};
 
 /// Where one run's entries go. Whoever holds it owns the run, until it is dropped.
@@ -92,6 +92,26 @@ pub enum Entry {
         reason: Option<String>,
         unstarted: Vec<Unstarted>,
     },
+}
+
+impl Entry {
+    /// The entry that records a notice, unless an earlier sitting made it.
+    pub fn of(notice: Notice, scheduler: &Scheduler) -> Option<Self> {
+        let id = |ticket| scheduler.id(ticket);
+        Some(match notice {
+            Notice::Waiting { new: false, .. } | Notice::Finished { new: false, .. } => {
+                return None;
+            }
+            Notice::Waiting { ticket, wait, repairs, .. } => {
+                Self::Waiting { task: id(ticket), wait, repairs }
+            }
+            Notice::Answered { ticket, answer } => Self::Answered { task: id(ticket), answer },
+            Notice::Retrying { ticket, cause } => Self::Retrying { task: id(ticket), cause },
+            Notice::Finished { ticket, .. } => {
+                Self::Finished { task: id(ticket), ending: scheduler.ending(ticket)?.clone() }
+            }
+        })
+    }
 }
 
 /// What stays the same for the whole of a run.

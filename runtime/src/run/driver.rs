@@ -231,28 +231,15 @@ impl Driver {
 
     fn record_notices(&mut self) {
         while let Some(notice) = self.scheduler.poll_notice() {
-            let id = |ticket| self.scheduler.id(ticket);
+            self.log.notice(&notice, &self.scheduler);
             match notice {
-                Notice::Waiting { ticket, wait, repairs, new } => {
-                    if self.scheduler.is_waiting(ticket) {
-                        self.log.event(|| EventKind::TaskWaiting {
-                            task: id(ticket),
-                            waiting: wait.clone(),
-                        });
-                    }
-                    if new {
-                        self.log.entry(|| Entry::Waiting { task: id(ticket), wait, repairs });
-                    }
+                Notice::Waiting { ticket, wait, .. } if self.scheduler.is_waiting(ticket) => {
+                    let task = self.scheduler.id(ticket);
+                    self.log.event(|| EventKind::TaskWaiting { task, waiting: wait });
                 }
-                Notice::Answered { ticket, answer } => {
-                    self.log.entry(|| Entry::Answered { task: id(ticket), answer });
-                }
-                Notice::Retrying { ticket, cause } => {
-                    self.log.entry(|| Entry::Retrying { task: id(ticket), cause: cause.clone() });
-                    self.retrying.insert(ticket, cause);
-                }
+                Notice::Retrying { ticket, cause } => drop(self.retrying.insert(ticket, cause)),
                 Notice::Finished { ticket, new: true } => self.record_ending(ticket),
-                Notice::Finished { new: false, .. } => {}
+                Notice::Waiting { .. } | Notice::Answered { .. } | Notice::Finished { .. } => {}
             }
         }
     }
@@ -260,7 +247,6 @@ impl Driver {
     fn record_ending(&mut self, ticket: Ticket) {
         let Some(ending) = self.scheduler.ending(ticket) else { return };
         let task = || self.scheduler.id(ticket);
-        self.log.entry(|| Entry::Finished { task: task(), ending: ending.clone() });
         self.log.event(|| EventKind::TaskFinished {
             task: task(),
             state: ending.state(),

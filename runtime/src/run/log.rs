@@ -5,6 +5,7 @@ use std::time::SystemTime;
 use tokio::sync::mpsc;
 
 use crate::journal::{Entry, Journal, Timed};
+use crate::schedule::{Notice, Scheduler};
 use crate::{Event, EventKind, RunId};
 
 pub(super) struct Log {
@@ -28,6 +29,14 @@ impl Log {
     pub(super) fn entry(&mut self, entry: impl FnOnce() -> Entry) {
         if self.journal.is_some() {
             self.unwritten.push(Timed { time: SystemTime::now(), entry: entry() });
+        }
+    }
+
+    pub(super) fn notice(&mut self, notice: &Notice, scheduler: &Scheduler) {
+        if self.journal.is_some()
+            && let Some(entry) = Entry::of(notice.clone(), scheduler)
+        {
+            self.entry(|| entry);
         }
     }
 
