@@ -1,6 +1,6 @@
 //! What can go wrong with a run.
 
-use crate::Summary;
+use crate::{RunId, Summary};
 
 /// Why a run did not start, or did not get to its end.
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +16,20 @@ pub enum Error {
     NoAgent {
         /// The first such task.
         task: String,
+    },
+    /// The store has no such run.
+    #[error("the store has no run `{run}`")]
+    #[non_exhaustive]
+    UnknownRun {
+        /// What was asked for.
+        run: String,
+    },
+    /// The run is under way, in this process or another.
+    #[error("run {run} is already running; one process at a time owns a run")]
+    #[non_exhaustive]
+    InUse {
+        /// The run.
+        run: RunId,
     },
     /// The store could not be read or written. What it had recorded is safe.
     #[error("{0}")]

@@ -77,6 +77,13 @@ pub struct Blocks {
     pub flags: Map<String, Value>,
 }
 
+impl Blocks {
+    /// Whether this is a secret input that was given. A resume needs just those again.
+    pub fn had_secret(&self, slot: &Slot) -> bool {
+        slot.is_secret() && self.inputs.get(slot.name).is_some_and(|value| !value.is_null())
+    }
+}
+
 impl Given {
     /// Nothing given yet.
     pub fn new(flow: &'static Flow) -> Self {

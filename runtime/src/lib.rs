@@ -17,6 +17,8 @@ mod request;
 mod resolve;
 mod run;
 mod secret;
+#[cfg(feature = "sqlite")]
+mod store;
 mod summary;
 mod wording;
 
@@ -55,10 +57,14 @@ pub use crate::id::{RunId, TaskId};
 pub use crate::plan::{Edge, ExclusionsDiffer, GraphDiff, GraphMode};
 #[doc(inline)]
 pub use crate::program::{AnyProgram, Program};
+#[cfg(feature = "sqlite")]
+pub use crate::run::ResumeBuilder;
 pub use crate::run::{Control, DryRun, Run, RunBuilder, StateOf};
 #[doc(inline)]
 pub use crate::schedule::{Failure, State, Wait};
 pub use crate::secret::Secret;
+#[cfg(feature = "sqlite")]
+pub use crate::store::{Store, StoredRun};
 pub use crate::summary::{Status, Summary, TaskSummary};
 
 /// What generated code names.

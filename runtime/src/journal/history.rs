@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use super::{Entry, Header, Outline, Sitting, Timed};
 use crate::agent::Usage;
 use crate::schedule::{Ending, Past};
+use crate::table::Flow;
 use crate::{Error, TaskId};
 
 /// What the sittings of a run have come to.
@@ -121,6 +122,15 @@ impl History {
         for (_, past) in self.tasks.iter_mut().filter(|(task, _)| names.contains(task.name())) {
             *past = Past { attempts: past.attempts, ..Past::default() };
         }
+    }
+
+    /// Refuses the flow of another program.
+    pub(crate) fn check_program(&self, flow: &Flow) -> Result<(), Error> {
+        let (was, now) = (&self.header.program, flow.name);
+        if was == now {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!("that is a run of `{was}`, not of `{now}`")))
     }
 
     /// Refuses a flow that has changed under a task whose work would be kept.

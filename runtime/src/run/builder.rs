@@ -7,6 +7,7 @@ use super::{DryRun, Launch, Options, Run, folder};
 use crate::agent::{Agent, AnyAgent};
 use crate::given::{Block, Given};
 use crate::glue::BoxFuture;
+use crate::journal::Journal;
 use crate::program::members;
 use crate::{Budget, Error, GraphMode, Program, RunId, Signature};
 
@@ -27,6 +28,8 @@ struct Setup<S: Signature> {
     traits: Option<S::Traits>,
     flags: Option<S::Flags>,
     options: Options,
+    id: RunId,
+    journal: Option<Box<dyn Journal>>,
 }
 
 /// The type of a program's `state`. It lets the compiler say what is missing when a run has none.
@@ -47,8 +50,9 @@ impl<State> StateOf<State> for State {
 
 impl<S: Signature> RunBuilder<S> {
     pub(crate) fn new(program: &'static Program<S>, inputs: S::Inputs) -> Self {
+        let (traits, flags, options, journal) = Default::default();
         let setup =
-            Setup { program, inputs, traits: None, flags: None, options: Options::default() };
+            Setup { program, inputs, traits, flags, options, id: RunId::generate(), journal };
         Self { setup, state: () }
     }
 }
@@ -80,6 +84,14 @@ impl<S: Signature, T> RunBuilder<S, T> {
     /// Sets who answers the agent tasks.
     pub fn agent(self, agent: impl Agent) -> Self {
         self.with(|options| options.agent = Some(AnyAgent::new(agent)))
+    }
+
+    /// Records the run, so that [`Program::resume`] can pick it up after a crash, a failure or a wait.
+    /// Without a store, the run is in memory.
+    #[cfg(feature = "sqlite")]
+    pub fn store(mut self, store: crate::Store) -> Self {
+        self.setup.journal = Some(store.create(&self.setup.id));
+        self
     }
 
     /// Caps the agent tasks under way at once. The default is 4, and the least is 1.
@@ -143,7 +155,7 @@ impl<S: Signature, T> RunBuilder<S, T> {
 
 impl<S: Signature> Setup<S> {
     async fn launch(self, state: S::State) -> Result<Launch, Error> {
-        let Self { program, inputs, traits, flags, options } = self;
+        let Self { program, inputs, traits, flags, options, id, journal } = self;
         let flow = &program.flow;
         let mut given = Given::new(flow);
         given.extend(Block::Inputs, &members(&inputs)?)?;
@@ -167,7 +179,7 @@ impl<S: Signature> Setup<S> {
         )?;
         given.complete()?;
         let bound = program.bind(&given, state)?;
-        Ok(Launch { id: RunId::generate(), given, bound, options, history: None, journal: None })
+        Ok(Launch { id, given, bound, options, history: None, journal })
     }
 }
 

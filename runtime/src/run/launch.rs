@@ -188,13 +188,7 @@ fn rewind(
     from: Option<&str>,
 ) -> Result<Option<Vec<String>>, Error> {
     let flow = given.flow();
-    if history.header.program != flow.name {
-        let program = &history.header.program;
-        return Err(Error::Invalid(format!(
-            "that is a run of `{program}`, not of `{}`",
-            flow.name
-        )));
-    }
+    history.check_program(flow)?;
     history.reopen();
     let Some(from) = from else { return Ok(None) };
     let task = flow.find_task(from.parse::<TaskId>()?.name()).map_err(Error::Invalid)?;
