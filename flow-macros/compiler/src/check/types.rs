@@ -1,0 +1,218 @@
+//! Declared and `extern` types, and what a written type means.
+
+use std::collections::HashSet;
+
+use super::{Checker, rename};
+use crate::diagnostic::{Code, Diagnostic, Place};
+use crate::model::{Declared, Member, Name, Shape, Template, Ty};
+use crate::syntax::{self, Attributes, Body, TypeItem};
+
+const NUMBERS: [&str; 12] =
+    ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f32", "f64"];
+
+/// The types that `flow!` generates, and those that it knows by name.
+const TAKEN: [&str; 12] = [
+    "Inputs", "Traits", "Flags", "Values", "Context", "ProgramSignature", "Secret", "String", "Option",
+    "Vec", "HashMap", "BTreeMap",
+];
+
+impl Checker<'_> {
+    pub(super) fn declare_types(&mut self) {
+        let mut items = Vec::new();
+        for item in &self.source.types {
+            let name = &item.name;
+            if TAKEN.contains(&name.text.as_str()) {
+                let message = format!("a type in a flow cannot be called `{name}`");
+                self.report(
+                    Diagnostic::new(Code::ReservedName, name, message)
+                        .note("`flow!` generates or relies on a type of that name")
+                        .help("choose another name"),
+                );
+                self.flow.lost.words.insert(name.text.clone());
+            } else if self.names.types.contains_key(name.text.as_str()) {
+                self.twice("the type", name);
+            } else {
+                self.names.types.insert(&name.text, items.len());
+                self.flow.types.push(outline(item));
+                items.push(item);
+            }
+        }
+        for (id, item) in items.into_iter().enumerate() {
+            self.flow.types[id].members = self.members(item, self.flow.types[id].shape);
+        }
+    }
+
+    fn members(&mut self, item: &TypeItem, shape: Shape) -> Vec<Member> {
+        let written: Vec<_> = match &item.body {
+            Body::Struct(fields) => fields.iter().map(|field| self.field(field)).collect(),
+            Body::Enum(variants) => variants.iter().map(|(attributes, name)| (attributes, name, None)).collect(),
+        };
+        if written.is_empty() && shape == Shape::Enum && !item.open {
+            let message = format!("`{}` has no variants, so it has no values", item.name);
+            self.report(Diagnostic::new(Code::UnsupportedType, &item.name, message).help("give it a variant"));
+        }
+        let rule = self.rule(&item.attributes);
+        let (mut names, mut json_names) = (HashSet::new(), HashSet::new());
+        let mut members = Vec::new();
+        for (attributes, name, ty) in written {
+            if let Some(rule) = &attributes.rename_all {
+                let misplaced = Diagnostic::new(Code::UnsupportedAttribute, rule.span, "`rename_all` belongs on the type");
+                self.report(misplaced.help("move it there, or write `rename`"));
+            }
+            let json = match &attributes.rename {
+                _ if item.external => name.text.clone(),
+                Some(rename) => rename.value.clone(),
+                None => rename::apply(rule, shape, &name.text),
+            };
+            if !names.insert(&name.text) {
+                self.twice(if ty.is_some() { "the field" } else { "the variant" }, name);
+                continue;
+            }
+            if !json_names.insert(json.clone()) {
+                let message = format!("two parts of `{}` are both {json:?} in JSON", item.name);
+                let help = format!("give `{name}` another name, or another `#[serde(rename)]`");
+                self.report(Diagnostic::new(Code::DeclaredTwice, name, message).help(help));
+            }
+            members.push(Member { attributes: attributes.clone(), name: name.clone(), json, ty });
+        }
+        members
+    }
+
+    fn field<'f>(&mut self, field: &'f syntax::Field) -> (&'f Attributes, &'f Name, Option<Ty>) {
+        if let Some((_, place)) = field.default {
+            let message = "only inputs, traits and flags have defaults";
+            let help = "remove it; make the field an `Option` if it may be left out";
+            self.report(Diagnostic::new(Code::BadDefault, place, message).help(help));
+        }
+        (&field.attributes, &field.name, Some(self.ty(&field.ty)))
+    }
+
+    fn rule<'r>(&mut self, attributes: &'r Attributes) -> &'r str {
+        let Some(rule) = &attributes.rename_all else { return "snake_case" };
+        if !rename::RULES.contains(&rule.value.as_str()) {
+            let message = format!("`rename_all` has no rule {:?}", rule.value);
+            let unknown = Diagnostic::new(Code::UnsupportedAttribute, rule.span, message);
+            self.report(unknown.suggest(&rule.value, rename::RULES));
+        }
+        &rule.value
+    }
+
+    /// Any type but an input's, and so no secret.
+    pub(super) fn ty(&mut self, written: &syntax::Type) -> Ty {
+        let ty = self.input_ty(written);
+        if !matches!(ty.present(), Ty::Secret(_)) {
+            return ty;
+        }
+        self.report(
+            Diagnostic::new(Code::MisusedSecret, written.place, "only an input can be a `Secret`")
+                .note("all other values are stored with the run, and may be shown to an agent")
+                .help("declare an input of type `Secret` or `Option<Secret>`"),
+        );
+        Ty::Broken
+    }
+
+    pub(super) fn input_ty(&mut self, written: &syntax::Type) -> Ty {
+        let Some((last, module)) = written.segments.split_last() else { return Ty::Broken };
+        let name = last.text.as_str();
+        if let (Some(&id), [], []) = (self.names.types.get(name), module, written.arguments.as_slice()) {
+            return Ty::Declared(id, last.ident.clone());
+        }
+        let was_refused = |item: &TypeItem| item.name.text == name && self.flow.lost.words.contains(name);
+        if self.flow.lost.types.iter().any(|lost| lost.text == name) || self.source.types.iter().any(was_refused) {
+            return Ty::Broken;
+        }
+        let standard = module.first().is_none_or(|root| matches!(&*root.text, "std" | "core" | "alloc"));
+        let place = written.place;
+        match (name, written.arguments.as_slice()) {
+            ("Secret", []) => Ty::Secret((!module.is_empty()).then(|| written.path.clone())),
+            _ if !standard => self.outside(written),
+            ("String", []) => Ty::Text,
+            ("bool", []) => Ty::Bool,
+            (_, []) if NUMBERS.contains(&name) => Ty::Number(last.ident.clone()),
+            ("Vec", [item]) => Ty::List(Box::new(self.ty(item))),
+            ("Option", [inner]) => match self.input_ty(inner) {
+                Ty::Option(_) => self.unsupported(place, "JSON cannot tell `None` from `Some(None)`", "use one `Option`, or an enum"),
+                inner => Ty::Option(Box::new(inner)),
+            },
+            ("HashMap" | "BTreeMap", [key, value]) => {
+                Ty::Map(written.path.clone(), Box::new([self.map_key(key), self.ty(value)]))
+            }
+            ("Vec" | "Option", _) => {
+                self.unsupported(place, &format!("`{name}` takes one type"), &format!("write it like `{name}<String>`"))
+            }
+            ("u128" | "i128", _) => self.unsupported(place, "a number this wide does not survive JSON", "use 64 bits, or a `String`"),
+            ("Result", _) => self.unsupported(
+                place,
+                "a flow's value is never a `Result`",
+                "name the type of the value alone; a task fails by itself, and may be `optional`",
+            ),
+            _ => match rust_name(name) {
+                Some(meant) => self.unsupported(place, &format!("`{name}` is not a type in a flow"), &format!("write `{meant}`")),
+                None => self.outside(written),
+            },
+        }
+    }
+
+    fn outside(&mut self, written: &syntax::Type) -> Ty {
+        Ty::Outside(written.path.clone(), written.arguments.iter().map(|argument| self.ty(argument)).collect())
+    }
+
+    fn map_key(&mut self, written: &syntax::Type) -> Ty {
+        match self.ty(written) {
+            ty @ (Ty::Text | Ty::Broken) => ty,
+            ty if self.flow.declared(&ty, Shape::Enum).is_some() => ty,
+            _ => self.unsupported(written.place, "the keys of a map in JSON are text", "use `String` or an enum for the keys"),
+        }
+    }
+
+    pub(super) fn unsupported(&mut self, place: Place, message: &str, help: &str) -> Ty {
+        self.report(Diagnostic::new(Code::UnsupportedType, place, message).help(help));
+        Ty::Broken
+    }
+
+    pub(super) fn declare_templates(&mut self) {
+        let mut names = HashSet::new();
+        for syntax::Template { attributes, name, ty: written, lenient } in &self.source.templates {
+            if !names.insert(&name.text) {
+                self.twice("the template", name);
+                continue;
+            }
+            if self.names.tasks.contains_key(name.text.as_str()) {
+                let message = format!("`{name}` names both a task and a template");
+                let note = format!("`agent/{}.md` can belong to only one", name.dashed());
+                self.report(Diagnostic::new(Code::DeclaredTwice, name, message).note(note).help("rename one of them"));
+            }
+            let ty = self.ty(written);
+            if self.flow.declared(&ty, Shape::Struct).is_none() && !matches!(ty, Ty::Broken) {
+                let message = format!("a template is filled from a struct of the flow, and `{ty}` is not one");
+                let help = "declare a struct whose fields are the placeholders, or restate one with `extern struct`";
+                self.report(Diagnostic::new(Code::WrongType, written.place, message).help(help));
+            }
+            let (attributes, name) = (attributes.clone(), name.clone());
+            self.flow.templates.push(Template { attributes, name, ty, lenient: *lenient });
+        }
+    }
+}
+
+fn outline(item: &TypeItem) -> Declared {
+    Declared {
+        attributes: item.attributes.clone(),
+        name: item.name.clone(),
+        external: item.external,
+        open: item.open,
+        shape: if matches!(item.body, Body::Struct(_)) { Shape::Struct } else { Shape::Enum },
+        members: Vec::new(),
+    }
+}
+
+/// The Rust for a type of another language, or one that cannot be owned.
+fn rust_name(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "str" | "string" | "text" => "String",
+        "boolean" => "bool",
+        "int" | "integer" => "i64",
+        "float" | "double" | "number" => "f64",
+        "list" | "array" => "Vec<T>",
+        _ => return None,
+    })
+}

@@ -1,0 +1,109 @@
+//! The build script's half: finds each flow, checks its prompts, and writes them where the macro looks.
+
+mod find;
+mod output;
+mod prompts;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use self::find::Found;
+use self::output::Output;
+use crate::diagnostic::Code;
+
+/// Checks and embeds the prompts of every `flow!` under `dir`. Call it from `build.rs`.
+///
+/// `dir` is relative to the crate's root. A flow's prompts are in the folder `agent/` beside the file
+/// that holds it, and partials for all the programs may go in `partials/` under `dir`.
+///
+/// A mistake in a prompt does not stop the build script. It is reported when the crate is compiled,
+/// together with any mistake in the flows, so that one build shows them all.
+///
+/// ```no_run
+/// // In build.rs:
+/// preflow_build::embed("src");
+/// ```
+pub fn embed(dir: impl AsRef<Path>) {
+    let folder = |variable| std::env::var_os(variable).map(PathBuf::from);
+    let lines = match folder("CARGO_MANIFEST_DIR").zip(folder("OUT_DIR")) {
+        Some((root, out)) => embed_into(&root, dir.as_ref(), &out),
+        None => vec!["cargo::error=preflow_build::embed works only in a build script".to_owned()],
+    };
+    lines.iter().for_each(|line| println!("{line}"));
+}
+
+/// What [`embed`] does for the crate at `root`. It gives the lines to print for cargo.
+pub fn embed_into(root: &Path, dir: &Path, out: &Path) -> Vec<String> {
+    let mut output = Output::new(out, dir);
+    let folder = root.join(dir);
+    if !folder.is_dir() {
+        output.error(&format!(
+            "preflow_build::embed was given {dir:?}, and {} is no folder\n\
+             help: name the folder that holds your programs, such as \"src\"",
+            folder.display()
+        ));
+        return output.finish();
+    }
+    // cargo watches all that is under a folder, and so notices a file that comes or goes.
+    output.watch(dir);
+    let flows = find::flows(root, &folder, &mut output);
+    let clashes = clashes(root, &flows);
+    let shared = prompts::Folder::read(root, &folder.join("partials"), "partials/");
+    let mut programs = BTreeMap::new();
+    for (position, found) in flows.iter().enumerate() {
+        let flow = &found.compiled.flow;
+        let clash = clashes.get(&position);
+        if flow.has_prompts() {
+            let source = match clash {
+                Some(clash) => output::refusal(clash),
+                None if found.compiled.well_formed => prompts::check(root, found, &shared, &mut output).source(),
+                None => output::refusal(""),
+            };
+            programs.insert(flow.name(), source);
+        } else if let Some(clash) = clash {
+            output.error(clash);
+        } else if found.compiled.is_accepted() && is_alone(found, &flows) {
+            // This flow includes nothing, so cargo has to be the one to report a prompt with no task.
+            prompts::check(root, found, &prompts::Folder::default(), &mut output).errors.iter().for_each(|error| output.error(error));
+        }
+    }
+    programs.iter().for_each(|(name, source)| output.program(name, source));
+    output.finish()
+}
+
+/// The variable that tells the macro where a program's prompts are.
+pub(crate) fn variable(program: &str) -> String {
+    format!("PREFLOW_EMBEDDED_{}", program.replace('-', "_"))
+}
+
+/// Whether the `agent/` folder beside a flow can only be its own.
+fn is_alone(found: &Found, flows: &[Found]) -> bool {
+    flows.iter().filter(|other| other.folder() == found.folder()).count() == 1
+}
+
+/// An error for each flow that has the name, or the prompt folder, of an earlier one.
+fn clashes(root: &Path, flows: &[Found]) -> HashMap<usize, String> {
+    let (mut names, mut folders) = (HashMap::new(), HashMap::new());
+    let mut clashes = HashMap::new();
+    for (position, found) in flows.iter().enumerate() {
+        let (flow, code) = (&found.compiled.flow, Code::ProgramsClash);
+        let (name, file) = (flow.name(), find::shown(root, &found.file));
+        let namesake = *names.entry(name.clone()).or_insert(position);
+        let neighbour = if flow.has_prompts() { *folders.entry(found.folder()).or_insert(position) } else { position };
+        if namesake != position {
+            let first = find::shown(root, &flows[namesake].file);
+            let clash = format!("{code} two programs are called `{name}`: in {first} and in {file}\nhelp: rename one of them");
+            clashes.insert(position, clash);
+        } else if neighbour != position {
+            let (first, folder) = (flows[neighbour].compiled.flow.name(), find::shown(root, &found.folder().join("agent")));
+            let clash = format!(
+                "{code} `{first}` and `{name}` would both take their prompts from {folder}\n\
+                 help: move `{name}`, which is in {file}, to a folder of its own"
+            );
+            // Each would otherwise call the other's prompts strays.
+            clashes.entry(neighbour).or_insert_with(String::new);
+            clashes.insert(position, clash);
+        }
+    }
+    clashes
+}

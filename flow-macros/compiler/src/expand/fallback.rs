@@ -1,0 +1,54 @@
+//! Errors and warnings as tokens, and the stubs that keep one mistake to one error.
+//!
+//! The first error stands where a type would, as `__Broken`. rustc says nothing about a type that it
+//! could not make out, so each stub is that type.
+
+use std::collections::HashSet;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+use super::quiet;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::model::Flow;
+
+pub(super) fn diagnostics(diagnostics: &[Diagnostic]) -> TokenStream {
+    let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|it| it.is_error());
+    let mut errors = errors.into_iter().map(error);
+    let (first, warnings) = (errors.next().into_iter(), warnings.into_iter().map(warning));
+    quote!(#(type __Broken = #first;)* #(const _: () = #errors;)* #(#warnings)*)
+}
+
+/// rustc underlines from the first token of the call to its last.
+fn error(diagnostic: &Diagnostic) -> TokenStream {
+    let (Place { start, end }, text) = (diagnostic.place, diagnostic.to_string());
+    let name = quote_spanned!(start=> ::core::compile_error!);
+    quote_spanned!(end=> #name { #text })
+}
+
+/// On stable Rust, a macro can warn only by using something that is deprecated.
+fn warning(diagnostic: &Diagnostic) -> TokenStream {
+    let text = diagnostic.to_string();
+    let name = proc_macro2::Ident::new("EXCLUSION", diagnostic.place.start);
+    let declared = proc_macro2::Ident::new("EXCLUSION", Span::call_site());
+    quote!(const _: () = { #[deprecated(note = #text)] const #declared: () = (); #name };)
+}
+
+pub(super) fn stubs(flow: &Flow) -> TokenStream {
+    let quiet = quiet();
+    let mut taken: HashSet<_> = flow.types.iter().map(|declared| declared.name.text.as_str()).collect();
+    taken.extend(["Values", "ProgramSignature"]);
+    let lost = flow.lost.types.iter().filter(|name| taken.insert(&name.text)).map(|name| &name.ident);
+    // The user's functions and types are still named, so that their imports count as used.
+    let functions = flow.tasks().filter_map(|(_, task)| task.options.run.as_ref());
+    let functions = functions.chain(&flow.program.detect).map(|function| &function.path);
+    let types = flow.slots.iter().map(|slot| &slot.ty);
+    quote! {
+        #(#quiet pub type #lost = __Broken;)*
+        #quiet pub type Values = __Broken;
+        #quiet pub static PROGRAM: __Broken = {
+            #(let _: __Broken = #functions;)*
+            #(let _: #types;)*
+        };
+    }
+}

@@ -1,0 +1,124 @@
+//! The calls of the user's functions, and the function that each `template` becomes.
+//!
+//! A call is written out plainly, at the place of its `run:`, so that rustc's own errors describe a
+//! wrong signature.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+
+use super::{at, generated, number, option, quiet};
+use crate::model::{Flow, Mode, NodeId, Task, Ty};
+use crate::syntax::{Function, Group};
+
+/// The distinct calls that a flow's Rust tasks make.
+pub(super) struct Functions<'a> {
+    calls: Vec<(&'a Task, &'a Function)>,
+    positions: HashMap<NodeId, usize>,
+}
+
+impl<'a> Functions<'a> {
+    pub(super) fn of(flow: &'a Flow) -> Self {
+        let mut functions = Self { calls: Vec::new(), positions: HashMap::new() };
+        let mut known = HashMap::new();
+        for (id, task) in flow.tasks() {
+            let Some(function) = &task.options.run else { continue };
+            let ty = |slot: usize| flow.slots[slot].ty.to_string();
+            let reads: Vec<_> = task.reads.iter().map(|read| (read.mode == Mode::Plain, ty(read.slot))).collect();
+            let signature = (function.path.to_string(), function.blocking, reads, task.owns.map(ty));
+            let position = *known.entry(signature).or_insert_with(|| {
+                functions.calls.push((task, function));
+                functions.calls.len() - 1
+            });
+            functions.positions.insert(id, position);
+        }
+        functions
+    }
+
+    pub(super) fn position(&self, task: NodeId) -> Option<usize> {
+        self.positions.get(&task).copied()
+    }
+}
+
+pub(super) fn glue(flow: &Flow, functions: &Functions<'_>) -> TokenStream {
+    let calls = functions.calls.iter().map(|(task, function)| call(flow, task, function));
+    let detect = option(flow.program.detect.as_ref().map(|function| detect(flow, function)));
+    let secrets = flow.settings(Group::Inputs).filter(|slot| matches!(slot.ty, Ty::Secret(_))).map(|slot| {
+        let field = &slot.name.ident;
+        if slot.origin.is_optional() { quote!(_inputs.#field.as_ref()) } else { quote!(__preflow::Some(&_inputs.#field)) }
+    });
+    let values = generated::keys(flow).map(|(id, slot)| {
+        let (field, id) = (&slot.name.ident, number(id));
+        if slot.sure { quote!(#field: _keys.sure(#id)?) } else { quote!(#field: _keys.maybe(#id)?) }
+    });
+    quote! {
+        __preflow::glue::Glue {
+            functions: &[#(#calls),*],
+            detect: #detect,
+            secrets: |_inputs| ::std::vec![#(#secrets),*],
+            values: |_keys| ::core::result::Result::Ok(Values { #(#values),* }),
+        }
+    }
+}
+
+fn call(flow: &Flow, task: &Task, function: &Function) -> TokenStream {
+    let (path, span) = (&function.path, at(function.place.end));
+    let call = Ident::new("__call", span);
+    let arguments = task.reads.iter().enumerate().map(|(position, read)| {
+        let (ty, position, span) = (&flow.slots[read.slot].ty, number(position), at(read.place.start));
+        let call = Ident::new("__call", span);
+        let optional = quote_spanned!(span=> #call.optional::<#ty>(#position)?);
+        match (read.mode, ty) {
+            (Mode::Plain, _) => quote_spanned!(span=> &*#call.plain::<#ty>(#position)?),
+            // Taken apart and put together again, so that it can become a `&str` or a slice.
+            (_, Ty::Text | Ty::List(_)) => quote_spanned! {span=>
+                match #optional { __preflow::Some(__value) => __preflow::Some(__value), _ => __preflow::None }
+            },
+            _ => optional,
+        }
+    });
+    let called = quote_spanned!(span=> #path(&#call.context #(, #arguments)*));
+    let finish = |result: TokenStream| match task.owns.map(|slot| &flow.slots[slot].ty) {
+        Some(ty) => quote_spanned!(span=> __preflow::glue::owned::<#ty>(__preflow::glue::outcome::<#ty, _>(#result)?)),
+        None => quote_spanned!(span=> __preflow::glue::outcome::<(), _>(#result).map(|()| __preflow::None)),
+    };
+    let variants = quote!(__preflow::glue::Function::<ProgramSignature>);
+    if function.blocking {
+        let body = finish(called);
+        return quote_spanned!(span=> #variants::Blocking(|#call| #body));
+    }
+    let body = finish(quote_spanned!(span=> __preflow::glue::awaited(#called).await));
+    quote_spanned!(span=> #variants::Async(|#call| ::std::boxed::Box::pin(async move { #body })))
+}
+
+fn detect(flow: &Flow, function: &Function) -> TokenStream {
+    let (path, span) = (&function.path, at(function.place.end));
+    let fields = flow.settings(Group::Traits).map(|slot| {
+        let (field, span) = (&slot.name.ident, at(slot.name.span()));
+        quote_spanned!(span=> #field: _found.#field)
+    });
+    quote_spanned! {span=>
+        |__dir| {
+            let _found = __preflow::glue::detected(#path(__dir))?;
+            ::core::result::Result::Ok(Traits { #(#fields),* })
+        }
+    }
+}
+
+pub(super) fn templates(flow: &Flow) -> TokenStream {
+    let function = |(position, template): (usize, &crate::model::Template)| {
+        let (name, ty, kept, quiet) = (&template.name.ident, &template.ty, &template.attributes.kept, quiet());
+        let doc = format!("Fills in `agent/{}.md`, or the run's override of it.", template.name.dashed());
+        quote! {
+            #kept
+            ///
+            #[doc = #doc]
+            #quiet
+            pub fn #name(cx: &Context, value: &#ty) -> ::core::result::Result<::std::string::String, __preflow::Error> {
+                __preflow::glue::render(cx, #position, value)
+            }
+        }
+    };
+    flow.templates.iter().enumerate().map(function).collect()
+}

@@ -1,0 +1,143 @@
+//! The types that every program has: `Inputs`, `Traits`, `Flags`, `Values`, `Context` and its signature.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::types::field_type;
+use super::{derives, quiet};
+use crate::model::{Flow, Origin, Slot, SlotId, Ty};
+use crate::syntax::Group;
+
+pub(super) fn settings(flow: &Flow) -> TokenStream {
+    let whole = Group::ALL.into_iter().filter(|group| !is_lost(flow, group.type_name()));
+    whole.map(|group| group_struct(flow, group)).collect()
+}
+
+fn is_lost(flow: &Flow, name: &str) -> bool {
+    flow.lost.types.iter().any(|lost| lost.text == name)
+}
+
+/// The associated function that gives a setting's default.
+pub(super) fn default_name(slot: &Slot) -> Ident {
+    format_ident!("__default_{}", slot.name.text)
+}
+
+fn group_struct(flow: &Flow, group: Group) -> TokenStream {
+    let name = format_ident!("{}", group.type_name());
+    let slots: Vec<_> = flow.settings(group).collect();
+    let typed: Vec<_> = slots.iter().map(|slot| (&slot.name.ident, field_type(slot, slot.origin.is_optional()))).collect();
+    let fields = slots.iter().zip(&typed).map(|(slot, (field, ty))| {
+        let kept = &slot.attributes.kept;
+        let default = slot.default.iter().map(|_| format!("{name}::{}", default_name(slot)));
+        quote!(#kept #(#[serde(default = #default)])* pub #field: #ty)
+    });
+    let defaults = slots.iter().filter_map(|slot| {
+        let (function, ty, value) = (default_name(slot), &slot.ty, slot.default.as_ref()?);
+        Some(quote!(fn #function() -> #ty { #value }))
+    });
+    let (derived, written) = derives::for_struct(flow, &name, &typed, &[]);
+    let constructor = constructor(&name, group, &slots);
+    let (doc, quiet) = (format!("The {} of `{}`.", group.keyword(), flow.name()), quiet());
+    quote! {
+        #[doc = #doc]
+        #derived
+        #[derive(__preflow::serde::Serialize, __preflow::serde::Deserialize)]
+        #[serde(crate = "__preflow::serde", deny_unknown_fields)]
+        #quiet
+        pub struct #name { #(#fields),* }
+
+        #quiet
+        impl #name { #(#defaults)* }
+
+        #written
+        #constructor
+    }
+}
+
+/// `Default` if nothing is required, and otherwise `new`, which takes what is.
+fn constructor(name: &Ident, group: Group, slots: &[&Slot]) -> TokenStream {
+    let mut parameters = Vec::new();
+    let mut fields = Vec::new();
+    for (position, slot) in slots.iter().enumerate() {
+        let (field, ty, default) = (&slot.name.ident, &slot.ty, default_name(slot));
+        // A parameter cannot shadow a constant or a unit struct of the user's.
+        let lowercase = slot.name.text.starts_with(char::is_lowercase);
+        let parameter = if lowercase { field.clone() } else { format_ident!("__{position}") };
+        fields.push(if slot.default.is_some() {
+            quote!(#field: Self::#default())
+        } else if slot.origin.is_optional() {
+            quote!(#field: __preflow::None)
+        } else if matches!(ty, Ty::Text | Ty::Secret(_)) {
+            parameters.push(quote!(#parameter: impl ::core::convert::Into<#ty>));
+            quote!(#field: #parameter.into())
+        } else {
+            parameters.push(quote!(#parameter: #ty));
+            quote!(#field: #parameter)
+        });
+    }
+    let quiet = quiet();
+    if parameters.is_empty() {
+        return quote!(#quiet impl ::core::default::Default for #name { fn default() -> Self { Self { #(#fields),* } } });
+    }
+    let doc = format!("Takes the required {}, and gives the others their defaults.", group.keyword());
+    quote!(#quiet impl #name { #[doc = #doc] pub fn new(#(#parameters),*) -> Self { Self { #(#fields),* } } })
+}
+
+/// The keys that a finished run has.
+pub(super) fn keys(flow: &Flow) -> impl Iterator<Item = (SlotId, &Slot)> {
+    flow.slots.iter().enumerate().filter(|(_, slot)| slot.origin == Origin::Key && slot.scope.is_none())
+}
+
+pub(super) fn values(flow: &Flow) -> TokenStream {
+    let typed: Vec<_> = keys(flow).map(|(_, slot)| (&slot.name.ident, field_type(slot, !slot.sure))).collect();
+    let fields = keys(flow).zip(&typed).map(|((_, slot), (field, ty))| {
+        let owners = slot.owners.iter().map(|owner| &flow.nodes[owner.task].name);
+        let doc = format!("From {}.", crate::diagnostic::list(owners, "or"));
+        quote!(#[doc = #doc] pub #field: #ty)
+    });
+    let (derived, written) = derives::for_struct(flow, &format_ident!("Values"), &typed, &[]);
+    let doc = format!("The keys of a finished run of `{}`. One that can be absent is an `Option`.", flow.name());
+    let quiet = quiet();
+    quote! {
+        #[doc = #doc]
+        #derived
+        #[derive(__preflow::serde::Serialize)]
+        #[serde(crate = "__preflow::serde")]
+        #quiet
+        pub struct Values { #(#fields),* }
+
+        #written
+    }
+}
+
+/// The state is a parameter, since an associated type could not name one that is private.
+pub(super) fn signature(flow: &Flow) -> TokenStream {
+    let state = flow.program.state.clone().unwrap_or_else(|| quote!(()));
+    let doc = format!("The types of `{}`, for naming those that are generic over a program.", flow.name());
+    let quiet = quiet();
+    let context = (!is_lost(flow, "Context")).then(|| {
+        quote! {
+            /// What this program's Rust tasks get as their first argument.
+            #quiet
+            pub type Context = __preflow::Context<ProgramSignature>;
+        }
+    });
+    quote! {
+        #[doc = #doc]
+        #quiet
+        pub struct ProgramSignature<State = #state>(::core::marker::PhantomData<fn() -> State>);
+
+        impl<__State> __preflow::Signature for ProgramSignature<__State>
+        where
+            __State: ::core::marker::Send + ::core::marker::Sync + 'static,
+        {
+            type Inputs = Inputs;
+            type Traits = Traits;
+            type Flags = Flags;
+            type Values = Values;
+            type State = __State;
+        }
+
+        #context
+    }
+}

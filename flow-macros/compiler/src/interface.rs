@@ -1,0 +1,130 @@
+//! A checked flow as its prompts see it.
+
+use std::collections::HashMap;
+
+use preflow_prompt::{Interface, Template, TemplateItem, Type, TypeId};
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Declared, Flow, Mode, NodeId, Origin, Shape, Task, Ty};
+
+/// Every type of a flow, each once. The declared types come first, in their order.
+pub(crate) struct Catalog {
+    pub types: Vec<Type>,
+    /// The type of each slot.
+    pub slots: Vec<TypeId>,
+    /// The type of each template.
+    pub templates: Vec<TypeId>,
+    known: HashMap<String, TypeId>,
+}
+
+impl Catalog {
+    pub(crate) fn of(flow: &Flow) -> Self {
+        let types = vec![Type::Bool; flow.types.len()];
+        let mut catalog = Self { types, slots: Vec::new(), templates: Vec::new(), known: HashMap::new() };
+        for (id, declared) in flow.types.iter().enumerate() {
+            catalog.types[id] = catalog.declared(declared);
+        }
+        catalog.slots = flow.slots.iter().map(|slot| catalog.add(&slot.ty)).collect();
+        catalog.templates = flow.templates.iter().map(|template| catalog.add(&template.ty)).collect();
+        catalog
+    }
+
+    fn declared(&mut self, declared: &Declared) -> Type {
+        let name = declared.name.text.clone();
+        match declared.shape {
+            Shape::Struct => {
+                let fields = declared.fields().map(|(field, ty)| (field.json.clone(), self.add(ty)));
+                Type::Struct { name, fields: fields.collect(), view: None }
+            }
+            Shape::Enum => {
+                let variants = declared.members.iter().map(|variant| (variant.name.text.clone(), variant.json.clone()));
+                Type::Enum { name, variants: variants.collect(), view: None }
+            }
+        }
+    }
+
+    fn add(&mut self, ty: &Ty) -> TypeId {
+        let ty = match ty {
+            Ty::Declared(id, _) => return TypeId(*id as u32),
+            Ty::Text => Type::Text,
+            Ty::Bool => Type::Bool,
+            Ty::Number(_) => Type::Number,
+            Ty::Secret(_) => Type::Secret,
+            Ty::Option(inner) | Ty::Entry(_, inner) => Type::Option(self.add(inner)),
+            Ty::List(item) => Type::List(self.add(item)),
+            Ty::Map(_, parts) => Type::Map(self.add(&parts[1])),
+            Ty::Outside(..) | Ty::Broken => Type::Opaque(ty.to_string()),
+        };
+        *self.known.entry(format!("{ty:?}")).or_insert_with(|| {
+            self.types.push(ty);
+            TypeId(self.types.len() as u32 - 1)
+        })
+    }
+}
+
+pub(crate) fn interface(flow: &Flow) -> Interface {
+    let Catalog { types, slots, templates, .. } = Catalog::of(flow);
+    let name = |slot: usize, name, optional| preflow_prompt::Name { name, ty: slots[slot], optional };
+    let mut positions = vec![0; flow.nodes.len()];
+    flow.tasks().enumerate().for_each(|(position, (id, _))| positions[id] = position);
+    let task = |(id, task): (NodeId, &Task)| preflow_prompt::Task {
+        name: flow.nodes[id].name.replace('_', "-"),
+        agent: task.options.run.is_none(),
+        planner: task.options.planner,
+        reads: (task.reads.iter())
+            .map(|read| {
+                let prefix = if read.mode == Mode::Prev { "prev." } else { "" };
+                name(read.slot, format!("{prefix}{}", flow.slots[read.slot].name.text), read.mode != Mode::Plain)
+            })
+            .collect(),
+        value: task.owns.map(|slot| slots[slot]),
+        edits: task.options.edits,
+        optional: task.options.optional,
+        seeded: task.options.seeded,
+        sink: task.options.sink,
+        after: awaited_tasks(flow, id).map(|task| positions[task]).collect(),
+    };
+    let settings = flow.slots.iter().enumerate().filter(|(_, slot)| slot.origin.group().is_some());
+    let keys = flow.slots.iter().filter(|slot| slot.origin == Origin::Key && slot.scope.is_none());
+    Interface {
+        program: flow.name(),
+        globals: settings.map(|(id, slot)| name(id, slot.label(), slot.origin.is_optional())).collect(),
+        keys: keys.map(|slot| slot.name.text.clone()).collect(),
+        tasks: flow.tasks().map(task).collect(),
+        templates: (flow.templates.iter().zip(templates))
+            .map(|(item, ty)| TemplateItem { name: item.name.dashed(), ty, lenient: item.lenient })
+            .collect(),
+        types,
+    }
+}
+
+fn awaited_tasks(flow: &Flow, task: NodeId) -> impl Iterator<Item = NodeId> {
+    flow.outwards(task)
+        .flat_map(|node| flow.nodes[node].waits_for())
+        .flat_map(|node| node..flow.inside(node).end)
+        .filter(|&node| flow.nodes[node].task().is_some())
+}
+
+/// What the prompts were checked against, as a number that the macro and `embed` both reach.
+pub(crate) fn fingerprint(interface: &Interface) -> u64 {
+    use std::hash::{DefaultHasher, Hash, Hasher};
+    let mut hasher = DefaultHasher::new();
+    format!("{interface:?}").hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Checks the text of each `confirm`, which is a template that needs no file.
+pub(crate) fn check_confirmations(flow: &Flow, diagnostics: &mut Vec<Diagnostic>) {
+    let interface = std::cell::LazyCell::new(|| interface(flow));
+    for (position, (_, task)) in flow.tasks().enumerate() {
+        let Some(text) = &task.options.confirm else { continue };
+        if text.value.trim().is_empty() {
+            let empty = Diagnostic::new(Code::BadConfirm, text.span, "this `confirm` asks nothing");
+            diagnostics.push(empty.help("write the question that a person is to approve"));
+        }
+        for fault in Template::inline(&interface, position, &text.value).err().unwrap_or_default() {
+            let diagnostic = Diagnostic::new(Code::BadConfirm, text.span, fault.message());
+            diagnostics.push(fault.help().into_iter().fold(diagnostic, Diagnostic::help));
+        }
+    }
+}

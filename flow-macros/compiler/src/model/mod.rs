@@ -1,0 +1,291 @@
+//! A checked flow. Every name has become a position, in the shape of the runtime's tables.
+//!
+//! A *scope* is the flow itself (`None`) or the inside of one block. Edges only join nodes of one scope.
+
+mod types;
+
+use proc_macro2::TokenStream;
+
+pub use self::types::Ty;
+pub(crate) use self::types::{Declared, Member, Shape, TypeId};
+use crate::diagnostic::Place;
+use crate::syntax::{Attributes, Group, Lost, Program};
+pub use crate::syntax::{Mode, Name, Options};
+
+/// A position in [`Flow::nodes`].
+pub type NodeId = usize;
+
+/// A position in [`Flow::slots`].
+pub type SlotId = usize;
+
+/// The block that something is in, if any.
+pub type Scope = Option<NodeId>;
+
+#[derive(Default)]
+pub struct Flow {
+    pub(crate) program: Program,
+    pub(crate) types: Vec<Declared>,
+    /// The inputs, then the traits, then the flags, then the keys and items.
+    pub slots: Vec<Slot>,
+    /// In the order of the source, each block before what it holds.
+    pub nodes: Vec<Node>,
+    /// Each node after all that it waits for. `None` if there is no such order.
+    pub(crate) order: Option<Vec<NodeId>>,
+    pub(crate) templates: Vec<Template>,
+    pub(crate) lost: Lost,
+}
+
+/// A place for one value. A key that is owned inside a block has a slot in each scope around it too.
+pub struct Slot {
+    pub name: Name,
+    pub(crate) attributes: Attributes,
+    pub origin: Origin,
+    pub scope: Scope,
+    /// The type when there is a value: `T` for an input of type `Option<T>`.
+    pub ty: Ty,
+    pub(crate) default: Option<TokenStream>,
+    /// The nodes of its scope that can fill it, each fallback after those that it waits for.
+    pub(crate) owners: Vec<Owner>,
+    /// The same key further out, which is read when this slot is empty.
+    pub outer: Option<SlotId>,
+    /// Whether it has a value whenever its scope has ended well. The prover fills this in.
+    pub sure: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Input { optional: bool },
+    Trait { optional: bool },
+    Flag,
+    Key,
+    Item,
+}
+
+pub(crate) struct Owner {
+    pub node: NodeId,
+    /// The task that makes the value: `node` itself, or one inside it.
+    pub task: NodeId,
+    pub ty: Ty,
+    /// Where that task says `key: Type`.
+    pub place: Place,
+}
+
+pub struct Node {
+    /// A task's name, or a block's header.
+    pub name: String,
+    pub(crate) description: String,
+    pub(crate) place: Place,
+    pub scope: Scope,
+    /// What it waits for by `after` alone.
+    pub after: Vec<NodeId>,
+    /// What it waits for by reads, as the sink, or because there is a planner.
+    pub needs: Vec<NodeId>,
+    pub when: Option<Condition>,
+    /// An error was reported in it, so the proofs say nothing that rests on it.
+    pub(crate) damaged: bool,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    Task(Box<Task>),
+    /// `list` is missing only after an error.
+    For { list: Option<Path>, item: SlotId, exports: Vec<Export> },
+    /// `until` is missing only after an error.
+    Repeat { rounds: u32, until: Option<Condition>, or_continue: bool, exports: Vec<Export> },
+}
+
+/// A key's slot inside a block, and the slot outside that the block fills from it.
+pub type Export = (SlotId, SlotId);
+
+pub struct Task {
+    pub reads: Vec<Read>,
+    pub owns: Option<SlotId>,
+    pub dir: Option<Path>,
+    pub options: Options,
+}
+
+#[derive(Clone, Copy)]
+pub struct Read {
+    pub slot: SlotId,
+    pub mode: Mode,
+    pub(crate) place: Place,
+}
+
+pub struct Condition {
+    pub text: String,
+    pub test: Test,
+    pub(crate) place: Place,
+}
+
+pub enum Test {
+    Not(Box<Test>),
+    All(Vec<Test>),
+    Any(Vec<Test>),
+    /// False whenever the path leads to nothing.
+    Atom(Path, Atom),
+}
+
+pub enum Atom {
+    True,
+    /// An enum, and positions among its variants.
+    OneOf(TypeId, Vec<usize>),
+    Has,
+    Empty,
+}
+
+pub struct Path {
+    pub read: Read,
+    /// Each struct on the way, and a position among its fields.
+    pub steps: Vec<(TypeId, usize)>,
+    pub text: String,
+}
+
+pub(crate) struct Template {
+    pub attributes: Attributes,
+    pub name: Name,
+    pub ty: Ty,
+    pub lenient: bool,
+}
+
+impl Flow {
+    /// The program's name, spelled with `-`.
+    pub(crate) fn name(&self) -> String {
+        self.program.name.as_ref().map(Name::dashed).unwrap_or_default()
+    }
+
+    pub(crate) fn tasks(&self) -> impl Iterator<Item = (NodeId, &Task)> {
+        self.nodes.iter().enumerate().filter_map(|(id, node)| Some((id, node.task()?)))
+    }
+
+    pub(crate) fn settings(&self, group: Group) -> impl Iterator<Item = &Slot> {
+        self.slots.iter().filter(move |slot| slot.origin.group() == Some(group))
+    }
+
+    pub(crate) fn has_prompts(&self) -> bool {
+        !self.templates.is_empty() || self.tasks().any(|(_, task)| task.options.run.is_none())
+    }
+
+    /// `node`, then each block around it, from the inside out.
+    pub(crate) fn outwards(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&node| self.nodes[node].scope)
+    }
+
+    /// The node of `scope` that is or holds `node`.
+    pub(crate) fn lift(&self, node: NodeId, scope: Scope) -> Option<NodeId> {
+        self.outwards(node).find(|&node| self.nodes[node].scope == scope)
+    }
+
+    /// All that is inside `block`, at any depth.
+    pub(crate) fn inside(&self, block: NodeId) -> std::ops::Range<NodeId> {
+        let first = block + 1;
+        let count = self.nodes[first..].iter().take_while(|node| node.scope >= Some(block)).count();
+        first..first + count
+    }
+
+    /// `slot`, then each slot that a read of it falls back on.
+    pub(crate) fn chain(&self, slot: SlotId) -> impl Iterator<Item = SlotId> {
+        std::iter::successors(Some(slot), |&slot| self.slots[slot].outer)
+    }
+
+    /// Puts the proof's answer into each type that was waiting for it.
+    pub(crate) fn settle(&mut self, sure: &[bool]) {
+        for (slot, &is_sure) in self.slots.iter_mut().zip(sure) {
+            slot.sure = is_sure;
+            slot.ty.settle(sure);
+            slot.owners.iter_mut().for_each(|owner| owner.ty.settle(sure));
+        }
+    }
+}
+
+impl Slot {
+    pub(crate) fn new(name: Name, origin: Origin, scope: Scope, ty: Ty) -> Self {
+        let (attributes, owners) = Default::default();
+        Self { name, attributes, origin, scope, ty, default: None, owners, outer: None, sure: false }
+    }
+
+    /// As a condition or a prompt spells it.
+    pub(crate) fn label(&self) -> String {
+        match self.origin.group() {
+            Some(group @ (Group::Traits | Group::Flags)) => {
+                format!("{}.{}", group.keyword(), self.name.text)
+            }
+            _ => self.name.text.clone(),
+        }
+    }
+}
+
+impl Origin {
+    pub(crate) fn group(self) -> Option<Group> {
+        match self {
+            Self::Input { .. } => Some(Group::Inputs),
+            Self::Trait { .. } => Some(Group::Traits),
+            Self::Flag => Some(Group::Flags),
+            Self::Key | Self::Item => None,
+        }
+    }
+
+    /// Whether it was declared as an `Option`.
+    pub(crate) fn is_optional(self) -> bool {
+        matches!(self, Self::Input { optional: true } | Self::Trait { optional: true })
+    }
+}
+
+impl Node {
+    pub(crate) fn task(&self) -> Option<&Task> {
+        match &self.kind {
+            Kind::Task(task) => Some(task),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a task with this option.
+    pub(crate) fn is(&self, option: fn(&Options) -> bool) -> bool {
+        self.task().is_some_and(|task| option(&task.options))
+    }
+
+    pub(crate) fn exports(&self) -> &[Export] {
+        match &self.kind {
+            Kind::Task(_) => &[],
+            Kind::For { exports, .. } | Kind::Repeat { exports, .. } => exports,
+        }
+    }
+
+    pub(crate) fn until(&self) -> Option<&Condition> {
+        match &self.kind {
+            Kind::Repeat { until, .. } => until.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The paths that are followed before it starts: those of its `when`, and a `for`'s list.
+    pub(crate) fn header(&self) -> Vec<&Path> {
+        let mut paths = self.when.as_ref().map_or_else(Vec::new, Condition::paths);
+        if let Kind::For { list: Some(list), .. } = &self.kind {
+            paths.push(list);
+        }
+        paths
+    }
+
+    pub(crate) fn waits_for(&self) -> impl Iterator<Item = NodeId> {
+        self.needs.iter().chain(&self.after).copied()
+    }
+}
+
+impl Condition {
+    pub(crate) fn atoms(&self) -> Vec<(&Path, &Atom)> {
+        let mut atoms = Vec::new();
+        let mut tests = vec![&self.test];
+        while let Some(test) = tests.pop() {
+            match test {
+                Test::Not(inner) => tests.push(inner),
+                Test::All(parts) | Test::Any(parts) => tests.extend(parts.iter().rev()),
+                Test::Atom(path, atom) => atoms.push((path, atom)),
+            }
+        }
+        atoms
+    }
+
+    pub(crate) fn paths(&self) -> Vec<&Path> {
+        self.atoms().into_iter().map(|(path, _)| path).collect()
+    }
+}

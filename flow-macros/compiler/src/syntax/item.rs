@@ -1,0 +1,278 @@
+//! The items of a flow, and how parsing gets past a broken one.
+
+use proc_macro2::{Delimiter, Ident, TokenTree};
+
+use super::condition::{condition, path};
+use super::task::{function, option_name};
+use super::types::{ty, visibility};
+use super::{
+    Attributes, Cursor, Group, Kind, Name, Node, Parser, Program, Result, Template, deeper, error,
+};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
+
+const ITEMS: [&str; 12] = [
+    "task", "inputs", "traits", "flags", "struct", "enum", "extern", "planner", "for", "repeat",
+    "template", "program",
+];
+
+/// The block that items are being read into, and how many are around it.
+#[derive(Clone, Copy, Default)]
+struct Scope {
+    block: Option<usize>,
+    depth: usize,
+}
+
+impl Parser<'_> {
+    pub(super) fn program_and_items(&mut self, input: &mut Cursor) {
+        skip_attributes(input);
+        let first = input.word_at(0).unwrap_or_default();
+        if input.is_empty() || first != "program" && starts_item(input) {
+            let help = "write `program my_program;` first";
+            self.diagnostics.push(error(input.span(), "a flow begins with its program's name").help(help));
+        }
+        input.at = 0;
+        self.items(input, Scope::default());
+    }
+
+    fn items(&mut self, input: &mut Cursor, scope: Scope) {
+        while !input.is_empty() {
+            let start = input.at;
+            if self.tasks > limits::TASKS {
+                return;
+            }
+            if input.eat(";") {
+                continue;
+            }
+            if let Err(diagnostic) = self.item(input, scope) {
+                self.diagnostics.push(diagnostic);
+                input.at = start;
+                self.pass_over(input);
+            }
+        }
+    }
+
+    fn item(&mut self, input: &mut Cursor, scope: Scope) -> Result<()> {
+        let mut attributes = self.attributes(input)?;
+        visibility(input);
+        let keyword = input.word_at(0).unwrap_or_default();
+        if !ITEMS.contains(&keyword.as_str()) {
+            return Err(unknown_item(input, &keyword));
+        }
+        if scope.block.is_some() && !matches!(&*keyword, "task" | "planner" | "for" | "repeat") {
+            let message = format!("a block holds tasks and other blocks, and no `{keyword}`");
+            return Err(Diagnostic::new(Code::BadBlock, input.span(), message).help("move it out of the block"));
+        }
+        if matches!(&*keyword, "struct" | "enum" | "extern") {
+            return self.type_item(input, attributes);
+        }
+        self.only_docs(&mut attributes, &format!("`{keyword}`"));
+        match &*keyword {
+            "program" => self.program(input, attributes.description),
+            "inputs" => self.settings(input, Group::Inputs),
+            "traits" => self.settings(input, Group::Traits),
+            "flags" => self.settings(input, Group::Flags),
+            "template" => self.template(input, attributes),
+            "for" | "repeat" => self.block(input, attributes.description, scope),
+            _ if self.tasks == limits::TASKS => Err(self.too_many_tasks(input)),
+            _ => self.task(input, attributes.description, scope.block),
+        }
+    }
+
+    fn too_many_tasks(&mut self, input: &Cursor) -> Diagnostic {
+        self.tasks += 1;
+        // With the rest unread, whatever else was said of the tasks would be noise.
+        self.flow.nodes.clear();
+        let message = format!("this flow has more than {} tasks", limits::TASKS);
+        Diagnostic::new(Code::PastLimit, input.span(), message)
+            .help("use a `for` block for work that repeats, or split the program")
+    }
+
+    fn program(&mut self, input: &mut Cursor, description: String) -> Result<()> {
+        input.skip();
+        let name = input.label("the program's name")?;
+        if let Some(first) = &self.flow.program.name {
+            let message = format!("this flow is already the program `{first}`");
+            return Err(Diagnostic::new(Code::DeclaredTwice, &name, message)
+                .help("give each program a `flow!` and a module of its own"));
+        }
+        let mut program = Program { name: Some(name.clone()), description, ..Program::default() };
+        let known = [("state", Some("MyState")), ("detect", Some("my_function"))];
+        let errors = self.diagnostics.len();
+        let mut given = Vec::new();
+        let ended = self.options_or_end(input, &name, |input| {
+            match option_name(input, "a program", &known, &mut given)?.text.as_str() {
+                "state" => program.state = Some(state(input)?),
+                _ => program.detect = Some(function(input, false)?),
+            }
+            Ok(())
+        });
+        if self.diagnostics.len() > errors {
+            self.flow.lost.types.push(Name::new(Ident::new("Context", name.span())));
+        }
+        self.flow.program = program;
+        ended
+    }
+
+    fn template(&mut self, input: &mut Cursor, attributes: Attributes) -> Result<()> {
+        input.skip();
+        let name = input.name("the template's name")?;
+        let mut inside = input.enter(Delimiter::Parenthesis).ok_or_else(|| {
+            input.expected("`(`").help(format!("name the struct that fills it: `template {name}(MyStruct);`"))
+        })?;
+        let ty = ty(&mut inside, 0)?;
+        inside.eat(",");
+        inside.finish()?;
+        let mut given = Vec::new();
+        self.options_or_end(input, &name, |input| {
+            option_name(input, "a template", &[("lenient", None)], &mut given).map(drop)
+        })?;
+        self.flow.templates.push(Template { attributes, name, ty, lenient: !given.is_empty() });
+        Ok(())
+    }
+
+    fn options_or_end(
+        &mut self,
+        input: &mut Cursor,
+        name: &Name,
+        option: impl FnMut(&mut Cursor) -> Result<()>,
+    ) -> Result<()> {
+        match input.enter(Delimiter::Brace) {
+            Some(options) => self.options(options, option),
+            None if input.eat(";") => {}
+            None => return Err(error(name, format!("`{name}` does not end")).help("add a `;` after it")),
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, input: &mut Cursor, description: String, scope: Scope) -> Result<()> {
+        let start = input.at;
+        let depth = deeper(scope.depth, "this block", input.span())?;
+        let kind = if input.eat_word("for") { for_header(input)? } else { repeat_header(input)? };
+        let place = input.place_since(start);
+        let when = input.eat_word("when").then(|| {
+            input.eat(":");
+            condition(input)
+        });
+        let when = when.transpose()?;
+        let mut body = input.enter(Delimiter::Brace).ok_or_else(|| input.expected("`when` or `{`"))?;
+        let damaged = body.is_empty();
+        if damaged {
+            let empty = Diagnostic::new(Code::BadBlock, place, "this block holds no task");
+            self.diagnostics.push(empty.help("put a task in it, or remove it"));
+        }
+        let block = Some(self.flow.nodes.len());
+        self.flow.nodes.push(Node { scope: scope.block, description, when, damaged, place, kind });
+        self.items(&mut body, Scope { block, depth });
+        Ok(())
+    }
+
+    /// Skips an item that cannot be parsed, and notes what it might have declared.
+    fn pass_over(&mut self, input: &mut Cursor) {
+        let start = input.at;
+        skip_attributes(input);
+        visibility(input);
+        if !input.eat_word("extern") {
+            self.flow.lost.types.extend(declared_type(input));
+        }
+        loop {
+            let is_last = input.at(";") || input.group_at(0, Delimiter::Brace);
+            input.skip();
+            if is_last || input.is_empty() || starts_item(input) {
+                break;
+            }
+        }
+        let mut tokens: Vec<_> = input.since(start).into_iter().collect();
+        // Even an item with no words leaves its mark, so that the flow is known to be incomplete.
+        self.flow.lost.words.insert(String::new());
+        while let Some(token) = tokens.pop() {
+            match token {
+                TokenTree::Ident(ident) => drop(self.flow.lost.words.insert(Name::new(ident).text)),
+                TokenTree::Group(group) => tokens.extend(group.stream()),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn for_header(input: &mut Cursor) -> Result<Kind> {
+    let help = "a `for` is written `for item in list { … }`";
+    let item = input.name("a name for the item").map_err(|error| error.or_help(help))?;
+    if !input.eat_word("in") {
+        return Err(input.expected("`in`").help(help));
+    }
+    Ok(Kind::For { item, list: path(input).map_err(|error| error.or_help(help))? })
+}
+
+fn repeat_header(input: &mut Cursor) -> Result<Kind> {
+    let help = "a `repeat` is written `repeat 3 until verdict.passed { … }`";
+    input.skip();
+    let span = input.span();
+    let rounds = input.number("the most rounds to run").map_err(|error| error.help(help))?;
+    if rounds == 0 {
+        return Err(Diagnostic::new(Code::BadBlock, span, "a `repeat` runs at least one round")
+            .help("write 1 or more"));
+    }
+    if !input.eat_word("until") {
+        return Err(input.expected("`until`").help(help));
+    }
+    let until = condition(input)?;
+    let or_continue = input.eat_word("or");
+    if or_continue && !input.eat_word("continue") {
+        return Err(input.expected("`continue`").help("to join two conditions, write `||`"));
+    }
+    Ok(Kind::Repeat { rounds, until, or_continue })
+}
+
+fn state(input: &mut Cursor) -> Result<proc_macro2::TokenStream> {
+    let start = input.at;
+    let (tokens, place) = input.rust("a type")?;
+    // The length bounds how deep syn may recurse.
+    if input.at - start > 4 * limits::NESTING || syn::parse2::<syn::Type>(tokens.clone()).is_err() {
+        return Err(error(place, "expected a type").help("write it like `state: MyState`"));
+    }
+    Ok(tokens)
+}
+
+fn unknown_item(input: &Cursor, word: &str) -> Diagnostic {
+    let unknown = input.expected("an item such as `task`");
+    match word {
+        "use" | "fn" | "async" | "impl" | "const" | "static" | "type" | "mod" | "let" => {
+            unknown.help("plain Rust goes outside `flow!`")
+        }
+        "if" | "else" | "match" => unknown.help("put the condition on each task: `{ when: … }`"),
+        "while" | "loop" => unknown.help("write `repeat 3 until verdict.passed { … }`"),
+        "" if input.at(",") => unknown.help("remove it; items have no commas between them"),
+        _ => unknown.suggest(word, ITEMS),
+    }
+}
+
+pub(super) fn starts_item(input: &Cursor) -> bool {
+    match input.word_at(0).as_deref() {
+        Some("inputs" | "traits" | "flags") => input.group_at(1, Delimiter::Brace),
+        Some("repeat") => matches!(input.peek(1), Some(TokenTree::Literal(_))),
+        Some(word) => ITEMS.contains(&word) && input.word_at(1).is_some(),
+        None => input.at("#"),
+    }
+}
+
+fn skip_attributes(input: &mut Cursor) {
+    while input.eat("#") {
+        input.eat("!");
+        input.enter(Delimiter::Bracket);
+    }
+}
+
+/// The type that the item here would have generated, even if its keyword is misspelt.
+fn declared_type(input: &Cursor) -> Option<Name> {
+    let keyword = preflow_prompt::nearest(&input.word_at(0)?, ITEMS)?;
+    if let Some(group) = Group::ALL.into_iter().find(|group| group.keyword() == keyword) {
+        return Some(Name::new(Ident::new(group.type_name(), input.span())));
+    }
+    match (keyword, input.peek(1)?) {
+        ("struct" | "enum", TokenTree::Ident(name)) => {
+            Some(Name::new(name.clone())).filter(|name| name.text.starts_with(char::is_uppercase))
+        }
+        _ => None,
+    }
+}

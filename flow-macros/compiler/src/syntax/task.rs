@@ -1,0 +1,255 @@
+//! `task` and `planner`: the name, the reads, the key and the options.
+
+use std::time::Duration;
+
+use proc_macro2::Delimiter;
+
+use super::condition::{condition, path};
+use super::{
+    After, Condition, Cursor, Function, Kind, Mode, Name, Node, Options, Parser, Read, Result, Task,
+    Type, error, types,
+};
+use crate::diagnostic::{Code, Diagnostic};
+
+/// Each option, with an example of its value if it takes one.
+const OPTIONS: [(&str, Option<&str>); 13] = [
+    ("after", Some("[other_task]")),
+    ("when", Some("flags.x")),
+    ("run", Some("my_function")),
+    ("dir", Some("tree.path")),
+    ("confirm", Some("\"Go ahead?\"")),
+    ("retries", Some("2")),
+    ("timeout", Some("\"10m\"")),
+    ("edits", None),
+    ("exclusive", None),
+    ("optional", None),
+    ("seeded", None),
+    ("sink", None),
+    ("always", None),
+];
+
+impl Parser<'_> {
+    pub(super) fn task(&mut self, input: &mut Cursor, description: String, scope: Option<usize>) -> Result<()> {
+        let planner = input.at_word("planner");
+        input.skip();
+        let name = input.label("the task's name")?;
+        let reads = input.enter(Delimiter::Parenthesis).map_or(Ok(Vec::new()), |all| all.list(read))?;
+        let owns = input.eat("->").then(|| key(input)).transpose()?;
+        let place = (&name).into();
+        let options = Options { planner, ..Options::default() };
+        let mut task = Task { name, reads, owns, after: Vec::new(), dir: None, options, given: Vec::new() };
+        let mut when = None;
+        let errors = self.diagnostics.len();
+        match input.enter(Delimiter::Brace) {
+            Some(options) => self.options(options, |input| option(input, &mut task, &mut when)),
+            None if input.eat(";") => {}
+            None => return Err(unended(input, &task)),
+        }
+        let damaged = self.diagnostics.len() > errors;
+        let kind = Kind::Task(Box::new(task));
+        self.flow.nodes.push(Node { scope, description, when, damaged, place, kind });
+        self.tasks += 1;
+        Ok(())
+    }
+
+    /// Reads a list of options, going on to the next after a bad one.
+    pub(super) fn options(&mut self, mut input: Cursor, mut option: impl FnMut(&mut Cursor) -> Result<()>) {
+        while !input.is_empty() {
+            if let Err(diagnostic) = option(&mut input).and_then(|()| input.comma()) {
+                self.diagnostics.push(diagnostic);
+                while !(input.is_empty() || input.eat(",") && starts_option(&input)) {
+                    input.skip();
+                }
+            }
+        }
+    }
+}
+
+fn starts_option(input: &Cursor) -> bool {
+    input.punct_at(1, ":") || OPTIONS.iter().any(|(name, _)| input.at_word(name))
+}
+
+fn unended(input: &Cursor, task: &Task) -> Diagnostic {
+    let name = &task.name;
+    let next = input.word_at(0).unwrap_or_default();
+    if super::item::starts_item(input) || input.is_empty() {
+        let last = task.owns.as_ref().map_or(name.into(), |(_, ty)| ty.place);
+        return error(last, format!("task `{name}` does not end")).help("add a `;` after it");
+    }
+    input.expected("`;` or `{`").help(if OPTIONS.iter().any(|(option, _)| *option == next) {
+        format!("options go in braces: `task {name} {{ {next}… }}`")
+    } else if input.at(",") && task.owns.is_some() {
+        "a task ends in `;`, and owns one key; for several values, make that key a struct".to_owned()
+    } else {
+        format!("a task is written `task {name}(reads) -> key: Type {{ options }}`")
+    })
+}
+
+fn read(input: &mut Cursor) -> Result<Read> {
+    let start = input.at;
+    let prev = input.at_word("prev") && (input.word_at(1).is_some() || input.punct_at(1, "."));
+    if prev {
+        input.skip();
+        input.eat(".");
+    }
+    let name = input.label("the name of a key")?;
+    let optional = input.eat("?");
+    if input.at(":") {
+        return Err(error(input.span(), "a read has no type: it gets the one that its owner gave")
+            .help(format!("write `{name}`, or `{name}?` if it may be absent")));
+    }
+    if input.at(".") {
+        let help = match name.text.as_str() {
+            "flags" | "traits" | "inputs" => format!("remove it; every task sees the {name}"),
+            _ => format!("read `{name}`, and name the field in the prompt or the condition"),
+        };
+        return Err(error(input.span(), "a task reads a whole key, not a field").help(help));
+    }
+    let mode = match (prev, optional) {
+        (true, _) => Mode::Prev,
+        (false, true) => Mode::Optional,
+        (false, false) => Mode::Plain,
+    };
+    Ok(Read { name, mode, place: input.place_since(start) })
+}
+
+fn key(input: &mut Cursor) -> Result<(Name, Type)> {
+    if input.group_at(0, Delimiter::Parenthesis) {
+        return Err(input
+            .expected("`key: Type`")
+            .help("a task owns one key or none; for several values, make that key a struct"));
+    }
+    let name = input.name("the name of a key")?;
+    if input.at("?") {
+        return Err(error(input.span(), "a key is not marked with `?` where it is owned")
+            .help("remove it, and give the task the option `optional`"));
+    }
+    if input.at("::") || !input.eat(":") {
+        let (lacks, help) = if name.text.starts_with(char::is_uppercase) {
+            ("a name", format!("write `-> {}: {name}`", name.text.to_lowercase()))
+        } else {
+            ("a type", format!("write `-> {name}: String`, or another type"))
+        };
+        return Err(error(&name, format!("this key needs {lacks}")).help(help));
+    }
+    Ok((name, types::ty(input, 0)?))
+}
+
+fn option(input: &mut Cursor, task: &mut Task, when: &mut Option<Condition>) -> Result<()> {
+    let name = option_name(input, "a task", &OPTIONS, &mut task.given)?;
+    let options = &mut task.options;
+    match name.text.as_str() {
+        "after" => task.after = after(input)?,
+        "when" => *when = Some(condition(input)?),
+        "run" => options.run = Some(function(input, true)?),
+        "dir" => task.dir = Some(path(input).map_err(|error| error.or_help(DIR))?),
+        "confirm" => options.confirm = Some(input.text("a question in quotes")?),
+        "retries" => options.retries = Some(input.number("a whole number")?),
+        "timeout" => options.timeout = Some(timeout(input)?),
+        "edits" => options.edits = true,
+        "exclusive" => options.exclusive = true,
+        "optional" => options.optional = true,
+        "seeded" => (options.seeded, options.optional) = (true, true),
+        "sink" => options.sink = true,
+        _ => options.always = true,
+    }
+    Ok(())
+}
+
+const DIR: &str = "name an input or a read that holds the folder, as in `dir: tree.path`";
+
+/// One of the `known` options of `what`, up to its value.
+pub(super) fn option_name(
+    input: &mut Cursor,
+    what: &str,
+    known: &[(&str, Option<&str>)],
+    given: &mut Vec<Name>,
+) -> Result<Name> {
+    let name = input.word("an option")?;
+    let Some((_, example)) = known.iter().find(|(option, _)| *option == name.text) else {
+        let unknown = Diagnostic::new(Code::UnknownOption, &name, format!("{what} has no option `{name}`"));
+        return Err(match advice(&name.text).filter(|_| what == "a task") {
+            Some(advice) => unknown.help(advice),
+            None => unknown.suggest(&name.text, known.iter().map(|(option, _)| *option)),
+        });
+    };
+    let bad = |message: &str| Diagnostic::new(Code::BadOption, &name, format!("`{name}` {message}"));
+    if given.iter().any(|earlier| earlier.text == name.text) {
+        let help = match name.text.as_str() {
+            "when" => "join the two conditions with `&&`",
+            _ => "keep one of them",
+        };
+        return Err(bad("is given twice").help(help));
+    }
+    given.push(name.clone());
+    match example {
+        Some(example) if !input.eat(":") => {
+            Err(bad("needs a `:` and a value").help(format!("write it like `{name}: {example}`")))
+        }
+        None if input.at(":") || input.at("=") => {
+            Err(bad("takes no value").help(format!("write `{name}` alone, or leave it out")))
+        }
+        _ => Ok(name),
+    }
+}
+
+/// What to write for an option that people bring from other tools.
+fn advice(option: &str) -> Option<&'static str> {
+    Some(match option {
+        "depends_on" | "dependsOn" | "needs" | "requires" | "deps" => "did you mean `after`?",
+        "if" | "condition" | "unless" => "did you mean `when`?",
+        "retry" | "attempts" => "did you mean `retries`?",
+        "before" => "order is written on the later task, with `after`",
+        "prompt" => "a task's prompt is the file of its name in `agent/`, beside this one",
+        "model" | "tools" | "effort" | "label" => "that goes in the frontmatter of the task's prompt",
+        "blocking" => "write `run: blocking my_function`",
+        _ => return None,
+    })
+}
+
+fn after(input: &mut Cursor) -> Result<Vec<After>> {
+    let Some(entries) = input.enter(Delimiter::Bracket) else {
+        let name = input.word_at(0).unwrap_or_else(|| "other_task".to_owned());
+        return Err(input.expected("a list in `[` and `]`").help(format!("write `after: [{name}]`")));
+    };
+    entries.list(|input| {
+        let keyword = input.span();
+        if !input.eat_word("editors") {
+            return input.label("the name of a task, with no quotes").map(After::Task);
+        }
+        let mut except = Vec::new();
+        while input.eat("-") {
+            except.push(input.word("the name of a task")?);
+        }
+        Ok(After::Editors { keyword, except })
+    })
+}
+
+pub(super) fn function(input: &mut Cursor, may_block: bool) -> Result<Function> {
+    let blocking = may_block && input.word_at(1).is_some() && input.eat_word("blocking");
+    let start = input.at;
+    let bare = "name a function, with no quotes or arguments";
+    types::path(input, "the path of a function").map_err(|error| error.help(bare))?;
+    while input.eat("::") {
+        if input.at("<") {
+            types::arguments(input, 0)?;
+        } else {
+            input.word("a name")?;
+        }
+    }
+    if input.group_at(0, Delimiter::Parenthesis) {
+        return Err(error(input.span(), "the flow makes the call, and passes the arguments").help(bare));
+    }
+    Ok(Function { path: input.since(start), place: input.place_since(start), blocking })
+}
+
+fn timeout(input: &mut Cursor) -> Result<Duration> {
+    let help = "write it like `\"90s\"`, `\"10m\"` or `\"1h 30m\"`";
+    let text = input.text("a time in quotes").map_err(|error| error.help(help))?;
+    let message = match humantime::parse_duration(&text.value) {
+        Ok(time) if !time.is_zero() => return Ok(time),
+        Ok(_) => "a timeout of zero would fail every attempt".to_owned(),
+        Err(_) => format!("{:?} is not a length of time", text.value),
+    };
+    Err(Diagnostic::new(Code::BadOption, text.span, message).help(help))
+}

@@ -1,0 +1,286 @@
+//! A flow as it was written. No name has been looked up yet.
+
+use std::collections::HashSet;
+use std::fmt::{self, Display};
+use std::time::Duration;
+
+use proc_macro2::{Ident, Span, TokenStream};
+
+use crate::diagnostic::Place;
+
+/// A name, and where it was written.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub(crate) ident: Ident,
+    /// Without `r#`.
+    pub text: String,
+}
+
+impl Name {
+    pub(crate) fn new(ident: Ident) -> Self {
+        let text = ident.to_string();
+        Self { text: text.strip_prefix("r#").map(str::to_owned).unwrap_or(text), ident }
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        self.ident.span()
+    }
+
+    /// As it is spelled outside Rust.
+    pub fn dashed(&self) -> String {
+        self.text.replace('_', "-")
+    }
+}
+
+impl Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.ident.fmt(f)
+    }
+}
+
+impl From<&Name> for Place {
+    fn from(name: &Name) -> Self {
+        name.span().into()
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Flow {
+    pub program: Program,
+    pub settings: Vec<Settings>,
+    pub types: Vec<TypeItem>,
+    /// In the order of the source, each block before what it holds.
+    pub nodes: Vec<Node>,
+    pub templates: Vec<Template>,
+    pub lost: Lost,
+}
+
+/// What the items that could not be parsed might have declared.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lost {
+    /// Every word in them. Such a name is not reported as unknown.
+    pub words: HashSet<String>,
+    /// The types that they would have made, which get a stub.
+    pub types: Vec<Name>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Program {
+    pub name: Option<Name>,
+    pub description: String,
+    pub state: Option<TokenStream>,
+    pub detect: Option<Function>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Attributes {
+    /// The doc comment.
+    pub description: String,
+    /// The doc comment and whatever else goes on the generated item as it is.
+    pub kept: TokenStream,
+    /// The first that is not a doc comment.
+    pub first: Option<Place>,
+    /// Each derive's last segment, and its whole path.
+    pub derives: Vec<(String, TokenStream)>,
+    pub rename: Option<Text>,
+    pub rename_all: Option<Text>,
+}
+
+/// A string literal.
+#[derive(Clone, Debug)]
+pub(crate) struct Text {
+    pub value: String,
+    pub span: Span,
+}
+
+/// One of the three blocks that a run starts from.
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub group: Group,
+    pub keyword: Span,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Group {
+    Inputs,
+    Traits,
+    Flags,
+}
+
+impl Group {
+    pub(crate) const ALL: [Self; 3] = [Self::Inputs, Self::Traits, Self::Flags];
+
+    pub(crate) fn keyword(self) -> &'static str {
+        ["inputs", "traits", "flags"][self as usize]
+    }
+
+    pub(crate) fn member(self) -> &'static str {
+        ["input", "trait", "flag"][self as usize]
+    }
+
+    pub(crate) fn type_name(self) -> &'static str {
+        ["Inputs", "Traits", "Flags"][self as usize]
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Field {
+    pub attributes: Attributes,
+    pub name: Name,
+    pub ty: Type,
+    pub default: Option<(TokenStream, Place)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct TypeItem {
+    pub attributes: Attributes,
+    pub name: Name,
+    pub external: bool,
+    /// It ends in `..`.
+    pub open: bool,
+    pub body: Body,
+}
+
+#[derive(Clone)]
+pub(crate) enum Body {
+    Struct(Vec<Field>),
+    Enum(Vec<(Attributes, Name)>),
+}
+
+/// A path with arguments: the only form of type that a flow has.
+#[derive(Clone)]
+pub(crate) struct Type {
+    /// With its `::`, and without its arguments.
+    pub path: TokenStream,
+    pub segments: Vec<Name>,
+    pub arguments: Vec<Type>,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub(crate) struct Node {
+    /// The position of the block that it is in.
+    pub scope: Option<usize>,
+    pub description: String,
+    pub when: Option<Condition>,
+    /// A part of it could not be parsed.
+    pub damaged: bool,
+    /// A task's name, or a block's header.
+    pub place: Place,
+    pub kind: Kind,
+}
+
+#[derive(Clone)]
+pub(crate) enum Kind {
+    Task(Box<Task>),
+    For { item: Name, list: Path },
+    Repeat { rounds: u32, until: Condition, or_continue: bool },
+}
+
+#[derive(Clone)]
+pub(crate) struct Task {
+    pub name: Name,
+    pub reads: Vec<Read>,
+    pub owns: Option<(Name, Type)>,
+    pub after: Vec<After>,
+    pub dir: Option<Path>,
+    pub options: Options,
+    /// Each option that was given, as written.
+    pub given: Vec<Name>,
+}
+
+/// The options of a task that name nothing in the flow, and so pass through the checker unchanged.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) run: Option<Function>,
+    pub(crate) confirm: Option<Text>,
+    pub(crate) retries: Option<u32>,
+    pub(crate) timeout: Option<Duration>,
+    pub edits: bool,
+    pub exclusive: bool,
+    /// Also true of a seeded task.
+    pub optional: bool,
+    pub seeded: bool,
+    pub sink: bool,
+    pub always: bool,
+    pub planner: bool,
+}
+
+/// The path after `run:` or `detect:`.
+#[derive(Clone, Debug)]
+pub(crate) struct Function {
+    pub path: TokenStream,
+    pub place: Place,
+    pub blocking: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Read {
+    pub name: Name,
+    pub mode: Mode,
+    pub place: Place,
+}
+
+/// How a key is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// `key`.
+    Plain,
+    /// `key?`.
+    Optional,
+    /// `prev key`.
+    Prev,
+}
+
+#[derive(Clone)]
+pub(crate) enum After {
+    Task(Name),
+    Editors { keyword: Span, except: Vec<Name> },
+}
+
+#[derive(Clone)]
+pub(crate) struct Condition {
+    pub expression: Expression,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub(crate) enum Expression {
+    Not(Box<Expression>),
+    All(Vec<Expression>),
+    Any(Vec<Expression>),
+    True(Path),
+    /// `==` or `matches!`. `!=` is this inside a `Not`.
+    OneOf(Path, Vec<Variant>),
+    Has(Path),
+    Empty(Path),
+}
+
+/// `Users`, or `Audience::Users`.
+#[derive(Clone)]
+pub(crate) struct Variant {
+    pub qualifier: Option<Name>,
+    pub name: Name,
+}
+
+/// Names joined by dots.
+#[derive(Clone)]
+pub(crate) struct Path {
+    pub first: Name,
+    pub rest: Vec<Name>,
+}
+
+impl Path {
+    pub(crate) fn place(&self) -> Place {
+        Place::from(&self.first).to(self.rest.last().unwrap_or(&self.first))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Template {
+    pub attributes: Attributes,
+    pub name: Name,
+    pub ty: Type,
+    pub lenient: bool,
+}

@@ -1,0 +1,158 @@
+//! Types, and the items made of typed fields: `struct`, `enum`, `inputs`, `traits` and `flags`.
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+
+use super::{
+    Attributes, Body, Cursor, Field, Group, Name, Parser, Result, Settings, Type, TypeItem, deeper,
+    error,
+};
+use crate::diagnostic::{Code, Diagnostic};
+
+impl Parser<'_> {
+    pub(super) fn settings(&mut self, input: &mut Cursor, group: Group) -> Result<()> {
+        let keyword = input.span();
+        input.skip();
+        let body = input.enter(Delimiter::Brace).ok_or_else(|| {
+            input.expected("`{`").help(format!("write `{} {{ name: Type }}`", group.keyword()))
+        })?;
+        let fields = body.list(|input| {
+            let mut field = self.field(input)?;
+            self.only_docs(&mut field.attributes, &format!("each {}", group.member()));
+            Ok(field)
+        })?;
+        self.flow.settings.push(Settings { group, keyword, fields });
+        Ok(())
+    }
+
+    pub(super) fn type_item(&mut self, input: &mut Cursor, mut attributes: Attributes) -> Result<()> {
+        let external = input.eat_word("extern");
+        let is_struct = input.eat_word("struct");
+        if !is_struct && !input.eat_word("enum") {
+            return Err(input.expected("`struct` or `enum`"));
+        }
+        let name = input.name("the type's name")?;
+        if external {
+            self.only_docs(&mut attributes, "an `extern` type");
+        }
+        let mut inside = input.enter(Delimiter::Brace).ok_or_else(|| {
+            let help = if external && input.at("::") {
+                "bring the type into scope with `use`, and restate it by its bare name"
+            } else {
+                "a flow's types have named fields or unit variants, and no generics"
+            };
+            input.expected("`{`").help(help)
+        })?;
+        let mut body = if is_struct { Body::Struct(Vec::new()) } else { Body::Enum(Vec::new()) };
+        while !inside.is_empty() && !inside.at("..") {
+            let attributes = match &mut body {
+                Body::Struct(fields) => &mut fields.push_mut(self.field(&mut inside)?).attributes,
+                Body::Enum(variants) => &mut variants.push_mut(self.variant(&mut inside)?).0,
+            };
+            if external {
+                self.only_docs(attributes, "a part of an `extern` type");
+            }
+            inside.comma()?;
+        }
+        let open = rest(&mut inside, external)?;
+        self.flow.types.push(TypeItem { attributes, name, external, open, body });
+        Ok(())
+    }
+
+    fn field(&mut self, input: &mut Cursor) -> Result<Field> {
+        let attributes = self.attributes(input)?;
+        visibility(input);
+        let name = input.name("a name")?;
+        if !input.eat(":") {
+            let guess = if matches!(input.word_at(1).as_deref(), Some("true" | "false")) {
+                "bool"
+            } else {
+                "String"
+            };
+            let help = format!("give it a type, as in `{name}: {guess}`");
+            return Err(input.expected("`:` and a type").help(help));
+        }
+        let ty = ty(input, 0)?;
+        let default = input.eat("=").then(|| input.rust("a default value")).transpose()?;
+        Ok(Field { attributes, name, ty, default })
+    }
+
+    fn variant(&mut self, input: &mut Cursor) -> Result<(Attributes, Name)> {
+        let attributes = self.attributes(input)?;
+        let name = input.name("a variant")?;
+        if let Some(TokenTree::Group(data)) = input.peek(0) {
+            let message = format!("`{name}` holds data, and a flow's enums have only unit variants");
+            return Err(Diagnostic::new(Code::UnsupportedType, data.span(), message).help(
+                "put the data in a struct beside the enum, or declare the enum outside the flow \
+                 and restate only its variants' names with `extern enum`",
+            ));
+        }
+        Ok((attributes, name))
+    }
+}
+
+/// The `..` that may end an `extern` type.
+fn rest(input: &mut Cursor, external: bool) -> Result<bool> {
+    let start = input.at;
+    let open = input.eat("..");
+    if open && !external {
+        return Err(error(input.place_since(start), "only an `extern` type can end in `..`")
+            .help("remove it, or write `extern` if the type is declared outside the flow"));
+    }
+    input.eat(",");
+    input.finish()?;
+    Ok(open)
+}
+
+/// Passes over a `pub`, since all that a flow declares is public.
+pub(super) fn visibility(input: &mut Cursor) {
+    if input.eat_word("pub") {
+        input.enter(Delimiter::Parenthesis);
+    }
+}
+
+pub(super) fn ty(input: &mut Cursor, depth: usize) -> Result<Type> {
+    let start = input.at;
+    refuse_unnamed(input)?;
+    let (path, segments) = path(input, "a type")?;
+    let arguments = if input.at("<") { arguments(input, depth)? } else { Vec::new() };
+    Ok(Type { path, segments, arguments, place: input.place_since(start) })
+}
+
+/// Types between `<` and `>`.
+pub(super) fn arguments(input: &mut Cursor, depth: usize) -> Result<Vec<Type>> {
+    let depth = deeper(depth, "this type", input.span())?;
+    input.skip();
+    let mut arguments = Vec::new();
+    while !input.eat(">") {
+        arguments.push(ty(input, depth)?);
+        if !input.eat(",") && !input.at(">") {
+            return Err(input.expected("`>`"));
+        }
+    }
+    Ok(arguments)
+}
+
+fn refuse_unnamed(input: &Cursor) -> Result<()> {
+    let (what, help) = if input.at("&") {
+        ("a reference", "use an owned type, such as `String` or `Vec<T>`")
+    } else if input.group_at(0, Delimiter::Bracket) {
+        ("an array or a slice", "use `Vec<T>`")
+    } else if input.group_at(0, Delimiter::Parenthesis) {
+        ("a tuple", "declare a struct, or leave out the `->` if the task has no value to give")
+    } else {
+        return Ok(());
+    };
+    let message = format!("a flow's value cannot be {what}");
+    Err(Diagnostic::new(Code::UnsupportedType, input.span(), message).help(help))
+}
+
+/// Words joined by `::`. It stops before a `::<`.
+pub(super) fn path(input: &mut Cursor, what: &str) -> Result<(TokenStream, Vec<Name>)> {
+    let start = input.at;
+    input.eat("::");
+    let mut segments = vec![input.word(what)?];
+    while !input.punct_at(2, "<") && input.eat("::") {
+        segments.push(input.word("a name")?);
+    }
+    Ok((input.since(start), segments))
+}
