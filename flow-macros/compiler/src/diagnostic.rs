@@ -48,7 +48,7 @@ impl Display for Code {
 
 /// A run of the user's tokens. Stable Rust cannot join two spans, so both ends are kept.
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub(crate) struct Place {
     pub(crate) start: Span,
     pub(crate) end: Span,
 }

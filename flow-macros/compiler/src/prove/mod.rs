@@ -1,5 +1,69 @@
-//! The third stage: the proofs.
+//! The third stage: no plain read can be absent, no key is produced twice, and no task is dead.
+//!
+//! `encode` turns all the runs of a flow into one boolean circuit, whose inputs are whatever can vary.
+//! Each fault is then one bit of that circuit, and `survey` asks the solver whether it can be true.
+//! `explain` finds the fewest facts that bring a fault about, and `fix` tries out what it will suggest.
 
-pub(crate) fn prove(_: &crate::syntax::Flow, flow: &crate::model::Flow, _: u64, _: &mut Vec<crate::diagnostic::Diagnostic>) -> Option<Vec<bool>> {
-    Some(vec![false; flow.slots.len()])
+mod circuit;
+mod encode;
+mod explain;
+mod fix;
+mod solver;
+mod survey;
+mod variables;
+
+use self::solver::TooHard;
+use self::survey::Survey;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::Flow;
+use crate::syntax;
+
+/// Reports the faults of a flow, and says of each slot whether it is sure.
+///
+/// Gives nothing for a flow that is too broken to reason about, or that takes over `steps` steps.
+pub(crate) fn prove(source: &syntax::Flow, flow: &Flow, steps: u64, diagnostics: &mut Vec<Diagnostic>) -> Option<Vec<bool>> {
+    if !source.lost.words.is_empty() {
+        return None;
+    }
+    let proved = Survey::of(flow, flow.order.as_deref()?, steps).and_then(|mut survey| {
+        diagnostics.extend(explain::faults(source, &mut survey)?);
+        Ok(survey.runs.sure)
+    });
+    proved.map_err(|TooHard| diagnostics.push(too_hard(flow, steps))).ok()
+}
+
+fn too_hard(flow: &Flow, steps: u64) -> Diagnostic {
+    let place = flow.program.name.as_ref().map_or_else(proc_macro2::Span::call_site, |name| name.span());
+    Diagnostic::new(Code::PastLimit, place, "this flow is too hard to prove")
+        .note(format!("its conditions took the solver more than {steps} steps"))
+        .help("let a Rust task work out the most tangled condition and own a `bool`, then test that")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// One more task than there are colours, each sure to differ from all the others.
+    fn pigeonhole(colours: usize) -> String {
+        let variants: Vec<_> = (0..colours).map(|colour| format!("C{colour}")).collect();
+        let inputs: String = (0..=colours).map(|input| format!("i{input}: Colour, ")).collect();
+        let pairs = (0..=colours).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let differ = |(a, b)| variants.iter().map(move |colour| format!("(i{a} != {colour} || i{b} != {colour})"));
+        let when = pairs.flat_map(differ).collect::<Vec<_>>().join(" && ");
+        format!("program p; inputs {{ {inputs} }} enum Colour {{ {} }} task t {{ when: {when} }}", variants.join(", "))
+    }
+
+    fn errors(text: &str, steps: u64) -> Vec<Code> {
+        let mut diagnostics = Vec::new();
+        let source = syntax::parse(text.parse().unwrap(), &mut diagnostics);
+        let flow = crate::check::check(&source, &mut diagnostics);
+        prove(&source, &flow, steps, &mut diagnostics);
+        diagnostics.iter().map(|diagnostic| diagnostic.code).collect()
+    }
+
+    #[test]
+    fn a_proof_past_its_budget_is_refused_and_never_guessed() {
+        assert_eq!(errors(&pigeonhole(4), crate::limits::PROOF_STEPS), [Code::NeverRuns]);
+        assert_eq!(errors(&pigeonhole(11), 20_000), [Code::PastLimit]);
+    }
 }

@@ -192,6 +192,7 @@ pub(crate) struct Task {
 
 /// The options of a task that name nothing in the flow, and so pass through the checker unchanged.
 #[derive(Clone, Debug, Default)]
+#[expect(missing_docs, reason = "the switches are the options of the same names")]
 pub struct Options {
     pub(crate) run: Option<Function>,
     pub(crate) confirm: Option<Text>,

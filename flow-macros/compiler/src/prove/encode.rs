@@ -1,0 +1,332 @@
+//! Every run of a flow at once, as a circuit.
+//!
+//! Nodes are taken in the order of a run, so a slot holds just what a reader there would find. A block is
+//! taken as one item or one round, which stands for any of them.
+
+use std::collections::HashMap;
+
+use super::circuit::Bit;
+use super::solver::{Result, Solver};
+use super::variables::{Part, Root, Variable, Variables};
+use crate::model::{Atom, Condition, Flow, Kind, Mode, NodeId, Origin, Path, Read, Scope, SlotId, Task, Test, Ty};
+
+/// What becomes of one node.
+#[derive(Clone, Default)]
+pub(super) struct Fate {
+    /// Its turn comes, so that its condition is tested.
+    pub reached: Bit,
+    /// It runs. For a block: what is inside it does.
+    pub runs: Bit,
+    /// No required task failed, in it or before it.
+    pub ok: Bit,
+    /// Each test in its condition.
+    pub tests: Vec<Tested>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Tested {
+    pub holds: Bit,
+    /// The value that it looks into is there.
+    pub present: Bit,
+}
+
+/// A value that a node cannot do without.
+#[derive(Clone, Copy)]
+pub(super) struct Need<'f> {
+    pub node: NodeId,
+    pub read: Read,
+    pub kind: NeedKind<'f>,
+    /// The node runs, and the value is absent.
+    pub unmet: Bit,
+    /// The slot has a value, though the part of it that is needed may not.
+    pub present: Bit,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum NeedKind<'f> {
+    /// A plain read.
+    Read,
+    /// A `dir` or a `for`'s list.
+    Path(&'f Path),
+    /// A key in a block's `when`.
+    When,
+    /// A key in an `until`.
+    Until,
+}
+
+/// A node's part in filling a slot.
+#[derive(Clone, Copy)]
+pub(super) struct Gift {
+    pub node: NodeId,
+    pub given: Bit,
+    /// An owner that was taken earlier has filled the slot.
+    pub already: Bit,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Value {
+    Of(Root),
+    /// The list that a `for` made.
+    Collected { empty: Bit },
+}
+
+pub(super) struct Runs<'f> {
+    pub flow: &'f Flow,
+    pub solver: Solver,
+    pub variables: Variables,
+    /// The nodes in the order that they were taken, each block before what it holds.
+    pub order: Vec<NodeId>,
+    pub fates: Vec<Fate>,
+    pub needs: Vec<Need<'f>>,
+    /// By slot.
+    pub gifts: Vec<Vec<Gift>>,
+    /// By slot.
+    pub sure: Vec<bool>,
+    /// By slot: each value that it may hold by now, and when it does.
+    contents: Vec<Vec<(Value, Bit)>>,
+    members: HashMap<Scope, Vec<NodeId>>,
+    /// Only the condition of an `always` task can tell that a required task has failed.
+    failures_matter: bool,
+    /// With a planner, `after` may not hold, so nothing may be proved from it.
+    has_planner: bool,
+}
+
+impl<'f> Runs<'f> {
+    pub(super) fn of(flow: &'f Flow, order: &[NodeId], steps: u64) -> Result<Self> {
+        let mut members: HashMap<_, Vec<_>> = HashMap::new();
+        order.iter().for_each(|&node| members.entry(flow.nodes[node].scope).or_default().push(node));
+        let tests_a_key = |path: &&Path| flow.slots[path.read.slot].origin == Origin::Key;
+        let slots = flow.slots.len();
+        let mut runs = Self {
+            flow,
+            solver: Solver::new(steps),
+            variables: Variables::default(),
+            order: Vec::new(),
+            fates: vec![Fate::default(); flow.nodes.len()],
+            needs: Vec::new(),
+            gifts: vec![Vec::new(); slots],
+            sure: vec![false; slots],
+            contents: vec![Vec::new(); slots],
+            members,
+            failures_matter: flow.nodes.iter().any(|node| node.is(|it| it.always) && node.header().iter().any(tests_a_key)),
+            has_planner: flow.nodes.iter().any(|node| node.is(|it| it.planner)),
+        };
+        let finished = runs.scope(None, Bit::TRUE)?;
+        for slot in (0..slots).rev().filter(|&slot| flow.slots[slot].scope.is_none()) {
+            runs.decide_sure(slot, finished)?;
+        }
+        Ok(runs)
+    }
+
+    fn decide_sure(&mut self, slot: SlotId, ended_well: Bit) -> Result<()> {
+        let filled = self.filled(slot);
+        self.sure[slot] = !self.solver.possible(&[ended_well, !filled])?;
+        Ok(())
+    }
+
+    /// Takes each node of a scope. The result is that the scope is `active` and ends well.
+    fn scope(&mut self, scope: Scope, active: Bit) -> Result<Bit> {
+        let mut all_ok = vec![active];
+        for id in self.members.remove(&scope).unwrap_or_default() {
+            self.order.push(id);
+            let node = &self.flow.nodes[id];
+            let after = if self.has_planner && scope.is_none() { &[] } else { node.after.as_slice() };
+            let before: Vec<_> = node.needs.iter().chain(after).map(|&awaited| self.fates[awaited].ok).collect();
+            let unharmed = self.all(&before);
+            let reached = if node.is(|it| it.always) { active } else { self.all(&[active, unharmed]) };
+            let mut tests = Vec::new();
+            let holds = node.when.as_ref().map_or(Bit::TRUE, |when| self.test(&when.test, &mut tests));
+            let runs = self.all(&[reached, holds]);
+            self.fates[id] = Fate { reached, runs, ok: Bit::TRUE, tests };
+            let fails = match &node.kind {
+                Kind::Task(task) => self.task(id, task, runs),
+                Kind::For { list, .. } => self.each(id, list.as_ref(), runs)?,
+                Kind::Repeat { until, or_continue, .. } => self.repeat(id, until.as_ref(), *or_continue, runs)?,
+            };
+            self.fates[id].ok = *all_ok.push_mut(self.all(&[unharmed, !fails]));
+        }
+        Ok(self.all(&all_ok))
+    }
+
+    /// This, `each` and `repeat` give the bit for the node failing the run.
+    fn task(&mut self, id: NodeId, task: &'f Task, runs: Bit) -> Bit {
+        for &read in task.reads.iter().filter(|read| read.mode == Mode::Plain) {
+            self.need(id, read, NeedKind::Read, runs);
+        }
+        task.dir.iter().for_each(|dir| self.need(id, dir.read, NeedKind::Path(dir), runs));
+        let lapses = match (task.options.optional, self.failures_matter) {
+            (true, _) if task.owns.is_some() => self.yes(Variable::Lapses(id)),
+            (false, true) => self.yes(Variable::Fails(id)),
+            _ => Bit::FALSE,
+        };
+        if let Some(slot) = task.owns {
+            let given = self.all(&[runs, !lapses]);
+            self.give(slot, id, vec![(Value::Of(Root::Slot(slot)), given)]);
+        }
+        if task.options.optional { Bit::FALSE } else { self.all(&[runs, lapses]) }
+    }
+
+    fn each(&mut self, id: NodeId, list: Option<&'f Path>, runs: Bit) -> Result<Bit> {
+        list.into_iter().for_each(|list| self.need(id, list.read, NeedKind::Path(list), runs));
+        self.need_header(id, runs);
+        let empty = list.map_or(Bit::FALSE, |list| self.atom(list, &Atom::Empty));
+        let active = self.all(&[runs, !empty]);
+        self.fates[id].runs = active;
+        let item_ok = self.scope(Some(id), active)?;
+        let fails = self.all(&[active, !item_ok]);
+        let ended = self.all(&[runs, !fails]);
+        for &(inner, outer) in self.flow.nodes[id].exports() {
+            self.decide_sure(inner, item_ok)?;
+            self.give(outer, id, vec![(Value::Collected { empty }, ended)]);
+        }
+        Ok(fails)
+    }
+
+    fn repeat(&mut self, id: NodeId, until: Option<&'f Condition>, or_continue: bool, runs: Bit) -> Result<Bit> {
+        self.need_header(id, runs);
+        let round_ok = self.scope(Some(id), runs)?;
+        for path in until.into_iter().flat_map(Condition::paths) {
+            if self.flow.slots[path.read.slot].origin == Origin::Key {
+                self.need(id, path.read, NeedKind::Until, round_ok);
+            }
+        }
+        let may_end = until.filter(|_| !or_continue).map_or(Bit::TRUE, |until| self.test(&until.test, &mut Vec::new()));
+        let ended = self.all(&[round_ok, may_end]);
+        for &(inner, outer) in self.flow.nodes[id].exports() {
+            let last = self.contents[inner].clone().into_iter().map(|(value, held)| (value, self.all(&[ended, held])));
+            let last = last.collect();
+            self.give(outer, id, last);
+        }
+        Ok(self.all(&[runs, !ended]))
+    }
+
+    /// The keys in a block's `when` are plain reads, unless it asks whether they are there.
+    fn need_header(&mut self, id: NodeId, runs: Bit) {
+        let atoms = self.flow.nodes[id].when.as_ref().map_or_else(Vec::new, Condition::atoms);
+        let is_asked = |slot| atoms.iter().any(|(path, atom)| matches!(atom, Atom::Has) && path.steps.is_empty() && path.read.slot == slot);
+        for (path, _) in &atoms {
+            if self.flow.slots[path.read.slot].origin == Origin::Key && !is_asked(path.read.slot) {
+                self.need(id, path.read, NeedKind::When, runs);
+            }
+        }
+    }
+
+    fn need(&mut self, node: NodeId, read: Read, kind: NeedKind<'f>, runs: Bit) {
+        let present = self.present(read);
+        let met = if let NeedKind::Path(path) = kind { self.atom(path, &Atom::Has) } else { present };
+        let unmet = self.all(&[runs, !met]);
+        self.needs.push(Need { node, read, kind, unmet, present });
+    }
+
+    fn give(&mut self, slot: SlotId, node: NodeId, values: Vec<(Value, Bit)>) {
+        let gift = Gift { node, given: self.any_of(&values), already: self.filled(slot) };
+        self.gifts[slot].push(gift);
+        for (value, given) in values {
+            match self.contents[slot].iter_mut().find(|(held, _)| *held == value) {
+                Some((_, held)) => *held = self.solver.circuit.any(&[*held, given]),
+                None => self.contents[slot].push((value, given)),
+            }
+        }
+    }
+
+    fn filled(&mut self, slot: SlotId) -> Bit {
+        self.any_of(&self.contents[slot].clone())
+    }
+
+    fn present(&mut self, read: Read) -> Bit {
+        let values = self.values(read);
+        self.any_of(&values)
+    }
+
+    /// Each value that a read may find, and when it does.
+    fn values(&mut self, Read { slot, mode, .. }: Read) -> Vec<(Value, Bit)> {
+        let origin = self.flow.slots[slot].origin;
+        if mode == Mode::Prev || origin != Origin::Key {
+            let root = if mode == Mode::Prev { Root::Prev(slot) } else { Root::Slot(slot) };
+            let may_be_absent = mode == Mode::Prev || origin.is_optional();
+            let present = if may_be_absent { self.yes(Variable::Has((root, Vec::new()))) } else { Bit::TRUE };
+            return vec![(Value::Of(root), present)];
+        }
+        let mut values = Vec::new();
+        for slot in self.flow.chain(slot) {
+            let nearer = self.any_of(&values);
+            for (value, held) in self.contents[slot].clone() {
+                values.push((value, self.all(&[held, !nearer])));
+            }
+        }
+        values
+    }
+
+    fn test(&mut self, test: &Test, tests: &mut Vec<Tested>) -> Bit {
+        let mut each = |parts: &[Test]| parts.iter().map(|part| self.test(part, tests)).collect::<Vec<_>>();
+        match test {
+            Test::All(parts) => {
+                let parts = each(parts);
+                self.all(&parts)
+            }
+            Test::Any(parts) => {
+                let parts = each(parts);
+                self.solver.circuit.any(&parts)
+            }
+            Test::Not(inner) => !self.test(inner, tests),
+            Test::Atom(path, atom) => {
+                tests.push_mut(Tested { holds: self.atom(path, atom), present: self.present(path.read) }).holds
+            }
+        }
+    }
+
+    fn atom(&mut self, path: &Path, atom: &Atom) -> Bit {
+        let mut ways = self.values(path.read);
+        for (value, held) in &mut ways {
+            let holds = match (*value, atom) {
+                (Value::Of(root), _) => self.inside(root, path, atom),
+                (Value::Collected { empty }, Atom::Empty) => empty,
+                (Value::Collected { .. }, _) => Bit::TRUE,
+            };
+            *held = self.all(&[*held, holds]);
+        }
+        self.any_of(&ways)
+    }
+
+    /// Whether a value that is there has the part that `path` leads to, and that part passes the test.
+    fn inside(&mut self, root: Root, path: &Path, atom: &Atom) -> Bit {
+        let flow = self.flow;
+        let part = |depth: usize| -> Part { (root, path.steps[..depth].to_vec()) };
+        let fields = path.steps.iter().filter_map(|&(ty, field)| flow.types[ty].members[field].ty.as_ref());
+        let mut all = Vec::new();
+        for (depth, ty) in [&flow.slots[path.read.slot].ty].into_iter().chain(fields).enumerate() {
+            if ty.is_nullable() && !matches!(*ty, Ty::Entry(slot, _) if self.sure[slot]) {
+                all.push(self.yes(Variable::Has(part(depth))));
+            }
+        }
+        let whole = part(path.steps.len());
+        all.push(match atom {
+            Atom::Has => Bit::TRUE,
+            Atom::True => self.yes(Variable::True(whole)),
+            Atom::Empty => self.yes(Variable::Empty(whole)),
+            Atom::OneOf(ty, variants) => {
+                let circuit = &mut self.solver.circuit;
+                let is = |&variant| self.variables.bit(flow, circuit, Variable::Variant(whole.clone(), *ty), variant);
+                let variants: Vec<_> = variants.iter().map(is).collect();
+                circuit.any(&variants)
+            }
+        });
+        self.all(&all)
+    }
+
+    fn yes(&mut self, variable: Variable) -> Bit {
+        self.variables.bit(self.flow, &mut self.solver.circuit, variable, 1)
+    }
+
+    fn all(&mut self, bits: &[Bit]) -> Bit {
+        self.solver.circuit.all(bits)
+    }
+
+    fn any_of(&mut self, values: &[(Value, Bit)]) -> Bit {
+        match values {
+            [] => Bit::FALSE,
+            [(_, held)] => *held,
+            _ => self.solver.circuit.any(&values.iter().map(|&(_, held)| held).collect::<Vec<_>>()),
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! Turns each fault into an error: the facts that bring it about, and the chain back to its cause.
+
+use std::collections::HashSet;
+
+use super::circuit::Bit;
+use super::encode::{Gift, Need, NeedKind, Runs};
+use super::fix::Fixer;
+use super::solver::Result;
+use super::survey::{Fault, Survey};
+use super::variables::Variable;
+use crate::diagnostic::{Code, Diagnostic, join, list};
+use crate::model::{Atom, Flow, Kind, NodeId, Origin, Path, SlotId};
+use crate::syntax;
+
+/// More errors than anyone reads, and more lines than anyone reads of one.
+const MOST_ERRORS: usize = 50;
+const MOST_LINES: usize = 8;
+
+pub(super) fn faults(source: &syntax::Flow, survey: &mut Survey<'_>) -> Result<Vec<Diagnostic>> {
+    let Survey { runs, faults } = survey;
+    let mut fixer = Fixer::new(source, runs.flow, faults, runs.solver.steps_left);
+    let mut told = HashSet::new();
+    let mut diagnostics = Vec::new();
+    for fault in faults.iter() {
+        if diagnostics.len() == MOST_ERRORS {
+            break;
+        }
+        diagnostics.push(match *fault {
+            // Many readers that lack one key are one mistake.
+            Fault::Absent(need @ Need { kind: NeedKind::Read, read, .. }) => {
+                if !told.insert(read.slot) {
+                    continue;
+                }
+                let alike = faults.iter().filter_map(|other| match *other {
+                    Fault::Absent(other) if matches!(other.kind, NeedKind::Read) && other.read.slot == read.slot => Some(other),
+                    _ => None,
+                });
+                absent(runs, &mut fixer, need, &alike.collect::<Vec<_>>())?
+            }
+            Fault::Absent(need) => absent(runs, &mut fixer, need, &[need])?,
+            Fault::Twice(slot, gifts) => twice(runs, &mut fixer, slot, gifts)?,
+            Fault::Dead(node) => dead(runs, node)?,
+        });
+    }
+    Ok(diagnostics)
+}
+
+/// A counter-example: as few facts as make a fault certain.
+struct Example {
+    facts: Vec<(Variable, usize)>,
+    /// What those facts decide.
+    gates: Vec<Option<bool>>,
+}
+
+impl Example {
+    fn of(runs: &mut Runs<'_>, fault: Bit) -> Result<Self> {
+        let inputs = runs.solver.cause(fault, |input| runs.variables.owner(input))?;
+        let gates = runs.solver.circuit.evaluate(inputs.iter().copied());
+        Ok(Self { facts: runs.variables.facts(&inputs, &gates), gates })
+    }
+
+    /// Takes the fact about an optional task out of the list, to be told in other words.
+    fn take_outcome(&mut self, task: NodeId, lapses: bool) -> bool {
+        let position = self.facts.iter().position(|fact| *fact == (Variable::Lapses(task), usize::from(lapses)));
+        position.map(|position| self.facts.remove(position)).is_some()
+    }
+
+    /// "when a = true and b = false", if anything need be so.
+    fn when(&self, flow: &Flow) -> Option<String> {
+        let facts: Vec<_> = self.facts.iter().filter_map(|(variable, value)| variable.describe(flow, *value)).collect();
+        (!facts.is_empty()).then(|| format!("when {}", join(facts, "and")))
+    }
+}
+
+fn absent(runs: &mut Runs<'_>, fixer: &mut Fixer<'_>, need: Need<'_>, alike: &[Need<'_>]) -> Result<Diagnostic> {
+    let flow = runs.flow;
+    let mut example = Example::of(runs, need.unmet)?;
+    let (reader, slot) = (&flow.nodes[need.node].name, &flow.slots[need.read.slot]);
+    let lacks_key = slot.origin == Origin::Key
+        && (!matches!(need.kind, NeedKind::Path(_)) || need.present.under(&example.gates) == Some(false) || !is_nullable(flow, need));
+    let lacked = match need.kind {
+        NeedKind::Path(path) if !lacks_key => path.text.clone(),
+        _ => slot.name.to_string(),
+    };
+    let mut lines = if lacks_key {
+        chain(runs, &mut example, need.node, need.read.slot)
+    } else {
+        vec![format!("`{lacked}` is absent, as an `Option` may be")]
+    };
+    if let Some(when) = example.when(flow) {
+        lines[0] = format!("{when}, {}", lines[0]);
+    }
+    let others = alike.iter().filter(|other| other.node != need.node).map(|other| &flow.nodes[other.node].name);
+    lines.extend((alike.len() > 1).then(|| format!("{} can run without it too", list(others, "and"))));
+    let message = match need.kind {
+        NeedKind::Until => format!("a round of `{reader}` can end without `{lacked}`"),
+        _ => format!("`{reader}` can run without `{lacked}`"),
+    };
+    Ok(Diagnostic::new(Code::AbsentRead, need.read.place, message).notes(lines).help(fixer.for_absent(need, alike)))
+}
+
+/// Whether the path of a need passes through an `Option`.
+fn is_nullable(flow: &Flow, need: Need<'_>) -> bool {
+    let NeedKind::Path(path) = need.kind else { return false };
+    path.steps.iter().any(|&(ty, field)| flow.types[ty].members[field].ty.as_ref().is_some_and(|ty| ty.is_nullable()))
+}
+
+/// Why `reader` finds a key absent: a line for the key, then one for each absent key behind that.
+fn chain(runs: &Runs<'_>, example: &mut Example, reader: NodeId, slot: SlotId) -> Vec<String> {
+    let flow = runs.flow;
+    let mut lines = Vec::new();
+    let mut keys = std::collections::VecDeque::from([(reader, slot)]);
+    let mut seen = HashSet::from([slot]);
+    while let Some((reader, slot)) = keys.pop_front() {
+        let mut reasons = Vec::new();
+        for (task, skipped) in silent_owners(runs, example, reader, slot) {
+            let name = &flow.nodes[task].name;
+            if example.take_outcome(task, true) {
+                reasons.push(format!("`{name}` is optional, so it may fail or be left out"));
+                continue;
+            }
+            reasons.push(match skipped == task {
+                true => format!("`{name}` is skipped"),
+                false => format!("`{name}` is skipped with `{}`", flow.nodes[skipped].name),
+            });
+            let paths = flow.nodes[skipped].when.iter().flat_map(|when| when.paths());
+            for (path, tested) in paths.zip(&runs.fates[skipped].tests) {
+                let is_key = flow.slots[path.read.slot].origin == Origin::Key && path.read.mode != crate::model::Mode::Prev;
+                if is_key && tested.present.under(&example.gates) == Some(false) && seen.insert(path.read.slot) {
+                    keys.push_back((skipped, path.read.slot));
+                }
+            }
+        }
+        let why = match reasons.len() {
+            0 => "no other owner comes before it".to_owned(),
+            1 if flow.chain(slot).all(|slot| flow.slots[slot].owners.len() == 1) => format!("its only owner {}", reasons[0]),
+            count => {
+                reasons.truncate(MOST_LINES);
+                reasons.extend((count > MOST_LINES).then(|| format!("{} more give nothing", count - MOST_LINES)));
+                format!("no owner gives it: {}", reasons.join("; "))
+            }
+        };
+        let (reader, key) = (&flow.nodes[reader].name, &flow.slots[slot].name);
+        lines.push(if lines.is_empty() { why } else { format!("`{reader}` finds `{key}` absent, because {why}") });
+    }
+    // The end of a long chain is its cause, so it is the middle that goes.
+    if lines.len() > MOST_LINES {
+        let middle = MOST_LINES / 2..lines.len() - MOST_LINES / 2;
+        lines.splice(middle.clone(), [format!("(and so on, through {} more keys)", middle.len())]);
+    }
+    lines
+}
+
+/// Each task that could have given `reader` this key, and the node whose condition stops it.
+fn silent_owners(runs: &Runs<'_>, example: &Example, reader: NodeId, slot: SlotId) -> Vec<(NodeId, NodeId)> {
+    let flow = runs.flow;
+    let mut silent = Vec::new();
+    let mut slots: Vec<_> = flow.chain(slot).collect();
+    while let Some(slot) = slots.pop() {
+        let reader = flow.lift(reader, flow.slots[slot].scope);
+        for owner in flow.slots[slot].owners.iter().take_while(|owner| Some(owner.node) != reader) {
+            let node = &flow.nodes[owner.node];
+            let may_run = runs.fates[owner.node].runs.under(&example.gates) != Some(false);
+            if may_run && matches!(node.kind, Kind::Repeat { .. }) {
+                slots.extend(node.exports().iter().filter(|export| export.1 == slot).map(|export| export.0));
+            } else {
+                silent.push((owner.task, owner.node));
+            }
+        }
+    }
+    silent.sort_unstable();
+    silent
+}
+
+fn twice(runs: &mut Runs<'_>, fixer: &mut Fixer<'_>, slot: SlotId, gifts: [Gift; 2]) -> Result<Diagnostic> {
+    let flow = runs.flow;
+    let both = runs.solver.circuit.all(&gifts.map(|gift| gift.given));
+    let mut example = Example::of(runs, both)?;
+    gifts.iter().for_each(|gift| _ = example.take_outcome(gift.node, false));
+    let owners = || flow.slots[slot].owners.iter();
+    let place = owners().find(|owner| owner.node == gifts[1].node).map_or(flow.nodes[gifts[1].node].place, |owner| owner.place);
+    let [first, second] = gifts.map(|gift| &flow.nodes[gift.node].name);
+    let message = format!("`{first}` and `{second}` can both produce `{}`", flow.slots[slot].name);
+    let note = example.when(flow).map_or("nothing keeps either from running".to_owned(), |when| format!("{when}, both do"));
+    Ok(Diagnostic::new(Code::ProducedTwice, place, message).note(note).help(fixer.for_twice(slot, gifts.map(|gift| gift.node))))
+}
+
+fn dead(runs: &mut Runs<'_>, id: NodeId) -> Result<Diagnostic> {
+    let Runs { flow, solver, fates, .. } = runs;
+    let (node, fate) = (&flow.nodes[id], &fates[id]);
+    let message = format!("`{}` can never run", node.name);
+    if !solver.possible(&[fate.reached])? {
+        let note = "it comes after a `repeat` that always runs out of rounds, because its `until` cannot hold";
+        let help = "mend that `until`, or add `or continue` after it";
+        return Ok(Diagnostic::new(Code::NeverRuns, node.place, message).note(note).help(help));
+    }
+    let mut notes = Vec::new();
+    for ((path, atom), tested) in node.when.iter().flat_map(|when| when.atoms()).zip(&fate.tests) {
+        for (value, otherwise) in [(true, !tested.holds), (false, tested.holds)] {
+            if !solver.possible(&[fate.reached, otherwise])? {
+                notes.push(format!("`{}` is always {value} here", atom_text(flow, path, atom)));
+            }
+        }
+        notes.extend(circumstances(flow, path));
+    }
+    let blocks = flow.outwards(id).skip(1).map(|block| &flow.nodes[block]);
+    notes.extend(blocks.filter_map(|block| Some(format!("`{}` runs only when `{}`", block.name, block.when.as_ref()?.text))));
+    let mut seen = HashSet::new();
+    notes.retain(|note| seen.insert(note.clone()));
+    notes.truncate(MOST_LINES);
+    let (place, why) = match (&node.when, &node.kind) {
+        (Some(when), Kind::For { .. }) => (when.place, format!("`{}` is false whenever its list has an item", when.text)),
+        (Some(when), _) => (when.place, format!("`{}` is false in every run", when.text)),
+        (None, _) => (node.place, "its list is empty whenever it is reached".to_owned()),
+    };
+    let help = if node.when.is_some() { "change that condition, or remove it" } else { "remove the block" };
+    Ok(Diagnostic::new(Code::NeverRuns, place, message).note(why).notes(notes).help(help))
+}
+
+/// What the owner of a tested key says about that key.
+fn circumstances(flow: &Flow, path: &Path) -> Option<String> {
+    let slot = &flow.slots[path.read.slot];
+    let [owner] = slot.owners.as_slice() else { return None };
+    let (key, node) = (&slot.name, &flow.nodes[owner.node]);
+    match (&node.when, &node.kind) {
+        _ if path.read.mode == crate::model::Mode::Prev => None,
+        (_, Kind::Repeat { or_continue: false, .. }) => Some(format!("`{key}` comes from `{}`, which fails unless that holds", node.name)),
+        (Some(when), _) => Some(format!("`{key}` comes from `{}`, which runs only when `{}`", node.name, when.text)),
+        (None, Kind::Task(task)) if !task.options.optional => Some(format!("`{key}` comes from `{}`, which is not `optional`", node.name)),
+        _ => None,
+    }
+}
+
+fn atom_text(flow: &Flow, path: &Path, atom: &Atom) -> String {
+    let path = &path.text;
+    match atom {
+        Atom::True => path.clone(),
+        Atom::Has => format!("has({path})"),
+        Atom::Empty => format!("{path}.is_empty()"),
+        Atom::OneOf(ty, variants) => {
+            let names: Vec<_> = variants.iter().map(|&variant| flow.types[*ty].members[variant].name.text.as_str()).collect();
+            match names[..] {
+                [name] => format!("{path} == {name}"),
+                _ => format!("matches!({path}, {})", names.join(" | ")),
+            }
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Finds what to suggest for a fault. An edit is offered only after it has been made to a copy of the
+//! flow, and the copy has lost that fault and gained none.
+
+use std::collections::HashSet;
+
+use super::encode::{Need, NeedKind};
+use super::survey::{Fault, Survey};
+use crate::check::check;
+use crate::model::{Flow, Mode, Name, NodeId, Origin, SlotId};
+use crate::syntax::{self, Condition, Expression, Kind};
+
+/// Each trial proves the whole flow again. This many nodes may be proved in all of them.
+const TRIAL_NODES: usize = 10_000;
+
+type Identity = (Option<NodeId>, Option<SlotId>);
+
+pub(super) struct Fixer<'a> {
+    source: &'a syntax::Flow,
+    flow: &'a Flow,
+    faults: HashSet<Identity>,
+    trials_left: usize,
+    steps_left: u64,
+}
+
+impl<'a> Fixer<'a> {
+    pub(super) fn new(source: &'a syntax::Flow, flow: &'a Flow, faults: &[Fault<'_>], steps_left: u64) -> Self {
+        let (faults, trials_left) = (faults.iter().map(Fault::identity).collect(), TRIAL_NODES / flow.nodes.len().max(1));
+        Self { source, flow, faults, trials_left, steps_left }
+    }
+
+    /// `alike` are all the needs that the error speaks of, `need` among them.
+    pub(super) fn for_absent(&mut self, need: Need<'_>, alike: &[Need<'_>]) -> String {
+        let slot = &self.flow.slots[need.read.slot];
+        let key = &slot.name;
+        let mended: Vec<_> = alike.iter().map(|&need| Fault::Absent(need).identity()).collect();
+        let in_each = if alike.len() > 1 { "in each, " } else { "" };
+        let mut offers = Vec::new();
+
+        // A `?` changes no run, so it needs no trial. It would not help a `dir` that needs the key too.
+        let dir = |need: &Need<'_>| self.flow.nodes[need.node].task().and_then(|task| task.dir.as_ref());
+        if matches!(need.kind, NeedKind::Read) && !alike.iter().filter_map(dir).any(|dir| dir.read.slot == need.read.slot) {
+            offers.push(format!("read it as `{key}?`"));
+        }
+
+        let has = Expression::Has(self.needed_path(need));
+        if self.works(&mended, |source| alike.iter().for_each(|need| guard(&mut source.nodes[need.node], has.clone()))) {
+            offers.push(match alike {
+                [_] => self.guard_text(need.node, &has),
+                _ => format!("make `{has}` a part of its `when`"),
+            });
+        }
+        if !offers.is_empty() {
+            return format!("{in_each}{}", offers.join(", or "));
+        }
+
+        if let [owner] = slot.owners.as_slice() {
+            let (task, name) = (owner.task, &self.flow.nodes[owner.task].name);
+            let is_optional = self.flow.nodes[task].is(|it| it.optional && !it.seeded);
+            if is_optional && self.works(&mended, |source| edit_task(source, task, |task| task.options.optional = false)) {
+                return format!("remove `optional` from `{name}`");
+            }
+            if self.flow.nodes[task].when.is_some() && self.works(&mended, |source| source.nodes[task].when = None) {
+                return format!("remove the `when` of `{name}`");
+            }
+        }
+        match slot.origin {
+            Origin::Key => format!("see that `{key}` is always there, for instance by a fallback owner: a task that reads `{key}?` and has `when: !has({key})`"),
+            _ => "see that it is always there, for instance by a default in the place of its `Option`".to_owned(),
+        }
+    }
+
+    fn needed_path(&self, need: Need<'_>) -> syntax::Path {
+        let written = match (&self.source.nodes[need.node].kind, need.kind) {
+            (Kind::Task(task), NeedKind::Path(_)) => task.dir.clone(),
+            (Kind::For { list, .. }, NeedKind::Path(_)) => Some(list.clone()),
+            _ => None,
+        };
+        let mut path = written.unwrap_or_else(|| bare(&self.flow.slots[need.read.slot].name));
+        // `has` takes a path only as far as its last `Option`.
+        if let NeedKind::Path(checked) = need.kind {
+            let is_sure = |&&(ty, field): &&(usize, usize)| self.flow.types[ty].members[field].ty.as_ref().is_some_and(|ty| !ty.is_nullable());
+            path.rest.truncate(path.rest.len() - checked.steps.iter().rev().take_while(is_sure).count());
+        }
+        path
+    }
+
+    pub(super) fn for_twice(&mut self, slot: SlotId, [first, second]: [NodeId; 2]) -> String {
+        let key = &self.flow.slots[slot].name;
+        let mended = [(None, Some(slot))];
+        let pairs = [(second, first), (first, second)];
+        for (edited, other) in pairs {
+            let Some(when) = &self.source.nodes[other].when else { continue };
+            let opposite = match when.expression.clone() {
+                Expression::Not(inner) => *inner,
+                expression => expression.negated(),
+            };
+            if self.works(&mended, |source| guard(&mut source.nodes[edited], opposite.clone())) {
+                return format!("in `{}`, {}", self.flow.nodes[edited].name, self.guard_text(edited, &opposite));
+            }
+        }
+        let absent = Expression::Has(bare(key)).negated();
+        for (edited, _) in pairs {
+            let read = syntax::Read { name: key.clone(), mode: Mode::Optional, place: key.into() };
+            let fall_back = |source: &mut syntax::Flow| {
+                guard(&mut source.nodes[edited], absent.clone());
+                edit_task(source, edited, |task| {
+                    task.reads.retain(|read| read.name.text != key.text || read.mode == Mode::Prev);
+                    task.reads.push(read);
+                });
+            };
+            if self.works(&mended, fall_back) {
+                let node = &self.flow.nodes[edited];
+                let read = node.task().map_or_else(String::new, |_| format!("read `{key}?` and "));
+                return format!("to make `{}` a fallback, {read}{}", node.name, self.guard_text(edited, &absent));
+            }
+        }
+        "a key gets one value in a run, so give the two different keys, or conditions that exclude each other".to_owned()
+    }
+
+    /// How to write `guard` on this node.
+    fn guard_text(&self, node: NodeId, extra: &Expression) -> String {
+        let node = &self.source.nodes[node];
+        let (whole, colon) = (conjoined(node, extra.clone()), if matches!(node.kind, Kind::Task(_)) { ":" } else { "" });
+        match (&node.when, colon) {
+            (Some(_), _) => format!("change its condition to `when{colon} {whole}`"),
+            (None, "") => format!("add `when {whole}` before its brace"),
+            (None, _) => format!("add `when: {whole}`"),
+        }
+    }
+
+    fn works(&mut self, mended: &[Identity], edit: impl FnOnce(&mut syntax::Flow)) -> bool {
+        let Some(trials_left) = self.trials_left.checked_sub(1) else { return false };
+        self.trials_left = trials_left;
+        let mut source = self.source.clone();
+        edit(&mut source);
+        let mut diagnostics = Vec::new();
+        let flow = check(&source, &mut diagnostics);
+        let newly_damaged = flow.nodes.iter().zip(&self.flow.nodes).any(|(new, old)| new.damaged && !old.damaged);
+        let Some(order) = flow.order.as_deref().filter(|_| !newly_damaged) else { return false };
+        let Ok(survey) = Survey::of(&flow, order, self.steps_left) else {
+            self.trials_left = 0;
+            return false;
+        };
+        self.steps_left = survey.runs.solver.steps_left;
+        survey.faults.iter().map(Fault::identity).all(|fault| self.faults.contains(&fault) && !mended.contains(&fault))
+    }
+}
+
+fn bare(name: &Name) -> syntax::Path {
+    syntax::Path { first: name.clone(), rest: Vec::new() }
+}
+
+/// The node's condition, and `extra` too.
+fn conjoined(node: &syntax::Node, extra: Expression) -> Expression {
+    match &node.when {
+        Some(when) => Expression::All(vec![when.expression.clone(), extra]),
+        None => extra,
+    }
+}
+
+fn guard(node: &mut syntax::Node, extra: Expression) {
+    node.when = Some(Condition { expression: conjoined(node, extra), place: node.place });
+}
+
+fn edit_task(source: &mut syntax::Flow, node: NodeId, edit: impl FnOnce(&mut syntax::Task)) {
+    if let Kind::Task(task) = &mut source.nodes[node].kind {
+        edit(task);
+    }
+}

@@ -1,0 +1,180 @@
+//! Decides whether a bit of the circuit can be true, on batsat and within a budget.
+//!
+//! One solver over the whole circuit would make every question cost as much as the flow is large.
+//! So a question goes first to the samples, then to a small window of gates around it, and to a wider
+//! window only if that settles nothing. Gates at a window's edge are left free. That only adds
+//! solutions, so a "no" is final, and a "yes" is final once the window has no edge.
+
+use std::cell::Cell;
+use std::collections::{HashMap, VecDeque};
+
+use batsat::{Callbacks, ClauseKind, Lit, SolverInterface, lbool};
+
+use super::circuit::{Bit, Circuit};
+
+/// The budget is spent.
+pub(super) struct TooHard;
+
+pub(super) type Result<T> = std::result::Result<T, TooHard>;
+
+/// Values for some of the circuit's inputs, by gate.
+pub(super) type Inputs = Vec<(usize, bool)>;
+
+pub(super) struct Solver {
+    pub circuit: Circuit,
+    /// A step is an operand given to batsat, a decision, or a literal of a clause that it learnt.
+    pub steps_left: u64,
+    answers: HashMap<Bit, bool>,
+}
+
+impl Solver {
+    pub(super) fn new(steps: u64) -> Self {
+        Self { circuit: Circuit::new(), steps_left: steps, answers: HashMap::new() }
+    }
+
+    /// Whether all of these can be true at once.
+    pub(super) fn possible(&mut self, bits: &[Bit]) -> Result<bool> {
+        let goal = self.circuit.all(bits);
+        if goal == Bit::FALSE || self.circuit.is_witnessed(goal) {
+            return Ok(goal != Bit::FALSE);
+        }
+        if let Some(&answer) = self.answers.get(&goal) {
+            return Ok(answer);
+        }
+        let answer = self.search(goal)?;
+        self.answers.insert(goal, answer);
+        Ok(answer)
+    }
+
+    fn search(&mut self, goal: Bit) -> Result<bool> {
+        let mut size = 24;
+        loop {
+            let mut window = Window::around(&self.circuit, goal, size, &mut self.steps_left);
+            if !window.solve(true, &[])? {
+                return Ok(false);
+            }
+            if window.is_whole {
+                // Simulating the circuit again is worth it only when solving cost about as much.
+                if window.literals.len() * 64 >= self.circuit.len() {
+                    let inputs = window.solution();
+                    self.circuit.adopt(&inputs);
+                }
+                return Ok(true);
+            }
+            size *= 8;
+        }
+    }
+
+    /// Inputs that make `goal` true whatever the others are, of which no group could be left out.
+    pub(super) fn cause(&mut self, goal: Bit, group_of: impl Fn(usize) -> usize) -> Result<Inputs> {
+        let mut window = Window::around(&self.circuit, goal, usize::MAX, &mut self.steps_left);
+        if goal.gate() == 0 || !window.solve(true, &[])? {
+            return Ok(Vec::new());
+        }
+        let mut inputs = window.solution();
+        inputs.sort_unstable();
+        window.solve(false, &inputs)?;
+        let mut groups: Vec<_> = window.core(&inputs).map(&group_of).collect();
+        groups.dedup();
+        inputs.retain(|&(gate, _)| groups.binary_search(&group_of(gate)).is_ok());
+        for group in groups.into_iter().rev() {
+            let others: Inputs = inputs.iter().copied().filter(|&(gate, _)| group_of(gate) != group).collect();
+            if !window.solve(false, &others)? {
+                inputs = others;
+            }
+        }
+        Ok(inputs)
+    }
+}
+
+/// The gates nearest to a goal, as clauses.
+struct Window<'a> {
+    sat: batsat::Solver<Budget<'a>>,
+    goal: Bit,
+    literals: HashMap<usize, Lit>,
+    inputs: Vec<usize>,
+    is_whole: bool,
+}
+
+impl<'a> Window<'a> {
+    fn around(circuit: &Circuit, goal: Bit, mut room: usize, steps_left: &'a mut u64) -> Self {
+        let sat = batsat::Solver::new(batsat::SolverOpts::default(), Budget(Cell::from_mut(steps_left)));
+        let mut window = Self { sat, goal, literals: HashMap::new(), inputs: Vec::new(), is_whole: true };
+        let mut queue = VecDeque::new();
+        window.literal(goal, &mut queue);
+        while let Some((gate, output)) = queue.pop_front() {
+            let operands = circuit.operands(gate);
+            if operands.is_empty() {
+                window.inputs.push(gate);
+            } else if operands.len() > room {
+                window.is_whole = false;
+            } else {
+                room -= operands.len();
+                window.sat.cb().spend(operands.len());
+                let mut one_is_false = vec![output];
+                for &operand in operands {
+                    let operand = window.literal(operand, &mut queue);
+                    window.sat.add_clause_reuse(&mut vec![!output, operand]);
+                    one_is_false.push(!operand);
+                }
+                window.sat.add_clause_reuse(&mut one_is_false);
+            }
+        }
+        window
+    }
+
+    fn literal(&mut self, bit: Bit, queue: &mut VecDeque<(usize, Lit)>) -> Lit {
+        let literal = *self.literals.entry(bit.gate()).or_insert_with(|| {
+            let literal = Lit::new(self.sat.new_var_default(), true);
+            queue.push_back((bit.gate(), literal));
+            literal
+        });
+        if bit.is_negated() { !literal } else { literal }
+    }
+
+    fn assumption(&self, (gate, value): (usize, bool)) -> Lit {
+        if value { self.literals[&gate] } else { !self.literals[&gate] }
+    }
+
+    /// Whether the goal can have this value, with these inputs.
+    fn solve(&mut self, goal: bool, inputs: &[(usize, bool)]) -> Result<bool> {
+        let goal = (self.goal.gate(), goal != self.goal.is_negated());
+        let assumptions: Vec<_> = [goal].iter().chain(inputs).map(|&input| self.assumption(input)).collect();
+        match self.sat.solve_limited(&assumptions) {
+            answer if answer == lbool::UNDEF || self.sat.cb().stop() => Err(TooHard),
+            answer => Ok(answer == lbool::TRUE),
+        }
+    }
+
+    fn solution(&self) -> Inputs {
+        self.inputs.iter().map(|&gate| (gate, self.sat.value_lit(self.literals[&gate]) == lbool::TRUE)).collect()
+    }
+
+    /// Those of the inputs that the last "no" rested on.
+    fn core(&self, inputs: &[(usize, bool)]) -> impl Iterator<Item = usize> {
+        inputs.iter().map(|&(gate, _)| gate).filter(|gate| self.sat.unsat_core_contains_var(self.literals[gate].var()))
+    }
+}
+
+/// The steps that are left.
+struct Budget<'a>(&'a Cell<u64>);
+
+impl Budget<'_> {
+    fn spend(&self, steps: usize) {
+        self.0.set(self.0.get().saturating_sub(steps as u64));
+    }
+}
+
+impl Callbacks for Budget<'_> {
+    fn on_new_clause(&mut self, clause: &[Lit], kind: ClauseKind) {
+        if matches!(kind, ClauseKind::Learnt) {
+            self.spend(clause.len());
+        }
+    }
+
+    /// batsat asks before each decision.
+    fn stop(&self) -> bool {
+        self.spend(1);
+        self.0.get() == 0
+    }
+}

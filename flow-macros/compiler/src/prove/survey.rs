@@ -1,0 +1,130 @@
+//! Asks the solver about every possible fault, and keeps those that do not merely follow from another.
+
+use super::encode::{Gift, Need, Runs};
+use super::solver::Result;
+use crate::model::{Flow, NodeId, SlotId};
+
+#[derive(Clone, Copy)]
+pub(super) enum Fault<'f> {
+    Absent(Need<'f>),
+    /// Two gifts to one slot.
+    Twice(SlotId, [Gift; 2]),
+    Dead(NodeId),
+}
+
+pub(super) struct Survey<'f> {
+    pub runs: Runs<'f>,
+    /// In the order of the source.
+    pub faults: Vec<Fault<'f>>,
+}
+
+impl<'f> Survey<'f> {
+    pub(super) fn of(flow: &'f Flow, order: &[NodeId], steps: u64) -> Result<Self> {
+        let mut survey = Self { runs: Runs::of(flow, order, steps)?, faults: Vec::new() };
+        let doubts = survey.dead()?;
+        survey.absent(&doubts)?;
+        survey.twice(&doubts)?;
+        survey.faults.sort_by_key(Fault::node);
+        Ok(survey)
+    }
+
+    fn dead(&mut self) -> Result<Doubts> {
+        let Runs { flow, solver, order, fates, .. } = &mut self.runs;
+        let mut dead = vec![false; flow.nodes.len()];
+        // From the end, since a run that reaches a late task has run many early ones.
+        for &node in order.iter().rev() {
+            dead[node] = !solver.possible(&[fates[node].runs])?;
+        }
+        let mut doubts = Doubts { nodes: vec![false; flow.nodes.len()], slots: vec![false; flow.slots.len()] };
+        let mut cut_off = false;
+        for &id in order.iter() {
+            let node = &flow.nodes[id];
+            let mut follows = node.damaged
+                || node.scope.is_some_and(|block| doubts.nodes[block])
+                || node.header().iter().any(|path| doubts.about(flow, path.read.slot));
+            if dead[id] && !follows {
+                // All that comes after a `repeat` that cannot end is dead for that one reason.
+                follows = !solver.possible(&[fates[id].reached])? && std::mem::replace(&mut cut_off, true);
+                self.faults.extend((!follows).then_some(Fault::Dead(id)));
+            }
+            if follows || dead[id] {
+                doubts.add(flow, id);
+            }
+        }
+        Ok(doubts)
+    }
+
+    fn absent(&mut self, doubts: &Doubts) -> Result<()> {
+        let Runs { flow, solver, needs, .. } = &mut self.runs;
+        let mut found = std::collections::HashSet::new();
+        for &need in needs.iter() {
+            let (node, slot) = (need.node, need.read.slot);
+            let is_open = !doubts.nodes[node] && !doubts.about(flow, slot) && !found.contains(&(node, slot));
+            if is_open && solver.possible(&[need.unmet])? {
+                found.insert((node, slot));
+                self.faults.push(Fault::Absent(need));
+            }
+        }
+        Ok(())
+    }
+
+    fn twice(&mut self, doubts: &Doubts) -> Result<()> {
+        let Runs { solver, gifts, .. } = &mut self.runs;
+        'slots: for (slot, gifts) in gifts.iter().enumerate().filter(|&(slot, _)| !doubts.slots[slot]) {
+            for (position, &second) in gifts.iter().enumerate().skip(1) {
+                if !solver.possible(&[second.given, second.already])? {
+                    continue;
+                }
+                for &first in &gifts[..position] {
+                    if solver.possible(&[first.given, second.given])? {
+                        let mut both = [first, second];
+                        both.sort_by_key(|gift| gift.node);
+                        self.faults.push(Fault::Twice(slot, both));
+                        continue 'slots;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Fault<'_> {
+    /// The node that it is reported at.
+    pub(super) fn node(&self) -> NodeId {
+        match *self {
+            Self::Absent(Need { node, .. }) | Self::Twice(_, [_, Gift { node, .. }]) | Self::Dead(node) => node,
+        }
+    }
+
+    /// What tells it from the other faults of its flow, and still does after a small edit.
+    pub(super) fn identity(&self) -> (Option<NodeId>, Option<SlotId>) {
+        match *self {
+            Self::Absent(need) => (Some(need.node), Some(need.read.slot)),
+            Self::Twice(slot, _) => (None, Some(slot)),
+            Self::Dead(node) => (Some(node), None),
+        }
+    }
+}
+
+/// What rests on a mistake that has been reported, and so may change when that is mended.
+struct Doubts {
+    nodes: Vec<bool>,
+    slots: Vec<bool>,
+}
+
+impl Doubts {
+    fn about(&self, flow: &Flow, slot: SlotId) -> bool {
+        flow.chain(slot).any(|slot| self.slots[slot])
+    }
+
+    fn add(&mut self, flow: &Flow, id: NodeId) {
+        self.nodes[id] = true;
+        let mut slot = flow.nodes[id].task().and_then(|task| task.owns);
+        while let Some(inner) = slot {
+            self.slots[inner] = true;
+            let exports = flow.slots[inner].scope.map_or(&[][..], |block| flow.nodes[block].exports());
+            slot = exports.iter().find(|export| export.0 == inner).map(|export| export.1);
+        }
+    }
+}
