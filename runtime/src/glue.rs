@@ -77,6 +77,51 @@ impl<S: Signature> Call<S> {
     }
 }
 
+/// What the function of a `run:` returns. The trait is there for its error message.
+#[diagnostic::on_unimplemented(
+    message = "this task's function is not an `async fn`",
+    label = "it returns `{Self}` at once",
+    note = "make it `async`, or write `run: blocking` before its name"
+)]
+pub trait Pending: Future {}
+
+#[diagnostic::do_not_recommend]
+impl<F: Future> Pending for F {}
+
+/// Passes on the future of a Rust task.
+pub fn awaited<F: Pending>(future: F) -> F {
+    future
+}
+
+/// What a Rust task whose key is a `T` comes to.
+#[diagnostic::on_unimplemented(
+    message = "this task's function must give a `Result<{T}, _>`",
+    label = "it gives `{Self}`",
+    note = "any error type that converts to `Box<dyn Error + Send + Sync>` will do, such as `anyhow::Error`",
+    note = "a task with no `-> key` gives `()`, and the function of a `run: blocking` is not `async`"
+)]
+pub trait Outcome<T> {
+    /// The same, with the error boxed.
+    fn boxed(self) -> Result<T, BoxError>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, E: Into<BoxError>> Outcome<T> for Result<T, E> {
+    fn boxed(self) -> Result<T, BoxError> {
+        self.map_err(Into::into)
+    }
+}
+
+/// The result of a Rust task, with its error boxed.
+pub fn outcome<T, R: Outcome<T>>(result: R) -> Result<T, BoxError> {
+    result.boxed()
+}
+
+/// The result of a `detect`, with its error boxed.
+pub fn detected<T, E: Into<BoxError>>(result: Result<T, E>) -> Result<T, BoxError> {
+    result.boxed()
+}
+
 /// The result of a Rust task that owns a key.
 pub fn owned<T: Data>(value: T) -> Returned {
     Datum::of(&value).map(Some)

@@ -11,6 +11,7 @@ mod error;
 mod event;
 mod id;
 mod layout;
+mod macros;
 mod prompts;
 mod report;
 mod request;
@@ -70,7 +71,10 @@ pub use crate::summary::{Status, Summary, TaskSummary};
 /// What generated code names.
 #[doc(hidden)]
 pub mod __private {
+    pub use std::option::Option::{None, Some};
+
+    pub use preflow_macros::flow;
     pub use {schemars, serde, serde_json};
 
-    pub use crate::{glue, table};
+    pub use crate::{Context, Error, Program, Secret, Signature, glue, table};
 }

@@ -28,7 +28,8 @@ pub fn compile(tokens: TokenStream) -> Compiled {
     }
     if well_formed {
         // Whether a `for` gives `Vec<T>` or `Vec<Option<T>>` was not known until now.
-        diagnostics.extend(check::disagreements(&flow).into_iter().map(|(_, diagnostic)| diagnostic));
+        diagnostics
+            .extend(check::disagreements(&flow).into_iter().map(|(_, diagnostic)| diagnostic));
         interface::check_confirmations(&flow, &mut diagnostics);
     }
     Compiled { flow, diagnostics, well_formed }

@@ -20,12 +20,14 @@ pub(crate) struct Catalog {
 impl Catalog {
     pub(crate) fn of(flow: &Flow) -> Self {
         let types = vec![Type::Bool; flow.types.len()];
-        let mut catalog = Self { types, slots: Vec::new(), templates: Vec::new(), known: HashMap::new() };
+        let mut catalog =
+            Self { types, slots: Vec::new(), templates: Vec::new(), known: HashMap::new() };
         for (id, declared) in flow.types.iter().enumerate() {
             catalog.types[id] = catalog.declared(declared);
         }
         catalog.slots = flow.slots.iter().map(|slot| catalog.add(&slot.ty)).collect();
-        catalog.templates = flow.templates.iter().map(|template| catalog.add(&template.ty)).collect();
+        catalog.templates =
+            flow.templates.iter().map(|template| catalog.add(&template.ty)).collect();
         catalog
     }
 
@@ -33,11 +35,15 @@ impl Catalog {
         let name = declared.name.text.clone();
         match declared.shape {
             Shape::Struct => {
-                let fields = declared.fields().map(|(field, ty)| (field.json.clone(), self.add(ty)));
+                let fields =
+                    declared.fields().map(|(field, ty)| (field.json.clone(), self.add(ty)));
                 Type::Struct { name, fields: fields.collect(), view: None }
             }
             Shape::Enum => {
-                let variants = declared.members.iter().map(|variant| (variant.name.text.clone(), variant.json.clone()));
+                let variants = declared
+                    .members
+                    .iter()
+                    .map(|variant| (variant.name.text.clone(), variant.json.clone()));
                 Type::Enum { name, variants: variants.collect(), view: None }
             }
         }
@@ -64,7 +70,8 @@ impl Catalog {
 
 pub(crate) fn interface(flow: &Flow) -> Interface {
     let Catalog { types, slots, templates, .. } = Catalog::of(flow);
-    let name = |slot: usize, name, optional| preflow_prompt::Name { name, ty: slots[slot], optional };
+    let name =
+        |slot: usize, name, optional| preflow_prompt::Name { name, ty: slots[slot], optional };
     let mut positions = vec![0; flow.nodes.len()];
     flow.tasks().enumerate().for_each(|(position, (id, _))| positions[id] = position);
     let task = |(id, task): (NodeId, &Task)| preflow_prompt::Task {
@@ -74,7 +81,11 @@ pub(crate) fn interface(flow: &Flow) -> Interface {
         reads: (task.reads.iter())
             .map(|read| {
                 let prefix = if read.mode == Mode::Prev { "prev." } else { "" };
-                name(read.slot, format!("{prefix}{}", flow.slots[read.slot].name.text), read.mode != Mode::Plain)
+                name(
+                    read.slot,
+                    format!("{prefix}{}", flow.slots[read.slot].name.text),
+                    read.mode != Mode::Plain,
+                )
             })
             .collect(),
         value: task.owns.map(|slot| slots[slot]),
@@ -88,7 +99,9 @@ pub(crate) fn interface(flow: &Flow) -> Interface {
     let keys = flow.slots.iter().filter(|slot| slot.origin == Origin::Key && slot.scope.is_none());
     Interface {
         program: flow.name(),
-        globals: settings.map(|(id, slot)| name(id, slot.label(), slot.origin.is_optional())).collect(),
+        globals: settings
+            .map(|(id, slot)| name(id, slot.label(), slot.origin.is_optional()))
+            .collect(),
         keys: keys.map(|slot| slot.name.text.clone()).collect(),
         tasks: flow.tasks().map(task).collect(),
         templates: (flow.templates.iter().zip(templates))

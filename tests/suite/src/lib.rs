@@ -1,1 +1,3 @@
 //! Programs that exist to be tested.
+
+pub mod language;

@@ -11,7 +11,12 @@ impl Checker<'_> {
     pub(super) fn resolve_for(&mut self, id: NodeId, written: &syntax::Path) -> Result<()> {
         let (path, ty) = self.path(id, self.flow.nodes[id].scope, written)?;
         let Ty::List(entry) = ty.present() else {
-            return Err(self.wrong_type(written, &ty, "a `for` needs a list", "name a `Vec`".into()));
+            return Err(self.wrong_type(
+                written,
+                &ty,
+                "a `for` needs a list",
+                "name a `Vec`".into(),
+            ));
         };
         if let Kind::For { list, item, .. } = &mut self.flow.nodes[id].kind {
             *list = Some(path);
@@ -32,12 +37,22 @@ impl Checker<'_> {
         let (path, ty) = self.path(id, self.flow.nodes[id].scope, written)?;
         match ty.present() {
             Ty::Text | Ty::Outside(..) => Ok(path),
-            _ => Err(self.wrong_type(written, &ty, "`dir` needs a path", "name a `String` or a `PathBuf`".into())),
+            _ => Err(self.wrong_type(
+                written,
+                &ty,
+                "`dir` needs a path",
+                "name a `String` or a `PathBuf`".into(),
+            )),
         }
     }
 
     /// A condition of `node`, whose names are looked up in `scope`.
-    pub(super) fn condition(&mut self, node: NodeId, scope: Scope, written: &syntax::Condition) -> Result<Condition> {
+    pub(super) fn condition(
+        &mut self,
+        node: NodeId,
+        scope: Scope,
+        written: &syntax::Condition,
+    ) -> Result<Condition> {
         let test = self.test(node, scope, &written.expression)?;
         Ok(Condition { text: written.expression.to_string(), test, place: written.place })
     }
@@ -51,12 +66,18 @@ impl Checker<'_> {
         let written = match expression {
             Expression::All(parts) => return each(parts).map(Test::All),
             Expression::Any(parts) => return each(parts).map(Test::Any),
-            Expression::Not(inner) => return self.test(node, scope, inner).map(Box::new).map(Test::Not),
-            Expression::True(path) | Expression::OneOf(path, _) | Expression::Has(path) | Expression::Empty(path) => path,
+            Expression::Not(inner) => {
+                return self.test(node, scope, inner).map(Box::new).map(Test::Not);
+            }
+            Expression::True(path)
+            | Expression::OneOf(path, _)
+            | Expression::Has(path)
+            | Expression::Empty(path) => path,
         };
         let (path, ty) = self.path(node, scope, written)?;
         let origin = self.flow.slots[path.read.slot].origin;
-        let may_be_absent = ty.is_nullable() || path.steps.is_empty() && (origin == Origin::Key || origin.is_optional());
+        let may_be_absent = ty.is_nullable()
+            || path.steps.is_empty() && (origin == Origin::Key || origin.is_optional());
         let variants_of = self.flow.declared(ty.present(), Shape::Enum);
         let atom = match (expression, ty.present(), variants_of) {
             (Expression::True(_), Ty::Bool, _) => Ok(Atom::True),
@@ -70,7 +91,12 @@ impl Checker<'_> {
         };
         match atom {
             Ok(atom) => Ok(Test::Atom(path, atom)),
-            Err(need) => Err(self.wrong_type(written, &ty, need, self.how_to_test(written, &ty, may_be_absent))),
+            Err(need) => Err(self.wrong_type(
+                written,
+                &ty,
+                need,
+                self.how_to_test(written, &ty, may_be_absent),
+            )),
         }
     }
 
@@ -80,11 +106,13 @@ impl Checker<'_> {
             Ty::Bool => ways.push(format!("`{path}`")),
             Ty::Text | Ty::List(_) | Ty::Map(..) => ways.push(format!("`!{path}.is_empty()`")),
             &Ty::Declared(id, _) => {
-                ways.extend(self.flow.types[id].members.iter().find_map(|member| match member.ty {
-                    None => Some(format!("`{path} == {}`", member.name)),
-                    Some(Ty::Bool) => Some(format!("`{path}.{}`", member.name)),
-                    Some(_) => None,
-                }));
+                ways.extend(self.flow.types[id].members.iter().find_map(
+                    |member| match member.ty {
+                        None => Some(format!("`{path} == {}`", member.name)),
+                        Some(Ty::Bool) => Some(format!("`{path}.{}`", member.name)),
+                        Some(_) => None,
+                    },
+                ));
             }
             Ty::Outside(..) => return self.how_to_restate(ty.present(), "enum", "Variant"),
             _ => {}
@@ -102,7 +130,9 @@ impl Checker<'_> {
         let bare = name.rsplit("::").next().unwrap_or(&name);
         match preflow_prompt::nearest(&name, declared) {
             Some(nearest) => format!("the flow declares no `{name}`; did you mean `{nearest}`?"),
-            None => format!("the flow cannot see inside `{name}` until it says `extern {keyword} {bare} {{ {member}, .. }}`"),
+            None => format!(
+                "the flow cannot see inside `{name}` until it says `extern {keyword} {bare} {{ {member}, .. }}`"
+            ),
         }
     }
 
@@ -114,7 +144,9 @@ impl Checker<'_> {
     fn one_of(&mut self, id: TypeId, variants: &[Variant]) -> Result<Atom> {
         let positions = variants.iter().map(|Variant { qualifier, name }| {
             let expected = &self.flow.types[id].name;
-            let Some(other) = qualifier.as_ref().filter(|qualifier| qualifier.text != expected.text) else {
+            let Some(other) =
+                qualifier.as_ref().filter(|qualifier| qualifier.text != expected.text)
+            else {
                 return self.variant(id, name);
             };
             let message = format!("expected a variant of `{expected}`, found one of `{other}`");
@@ -133,9 +165,14 @@ impl Checker<'_> {
         if let Some(position) = declared.member(name) {
             return Ok(position);
         }
-        let unknown = Diagnostic::new(code, name, format!("`{}` has no {what} `{name}`", declared.name))
-            .notes(declared.open.then(|| format!("the flow knows only the {what}s that its `extern` restates")))
-            .suggest(&name.text, declared.member_names());
+        let unknown =
+            Diagnostic::new(code, name, format!("`{}` has no {what} `{name}`", declared.name))
+                .notes(
+                    declared.open.then(|| {
+                        format!("the flow knows only the {what}s that its `extern` restates")
+                    }),
+                )
+                .suggest(&name.text, declared.member_names());
         Err(self.report(unknown))
     }
 
@@ -164,7 +201,10 @@ impl Checker<'_> {
         let help = match ty {
             _ if field.text == "is_empty" => "write `is_empty()`".to_owned(),
             Ty::Outside(..) => self.how_to_restate(ty, "struct", &format!("{field}: Type")),
-            Ty::List(_) => "a list has no fields; test each item inside a `for`, or let a Rust task sum it up".to_owned(),
+            Ty::List(_) => {
+                "a list has no fields; test each item inside a `for`, or let a Rust task sum it up"
+                    .to_owned()
+            }
             _ => "only a struct has fields".to_owned(),
         };
         let message = format!("`{ty}` has no field `{field}` that the flow knows of");
@@ -172,7 +212,12 @@ impl Checker<'_> {
     }
 
     /// Where a path starts, and the fields that follow.
-    fn root<'p>(&mut self, node: NodeId, scope: Scope, path: &'p syntax::Path) -> Result<(Read, &'p [Name])> {
+    fn root<'p>(
+        &mut self,
+        node: NodeId,
+        scope: Scope,
+        path: &'p syntax::Path,
+    ) -> Result<(Read, &'p [Name])> {
         let (first, place) = (&path.first, path.place());
         let is_value = self.value(scope, &first.text).is_some();
         let group = Group::ALL.into_iter().find(|group| group.keyword() == first.text && !is_value);
@@ -185,12 +230,19 @@ impl Checker<'_> {
             _ => (first, path.rest.as_slice(), false),
         };
         let is_it = |read: &Name, mode| read.text == name.text && (mode == Mode::Prev) == prev;
-        let reads = self.flow.nodes[node].task().map(|task| task.reads.as_slice()).unwrap_or_default();
-        if let Some(read) = reads.iter().find(|read| is_it(&self.flow.slots[read.slot].name, read.mode)) {
+        let reads =
+            self.flow.nodes[node].task().map(|task| task.reads.as_slice()).unwrap_or_default();
+        if let Some(read) =
+            reads.iter().find(|read| is_it(&self.flow.slots[read.slot].name, read.mode))
+        {
             return Ok((Read { place, ..*read }, fields));
         }
         let task = match &self.source.nodes[node].kind {
-            syntax::Kind::Task(task) if task.reads.iter().any(|read| is_it(&read.name, read.mode)) => return Err(Reported),
+            syntax::Kind::Task(task)
+                if task.reads.iter().any(|read| is_it(&read.name, read.mode)) =>
+            {
+                return Err(Reported);
+            }
             syntax::Kind::Task(task) => Some(task),
             _ => None,
         };
@@ -208,12 +260,19 @@ impl Checker<'_> {
     /// An input, key or item, with a word for those who forgot or misspelt `flags.` or `traits.`.
     fn tested_value(&mut self, scope: Scope, path: &syntax::Path, name: &Name) -> Result<usize> {
         if self.value(scope, &name.text).is_none() {
-            let misspelt = preflow_prompt::nearest(&name.text, ["flags", "traits"]).and(path.rest.first());
+            let misspelt =
+                preflow_prompt::nearest(&name.text, ["flags", "traits"]).and(path.rest.first());
             let meant = misspelt.unwrap_or(name);
             let is_in = |&group: &Group| self.setting(group, &meant.text).is_some();
             if let Some(group) = [Group::Flags, Group::Traits].into_iter().find(is_in) {
-                let unknown = Diagnostic::new(Code::UnknownKey, name, format!("no key or input is called `{name}`"));
-                return Err(self.report(unknown.help(format!("write `{}.{meant}`", group.keyword()))));
+                let unknown = Diagnostic::new(
+                    Code::UnknownKey,
+                    name,
+                    format!("no key or input is called `{name}`"),
+                );
+                return Err(
+                    self.report(unknown.help(format!("write `{}.{meant}`", group.keyword())))
+                );
             }
         }
         self.known_value(scope, name)
@@ -222,21 +281,32 @@ impl Checker<'_> {
     fn known_setting(&mut self, group: Group, name: &Name) -> Result<usize> {
         if group == Group::Inputs {
             let message = "an input is named by itself, with no `inputs.` before it";
-            return Err(self.report(Diagnostic::new(Code::UnknownKey, name, message).help(format!("write `{name}`"))));
+            return Err(self.report(
+                Diagnostic::new(Code::UnknownKey, name, message).help(format!("write `{name}`")),
+            ));
         }
         self.setting(group, &name.text).ok_or_else(|| {
             self.unknown(name, |this| {
                 let message = format!("no {} is called `{name}`", group.member());
                 let unknown = Diagnostic::new(Code::UnknownFlagOrTrait, name, message);
-                match Group::ALL.into_iter().find_map(|other| Some((other, this.setting(other, &name.text)?))) {
+                match Group::ALL
+                    .into_iter()
+                    .find_map(|other| Some((other, this.setting(other, &name.text)?)))
+                {
                     Some((other, slot)) => unknown.help(format!(
                         "it is among the {}; write `{}`",
                         other.keyword(),
                         this.flow.slots[slot].label()
                     )),
                     None => unknown
-                        .suggest(&name.text, this.flow.settings(group).map(|slot| slot.name.text.as_str()))
-                        .or_help(format!("declare it: `{} {{ {name}: bool = false }}`", group.keyword())),
+                        .suggest(
+                            &name.text,
+                            this.flow.settings(group).map(|slot| slot.name.text.as_str()),
+                        )
+                        .or_help(format!(
+                            "declare it: `{} {{ {name}: bool = false }}`",
+                            group.keyword()
+                        )),
                 }
             })
         })
@@ -246,12 +316,18 @@ impl Checker<'_> {
 fn not_read(task: &syntax::Task, name: &Name, prev: bool) -> Diagnostic {
     let wanted = if prev { format!("prev {name}") } else { name.to_string() };
     let message = format!("`{}` uses `{wanted}`, which it does not read", task.name);
-    let help = if task.reads.iter().any(|read| read.name.text == name.text && read.mode == Mode::Prev) {
-        format!("for the round before, write `prev.{name}`; for this one, add `{name}` to its reads")
-    } else if prev {
-        format!("add `{wanted}` to its reads")
-    } else {
-        format!("add `{name}` to its reads, or `{name}?` if it may be absent: `task {}({name})`", task.name)
-    };
+    let help =
+        if task.reads.iter().any(|read| read.name.text == name.text && read.mode == Mode::Prev) {
+            format!(
+                "for the round before, write `prev.{name}`; for this one, add `{name}` to its reads"
+            )
+        } else if prev {
+            format!("add `{wanted}` to its reads")
+        } else {
+            format!(
+                "add `{name}` to its reads, or `{name}?` if it may be absent: `task {}({name})`",
+                task.name
+            )
+        };
     Diagnostic::new(Code::NotRead, name, message).help(help)
 }

@@ -22,7 +22,10 @@ impl<'a> Checker<'a> {
         self.link_outer_slots();
         for (slot, diagnostic) in disagreements(&self.flow) {
             self.flow.slots[slot].ty = Ty::Broken;
-            self.flow.slots[slot].owners.iter().for_each(|owner| self.flow.nodes[owner.node].damaged = true);
+            self.flow.slots[slot]
+                .owners
+                .iter()
+                .for_each(|owner| self.flow.nodes[owner.node].damaged = true);
             self.report(diagnostic);
         }
     }
@@ -31,8 +34,13 @@ impl<'a> Checker<'a> {
         self.refuse_reserved("a key", name);
         let mut ty = self.ty(written);
         if let Ty::Option(inner) = &ty {
-            let help = format!("write `-> {name}: {inner}`, and give the task the option `optional`");
-            ty = self.unsupported(written.place, "a key is there or absent, so its type is not an `Option`", &help);
+            let help =
+                format!("write `-> {name}: {inner}`, and give the task the option `optional`");
+            ty = self.unsupported(
+                written.place,
+                "a key is there or absent, so its type is not an `Option`",
+                &help,
+            );
         }
         if self.setting(Group::Inputs, &name.text).is_some() {
             self.shared_name(name, "an input", "a key");

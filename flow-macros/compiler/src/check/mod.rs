@@ -20,7 +20,8 @@ use crate::syntax::{self, Group};
 const RESERVED: [&str; 7] = ["flags", "traits", "task", "resume", "prev", "this", "editors"];
 
 pub(crate) fn check(source: &syntax::Flow, diagnostics: &mut Vec<Diagnostic>) -> Flow {
-    let flow = Flow { program: source.program.clone(), lost: source.lost.clone(), ..Flow::default() };
+    let flow =
+        Flow { program: source.program.clone(), lost: source.lost.clone(), ..Flow::default() };
     let mut checker = Checker { source, flow, diagnostics, names: Names::default() };
     checker.declare_types();
     checker.declare_settings();
@@ -64,7 +65,8 @@ impl Checker<'_> {
     fn unknown(&mut self, name: &Name, describe: impl FnOnce(&Self) -> Diagnostic) -> Reported {
         // Each suggestion searches all the names, which would be quadratic in a flow that is all wrong.
         const ENOUGH: usize = 100;
-        let enough = self.diagnostics.iter().filter(|earlier| earlier.is_error()).nth(ENOUGH).is_some();
+        let enough =
+            self.diagnostics.iter().filter(|earlier| earlier.is_error()).nth(ENOUGH).is_some();
         if enough || self.source.lost.words.contains(&name.text) {
             return Reported;
         }
@@ -73,7 +75,10 @@ impl Checker<'_> {
 
     fn twice(&mut self, what: &str, name: &Name) -> Reported {
         let message = format!("{what} `{name}` is declared twice");
-        self.report(Diagnostic::new(Code::DeclaredTwice, name, message).help("rename or remove one of them"))
+        self.report(
+            Diagnostic::new(Code::DeclaredTwice, name, message)
+                .help("rename or remove one of them"),
+        )
     }
 
     /// Refuses a name that cannot be given to `what`: an input, a key or an item.
@@ -90,7 +95,8 @@ impl Checker<'_> {
 
     /// The input, key or item that `name` means in `scope`.
     fn value(&self, scope: Scope, name: &str) -> Option<SlotId> {
-        let scopes = std::iter::successors(Some(scope), |&scope| Some(self.flow.nodes[scope?].scope));
+        let scopes =
+            std::iter::successors(Some(scope), |&scope| Some(self.flow.nodes[scope?].scope));
         scopes.into_iter().find_map(|scope| self.names.values.get(&(scope, name)).copied())
     }
 

@@ -72,9 +72,14 @@ impl<'a> Checker<'a> {
         let exclusions = self.after_edges(&mut edges);
         self.role_edges(&mut edges);
         if edges.is_full() {
-            let message = format!("this flow has more than {} pairs of a task and one that it waits for", limits::EDGES);
+            let message = format!(
+                "this flow has more than {} pairs of a task and one that it waits for",
+                limits::EDGES
+            );
             let help = "let one task wait for the many, and the others wait for that one";
-            self.report(Diagnostic::new(Code::PastLimit, edges.0[limits::EDGES].place, message).help(help));
+            self.report(
+                Diagnostic::new(Code::PastLimit, edges.0[limits::EDGES].place, message).help(help),
+            );
             return;
         }
         self.refuse_waits_for_seeded(&edges.0);
@@ -127,20 +132,28 @@ impl<'a> Checker<'a> {
             return;
         }
         let (name, key) = (&self.flow.nodes[node].name, &self.flow.slots[slot].name);
-        let in_repeat = self.flow.outwards(node).skip(1).any(|block| self.flow.nodes[block].until().is_some());
+        let in_repeat =
+            self.flow.outwards(node).skip(1).any(|block| self.flow.nodes[block].until().is_some());
         let help = if in_repeat {
             format!("for its value in the round before, read `prev {key}`")
         } else {
             "give the key that it reads and the key that it owns different names".to_owned()
         };
-        let message = format!("`{name}` waits for itself: it reads `{key}`, which nothing else owns");
+        let message =
+            format!("`{name}` waits for itself: it reads `{key}`, which nothing else owns");
         let cycle = Diagnostic::new(Code::Cycle, place, message).help(help);
         self.unknown(&key.clone(), |_| cycle);
     }
 
     fn after_edges(&mut self, edges: &mut Edges) -> Vec<Exclusion<'a>> {
-        let is_editor = |options: &syntax::Options| options.edits && !options.sink && !options.seeded;
-        let editors: Vec<_> = self.flow.tasks().filter(|(_, task)| is_editor(&task.options)).map(|(id, _)| id).collect();
+        let is_editor =
+            |options: &syntax::Options| options.edits && !options.sink && !options.seeded;
+        let editors: Vec<_> = self
+            .flow
+            .tasks()
+            .filter(|(_, task)| is_editor(&task.options))
+            .map(|(id, _)| id)
+            .collect();
         let mut exclusions = Vec::new();
         for (id, node) in self.source.nodes.iter().enumerate() {
             let syntax::Kind::Task(task) = &node.kind else { continue };
@@ -165,7 +178,13 @@ impl<'a> Checker<'a> {
                         }
                         for &editor in editors.iter().filter(|editor| !left_out.contains(editor)) {
                             if self.flow.lift(editor, node.scope).is_some() {
-                                edges.add(&self.flow, id, editor, Reason::Editors, (*keyword).into());
+                                edges.add(
+                                    &self.flow,
+                                    id,
+                                    editor,
+                                    Reason::Editors,
+                                    (*keyword).into(),
+                                );
                             }
                         }
                     }
@@ -181,10 +200,14 @@ impl<'a> Checker<'a> {
         }
         self.flow.nodes[waiter].damaged = true;
         self.unknown(name, |this| {
-            let unknown = Diagnostic::new(Code::UnknownTask, name, format!("no task is called `{name}`"));
-            let owner = this.value(None, &name.text).and_then(|key| this.flow.slots[key].owners.first());
+            let unknown =
+                Diagnostic::new(Code::UnknownTask, name, format!("no task is called `{name}`"));
+            let owner =
+                this.value(None, &name.text).and_then(|key| this.flow.slots[key].owners.first());
             match owner.map(|owner| &this.flow.nodes[owner.task].name) {
-                Some(owner) => unknown.help(format!("that is a key; read it, or write its owner, `{owner}`")),
+                Some(owner) => {
+                    unknown.help(format!("that is a key; read it, or write its owner, `{owner}`"))
+                }
                 None => {
                     let others = this.flow.tasks().filter(|&(id, _)| id != waiter);
                     let others = others.map(|(id, _)| this.flow.nodes[id].name.as_str());
@@ -197,8 +220,11 @@ impl<'a> Checker<'a> {
 
     fn role_edges(&self, edges: &mut Edges) {
         let flow = &self.flow;
-        for (id, task) in flow.tasks().filter(|(_, task)| task.options.sink || task.options.planner) {
-            for other in (0..flow.nodes.len()).filter(|&other| other != id && flow.nodes[other].scope.is_none()) {
+        for (id, task) in flow.tasks().filter(|(_, task)| task.options.sink || task.options.planner)
+        {
+            for other in (0..flow.nodes.len())
+                .filter(|&other| other != id && flow.nodes[other].scope.is_none())
+            {
                 if task.options.sink {
                     edges.add(flow, id, other, Reason::Sink, flow.nodes[id].place);
                 } else {
@@ -212,10 +238,17 @@ impl<'a> Checker<'a> {
         let mut seen = HashSet::new();
         for edge in edges {
             let (waiter, awaited) = (&self.flow.nodes[edge.waiter], &self.flow.nodes[edge.awaited]);
-            let refused = awaited.is(|it| it.seeded) && !waiter.is(|it| it.sink) && edge.from != edge.to;
+            let refused =
+                awaited.is(|it| it.seeded) && !waiter.is(|it| it.sink) && edge.from != edge.to;
             if refused && seen.insert((edge.waiter, edge.awaited)) {
-                let message = format!("`{}` waits for `{}`, and only the sink may wait for a seeded task", waiter.name, awaited.name);
-                let help = format!("make `{}` `optional` instead of `seeded`, or do not wait for it", awaited.name);
+                let message = format!(
+                    "`{}` waits for `{}`, and only the sink may wait for a seeded task",
+                    waiter.name, awaited.name
+                );
+                let help = format!(
+                    "make `{}` `optional` instead of `seeded`, or do not wait for it",
+                    awaited.name
+                );
                 self.flow.nodes[edge.waiter].damaged = true;
                 self.report(Diagnostic::new(Code::WaitsForSeeded, edge.place, message).help(help));
             }

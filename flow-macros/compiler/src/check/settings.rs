@@ -105,11 +105,17 @@ impl<'a> Checker<'a> {
         let literal = only(whole(), Cursor::literal);
         let is_bool = word.is_some_and(|word| matches!(&*word.text, "true" | "false"));
         let help = match (ty, &literal) {
-            (Ty::Text, Some(syn::Lit::Str(text))) => return Ok(quote!(::std::string::String::from(#text))),
-            (Ty::Outside(..), Some(syn::Lit::Str(text))) => return Ok(quote!(::core::convert::From::from(#text))),
+            (Ty::Text, Some(syn::Lit::Str(text))) => {
+                return Ok(quote!(::std::string::String::from(#text)));
+            }
+            (Ty::Outside(..), Some(syn::Lit::Str(text))) => {
+                return Ok(quote!(::core::convert::From::from(#text)));
+            }
             (Ty::Broken, _) => return Ok(quote!(loop {})),
             _ if literal.is_none() && !is_bool => return Ok(tokens.clone()),
-            (Ty::Bool, None) | (Ty::Outside(..), _) | (Ty::Number(_), Some(syn::Lit::Int(_) | syn::Lit::Float(_))) => {
+            (Ty::Bool, None)
+            | (Ty::Outside(..), _)
+            | (Ty::Number(_), Some(syn::Lit::Int(_) | syn::Lit::Float(_))) => {
                 return Ok(tokens.clone());
             }
             (Ty::Bool, _) => "write `true` or `false`",
@@ -119,7 +125,8 @@ impl<'a> Checker<'a> {
             _ if self.flow.declared(ty, Shape::Enum).is_some() => "name a variant, with no quotes",
             _ => "write a Rust expression of that type",
         };
-        let wrong = Diagnostic::new(Code::BadDefault, place, format!("this default is not a `{ty}`"));
+        let wrong =
+            Diagnostic::new(Code::BadDefault, place, format!("this default is not a `{ty}`"));
         Err(self.report(wrong.help(help)))
     }
 }

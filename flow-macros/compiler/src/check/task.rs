@@ -16,12 +16,14 @@ impl<'a> Checker<'a> {
                     let mut checked = self.declare_task(id, task, node.scope);
                     let options = &mut checked.options;
                     options.sink = options.sink && self.is_only("sink", task, &mut sink);
-                    options.planner = options.planner && self.is_only("planner", task, &mut planner);
+                    options.planner =
+                        options.planner && self.is_only("planner", task, &mut planner);
                     (task.name.text.clone(), Kind::Task(Box::new(checked)))
                 }
-                syntax::Kind::For { item, list } => {
-                    (format!("for {item} in {list}"), Kind::For { list: None, item: 0, exports: Vec::new() })
-                }
+                syntax::Kind::For { item, list } => (
+                    format!("for {item} in {list}"),
+                    Kind::For { list: None, item: 0, exports: Vec::new() },
+                ),
                 &syntax::Kind::Repeat { rounds, ref until, or_continue } => {
                     let otherwise = if or_continue { " or continue" } else { "" };
                     let name = format!("repeat {rounds} until {}{otherwise}", until.expression);
@@ -45,8 +47,13 @@ impl<'a> Checker<'a> {
     fn declare_task(&mut self, id: NodeId, task: &'a syntax::Task, scope: Scope) -> Task {
         let name = &task.name;
         if name.text == "editors" {
-            let reserved = Diagnostic::new(Code::ReservedName, name, "a task cannot be called `editors`");
-            self.report(reserved.note("in `after`, that word means every task with `edits`").help("choose another name"));
+            let reserved =
+                Diagnostic::new(Code::ReservedName, name, "a task cannot be called `editors`");
+            self.report(
+                reserved
+                    .note("in `after`, that word means every task with `edits`")
+                    .help("choose another name"),
+            );
         }
         if *self.names.tasks.entry(&name.text).or_insert(id) != id {
             self.twice("the task", name);
@@ -55,8 +62,12 @@ impl<'a> Checker<'a> {
         for option in &task.given {
             let text = option.text.as_str();
             let message = match text {
-                "run" | "when" | "after" | "optional" | "seeded" | "sink" | "always" if options.planner => {
-                    format!("the planner is an agent that runs first in every run, so it takes no `{text}`")
+                "run" | "when" | "after" | "optional" | "seeded" | "sink" | "always"
+                    if options.planner =>
+                {
+                    format!(
+                        "the planner is an agent that runs first in every run, so it takes no `{text}`"
+                    )
                 }
                 "seeded" if options.sink => "the sink cannot be `seeded`".to_owned(),
                 _ => continue,
@@ -65,7 +76,11 @@ impl<'a> Checker<'a> {
             options.sink &= !options.planner;
             options.seeded = false;
         }
-        let roles = [(&mut options.planner, "planner"), (&mut options.sink, "sink"), (&mut options.seeded, "seeded")];
+        let roles = [
+            (&mut options.planner, "planner"),
+            (&mut options.sink, "sink"),
+            (&mut options.seeded, "seeded"),
+        ];
         for (has_role, role) in roles {
             if scope.is_some() && std::mem::take(has_role) {
                 let message = format!("a {role} task cannot be inside a block");
@@ -76,17 +91,27 @@ impl<'a> Checker<'a> {
         Task { reads: Vec::new(), owns: None, dir: None, options }
     }
 
-    fn is_only(&mut self, role: &str, task: &'a syntax::Task, first: &mut Option<&'a Name>) -> bool {
+    fn is_only(
+        &mut self,
+        role: &str,
+        task: &'a syntax::Task,
+        first: &mut Option<&'a Name>,
+    ) -> bool {
         let Some(first) = first else {
             *first = Some(&task.name);
             return true;
         };
         let message = format!("a flow has one {role} at most, and `{first}` is already it");
         let help = match role {
-            "sink" => format!("keep `sink` on the one that comes last, and order `{}` with `after`", task.name),
+            "sink" => format!(
+                "keep `sink` on the one that comes last, and order `{}` with `after`",
+                task.name
+            ),
             _ => format!("make `{}` a `task`", task.name),
         };
-        self.report(Diagnostic::new(Code::SecondSinkOrPlanner, given(task, role), message).help(help));
+        self.report(
+            Diagnostic::new(Code::SecondSinkOrPlanner, given(task, role), message).help(help),
+        );
         false
     }
 
@@ -97,7 +122,8 @@ impl<'a> Checker<'a> {
                 syntax::Kind::For { list, .. } => self.resolve_for(id, list),
                 syntax::Kind::Repeat { until, .. } => self.resolve_until(id, until),
             };
-            let when = node.when.as_ref().map(|when| self.condition(id, node.scope, when)).transpose();
+            let when =
+                node.when.as_ref().map(|when| self.condition(id, node.scope, when)).transpose();
             let node = &mut self.flow.nodes[id];
             node.damaged |= body.is_err() || when.is_err();
             node.when = when.unwrap_or(None);
@@ -137,12 +163,20 @@ impl<'a> Checker<'a> {
         let slot = if *mode == Mode::Prev { self.previous(id, read)? } else { slot };
         let found = &self.flow.slots[slot];
         let refusal = if matches!(found.ty, Ty::Secret(_)) {
-            Diagnostic::new(Code::MisusedSecret, *place, format!("the secret `{name}` cannot be a read"))
-                .note("what a task reads is shown to its agent")
-                .help("remove it: an agent gets it in its environment, and a Rust task from its context")
+            Diagnostic::new(
+                Code::MisusedSecret,
+                *place,
+                format!("the secret `{name}` cannot be a read"),
+            )
+            .note("what a task reads is shown to its agent")
+            .help(
+                "remove it: an agent gets it in its environment, and a Rust task from its context",
+            )
         } else if task.options.always && *mode == Mode::Plain && found.origin == Origin::Key {
-            let message = format!("`{}` runs even after a failure, so `{name}` may be absent", task.name);
-            Diagnostic::new(Code::AlwaysReadsPlainly, *place, message).help(format!("read it as `{name}?`"))
+            let message =
+                format!("`{}` runs even after a failure, so `{name}` may be absent", task.name);
+            Diagnostic::new(Code::AlwaysReadsPlainly, *place, message)
+                .help(format!("read it as `{name}?`"))
         } else {
             return Ok(Read { slot, mode: *mode, place: *place });
         };
@@ -154,7 +188,8 @@ impl<'a> Checker<'a> {
         let name = &read.name;
         let is_repeat = |&node: &NodeId| matches!(self.flow.nodes[node].kind, Kind::Repeat { .. });
         let repeats: Vec<_> = self.flow.outwards(id).filter(is_repeat).collect();
-        let owned = |&block: &NodeId| self.names.values.get(&(Some(block), name.text.as_str())).copied();
+        let owned =
+            |&block: &NodeId| self.names.values.get(&(Some(block), name.text.as_str())).copied();
         if let Some(slot) = repeats.iter().find_map(owned) {
             return Ok(slot);
         }
@@ -163,7 +198,10 @@ impl<'a> Checker<'a> {
         } else {
             format!("no task in this `repeat` owns `{name}`, so it is the same in every round")
         };
-        Err(self.report(Diagnostic::new(Code::BadPrev, read.place, message).help(format!("read it as `{name}`"))))
+        Err(self.report(
+            Diagnostic::new(Code::BadPrev, read.place, message)
+                .help(format!("read it as `{name}`")),
+        ))
     }
 
     pub(super) fn known_value(&mut self, scope: Scope, name: &Name) -> Result<SlotId> {

@@ -12,8 +12,18 @@ const NUMBERS: [&str; 12] =
 
 /// The types that `flow!` generates, and those that it knows by name.
 const TAKEN: [&str; 12] = [
-    "Inputs", "Traits", "Flags", "Values", "Context", "ProgramSignature", "Secret", "String", "Option",
-    "Vec", "HashMap", "BTreeMap",
+    "Inputs",
+    "Traits",
+    "Flags",
+    "Values",
+    "Context",
+    "ProgramSignature",
+    "Secret",
+    "String",
+    "Option",
+    "Vec",
+    "HashMap",
+    "BTreeMap",
 ];
 
 impl Checker<'_> {
@@ -45,18 +55,27 @@ impl Checker<'_> {
     fn members(&mut self, item: &TypeItem, shape: Shape) -> Vec<Member> {
         let written: Vec<_> = match &item.body {
             Body::Struct(fields) => fields.iter().map(|field| self.field(field)).collect(),
-            Body::Enum(variants) => variants.iter().map(|(attributes, name)| (attributes, name, None)).collect(),
+            Body::Enum(variants) => {
+                variants.iter().map(|(attributes, name)| (attributes, name, None)).collect()
+            }
         };
         if written.is_empty() && shape == Shape::Enum && !item.open {
             let message = format!("`{}` has no variants, so it has no values", item.name);
-            self.report(Diagnostic::new(Code::UnsupportedType, &item.name, message).help("give it a variant"));
+            self.report(
+                Diagnostic::new(Code::UnsupportedType, &item.name, message)
+                    .help("give it a variant"),
+            );
         }
         let rule = self.rule(&item.attributes);
         let (mut names, mut json_names) = (HashSet::new(), HashSet::new());
         let mut members = Vec::new();
         for (attributes, name, ty) in written {
             if let Some(rule) = &attributes.rename_all {
-                let misplaced = Diagnostic::new(Code::UnsupportedAttribute, rule.span, "`rename_all` belongs on the type");
+                let misplaced = Diagnostic::new(
+                    Code::UnsupportedAttribute,
+                    rule.span,
+                    "`rename_all` belongs on the type",
+                );
                 self.report(misplaced.help("move it there, or write `rename`"));
             }
             let json = match &attributes.rename {
@@ -114,14 +133,20 @@ impl Checker<'_> {
     pub(super) fn input_ty(&mut self, written: &syntax::Type) -> Ty {
         let Some((last, module)) = written.segments.split_last() else { return Ty::Broken };
         let name = last.text.as_str();
-        if let (Some(&id), [], []) = (self.names.types.get(name), module, written.arguments.as_slice()) {
+        if let (Some(&id), [], []) =
+            (self.names.types.get(name), module, written.arguments.as_slice())
+        {
             return Ty::Declared(id, last.ident.clone());
         }
-        let was_refused = |item: &TypeItem| item.name.text == name && self.flow.lost.words.contains(name);
-        if self.flow.lost.types.iter().any(|lost| lost.text == name) || self.source.types.iter().any(was_refused) {
+        let was_refused =
+            |item: &TypeItem| item.name.text == name && self.flow.lost.words.contains(name);
+        if self.flow.lost.types.iter().any(|lost| lost.text == name)
+            || self.source.types.iter().any(was_refused)
+        {
             return Ty::Broken;
         }
-        let standard = module.first().is_none_or(|root| matches!(&*root.text, "std" | "core" | "alloc"));
+        let standard =
+            module.first().is_none_or(|root| matches!(&*root.text, "std" | "core" | "alloc"));
         let place = written.place;
         match (name, written.arguments.as_slice()) {
             ("Secret", []) => Ty::Secret((!module.is_empty()).then(|| written.path.clone())),
@@ -131,37 +156,58 @@ impl Checker<'_> {
             (_, []) if NUMBERS.contains(&name) => Ty::Number(last.ident.clone()),
             ("Vec", [item]) => Ty::List(Box::new(self.ty(item))),
             ("Option", [inner]) => match self.input_ty(inner) {
-                Ty::Option(_) => self.unsupported(place, "JSON cannot tell `None` from `Some(None)`", "use one `Option`, or an enum"),
+                Ty::Option(_) => self.unsupported(
+                    place,
+                    "JSON cannot tell `None` from `Some(None)`",
+                    "use one `Option`, or an enum",
+                ),
                 inner => Ty::Option(Box::new(inner)),
             },
             ("HashMap" | "BTreeMap", [key, value]) => {
                 Ty::Map(written.path.clone(), Box::new([self.map_key(key), self.ty(value)]))
             }
-            ("Vec" | "Option", _) => {
-                self.unsupported(place, &format!("`{name}` takes one type"), &format!("write it like `{name}<String>`"))
-            }
-            ("u128" | "i128", _) => self.unsupported(place, "a number this wide does not survive JSON", "use 64 bits, or a `String`"),
+            ("Vec" | "Option", _) => self.unsupported(
+                place,
+                &format!("`{name}` takes one type"),
+                &format!("write it like `{name}<String>`"),
+            ),
+            ("u128" | "i128", _) => self.unsupported(
+                place,
+                "a number this wide does not survive JSON",
+                "use 64 bits, or a `String`",
+            ),
             ("Result", _) => self.unsupported(
                 place,
                 "a flow's value is never a `Result`",
                 "name the type of the value alone; a task fails by itself, and may be `optional`",
             ),
             _ => match rust_name(name) {
-                Some(meant) => self.unsupported(place, &format!("`{name}` is not a type in a flow"), &format!("write `{meant}`")),
+                Some(meant) => self.unsupported(
+                    place,
+                    &format!("`{name}` is not a type in a flow"),
+                    &format!("write `{meant}`"),
+                ),
                 None => self.outside(written),
             },
         }
     }
 
     fn outside(&mut self, written: &syntax::Type) -> Ty {
-        Ty::Outside(written.path.clone(), written.arguments.iter().map(|argument| self.ty(argument)).collect())
+        Ty::Outside(
+            written.path.clone(),
+            written.arguments.iter().map(|argument| self.ty(argument)).collect(),
+        )
     }
 
     fn map_key(&mut self, written: &syntax::Type) -> Ty {
         match self.ty(written) {
             ty @ (Ty::Text | Ty::Broken) => ty,
             ty if self.flow.declared(&ty, Shape::Enum).is_some() => ty,
-            _ => self.unsupported(written.place, "the keys of a map in JSON are text", "use `String` or an enum for the keys"),
+            _ => self.unsupported(
+                written.place,
+                "the keys of a map in JSON are text",
+                "use `String` or an enum for the keys",
+            ),
         }
     }
 
@@ -180,11 +226,17 @@ impl Checker<'_> {
             if self.names.tasks.contains_key(name.text.as_str()) {
                 let message = format!("`{name}` names both a task and a template");
                 let note = format!("`agent/{}.md` can belong to only one", name.dashed());
-                self.report(Diagnostic::new(Code::DeclaredTwice, name, message).note(note).help("rename one of them"));
+                self.report(
+                    Diagnostic::new(Code::DeclaredTwice, name, message)
+                        .note(note)
+                        .help("rename one of them"),
+                );
             }
             let ty = self.ty(written);
             if self.flow.declared(&ty, Shape::Struct).is_none() && !matches!(ty, Ty::Broken) {
-                let message = format!("a template is filled from a struct of the flow, and `{ty}` is not one");
+                let message = format!(
+                    "a template is filled from a struct of the flow, and `{ty}` is not one"
+                );
                 let help = "declare a struct whose fields are the placeholders, or restate one with `extern struct`";
                 self.report(Diagnostic::new(Code::WrongType, written.place, message).help(help));
             }

@@ -29,16 +29,25 @@ pub(super) fn flows(root: &Path, folder: &Path, output: &mut Output) -> Vec<Foun
             Ok(_) => continue,
             Err(error) => {
                 if error.loop_ancestor().is_none() {
-                    output.warning(&format!("no flow was looked for in {}: {error}", shown(root, error.path().unwrap_or(folder))));
+                    output.warning(&format!(
+                        "no flow was looked for in {}: {error}",
+                        shown(root, error.path().unwrap_or(folder))
+                    ));
                 }
                 continue;
             }
         };
         // A file that cannot be read or lexed stops rustc too, if it is part of the crate at all.
         let Ok(text) = std::fs::read_to_string(&file) else { continue };
-        let is_new = text.contains("flow") && seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()));
-        let Some(tokens) = is_new.then(|| text.replace("\r\n", "\n").parse().ok()).flatten() else { continue };
-        let named = bodies(tokens).into_iter().map(compile).filter(|compiled| compiled.flow.program.name.is_some());
+        let is_new = text.contains("flow")
+            && seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()));
+        let Some(tokens) = is_new.then(|| text.replace("\r\n", "\n").parse().ok()).flatten() else {
+            continue;
+        };
+        let named = bodies(tokens)
+            .into_iter()
+            .map(compile)
+            .filter(|compiled| compiled.flow.program.name.is_some());
         flows.extend(named.map(|compiled| Found { file: file.clone(), compiled }));
     }
     flows
@@ -51,11 +60,18 @@ pub(super) fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<DirEnt
         let is_cache = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
         entry.depth() == 0 || !(hidden || is_cache)
     };
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted);
+    let entries = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_wanted);
     entries.filter(|entry| match entry {
         Ok(entry) => !entry.file_type().is_dir(),
         // An editor's lock is a hidden link that leads nowhere.
-        Err(error) => !error.path().and_then(Path::file_name).is_some_and(|name| name.as_encoded_bytes().starts_with(b".")),
+        Err(error) => !error
+            .path()
+            .and_then(Path::file_name)
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b".")),
     })
 }
 
@@ -73,9 +89,10 @@ fn bodies(tokens: TokenStream) -> Vec<TokenStream> {
     while let Some(stream) = streams.last_mut() {
         match (stream.next(), std::mem::take(&mut before)) {
             (None, _) => drop(streams.pop()),
-            (Some(TokenTree::Group(body)), [Some(TokenTree::Ident(name)), Some(TokenTree::Punct(bang))])
-                if name == "flow" && bang.as_char() == '!' =>
-            {
+            (
+                Some(TokenTree::Group(body)),
+                [Some(TokenTree::Ident(name)), Some(TokenTree::Punct(bang))],
+            ) if name == "flow" && bang.as_char() == '!' => {
                 bodies.push(body.stream());
             }
             (Some(TokenTree::Group(group)), _) => streams.push(group.stream().into_iter()),

@@ -56,7 +56,9 @@ pub fn embed_into(root: &Path, dir: &Path, out: &Path) -> Vec<String> {
         if flow.has_prompts() {
             let source = match clash {
                 Some(clash) => output::refusal(clash),
-                None if found.compiled.well_formed => prompts::check(root, found, &shared, &mut output).source(),
+                None if found.compiled.well_formed => {
+                    prompts::check(root, found, &shared, &mut output).source()
+                }
                 None => output::refusal(""),
             };
             programs.insert(flow.name(), source);
@@ -64,7 +66,10 @@ pub fn embed_into(root: &Path, dir: &Path, out: &Path) -> Vec<String> {
             output.error(clash);
         } else if found.compiled.is_accepted() && is_alone(found, &flows) {
             // This flow includes nothing, so cargo has to be the one to report a prompt with no task.
-            prompts::check(root, found, &prompts::Folder::default(), &mut output).errors.iter().for_each(|error| output.error(error));
+            prompts::check(root, found, &prompts::Folder::default(), &mut output)
+                .errors
+                .iter()
+                .for_each(|error| output.error(error));
         }
     }
     programs.iter().for_each(|(name, source)| output.program(name, source));
@@ -89,13 +94,22 @@ fn clashes(root: &Path, flows: &[Found]) -> HashMap<usize, String> {
         let (flow, code) = (&found.compiled.flow, Code::ProgramsClash);
         let (name, file) = (flow.name(), find::shown(root, &found.file));
         let namesake = *names.entry(name.clone()).or_insert(position);
-        let neighbour = if flow.has_prompts() { *folders.entry(found.folder()).or_insert(position) } else { position };
+        let neighbour = if flow.has_prompts() {
+            *folders.entry(found.folder()).or_insert(position)
+        } else {
+            position
+        };
         if namesake != position {
             let first = find::shown(root, &flows[namesake].file);
-            let clash = format!("{code} two programs are called `{name}`: in {first} and in {file}\nhelp: rename one of them");
+            let clash = format!(
+                "{code} two programs are called `{name}`: in {first} and in {file}\nhelp: rename one of them"
+            );
             clashes.insert(position, clash);
         } else if neighbour != position {
-            let (first, folder) = (flows[neighbour].compiled.flow.name(), find::shown(root, &found.folder().join("agent")));
+            let (first, folder) = (
+                flows[neighbour].compiled.flow.name(),
+                find::shown(root, &found.folder().join("agent")),
+            );
             let clash = format!(
                 "{code} `{first}` and `{name}` would both take their prompts from {folder}\n\
                  help: move `{name}`, which is in {file}, to a folder of its own"

@@ -53,7 +53,8 @@ impl Output {
 
     /// Removes the files of programs that are gone, which cargo never would.
     pub(super) fn finish(mut self) -> Vec<String> {
-        let files = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let files =
+            fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let gone: Vec<_> = files.filter(|file| !self.written.contains(file)).collect();
         for file in gone {
             if let Err(error) = fs::remove_file(&file) {
@@ -67,5 +68,9 @@ impl Output {
 /// Stands in for a program's prompts. An empty `error` means that another has been reported, and
 /// the fingerprint 0 matches any flow.
 pub(super) fn refusal(error: &str) -> String {
-    if error.is_empty() { "(0, &[])\n".to_owned() } else { format!("::core::compile_error!(\n{error:?}\n)\n") }
+    if error.is_empty() {
+        "(0, &[])\n".to_owned()
+    } else {
+        format!("::core::compile_error!(\n{error:?}\n)\n")
+    }
 }

@@ -23,8 +23,15 @@ impl Folder {
     pub(super) fn read(root: &Path, folder: &Path, prefix: &str) -> Self {
         let mut read = Self::default();
         for entry in walk(folder).take_while(|_| folder.is_dir()) {
-            let Some(file) = entry.as_ref().map_or_else(walkdir::Error::path, |entry| Some(entry.path())) else { continue };
-            if file.file_name().is_none_or(|name| preflow_prompt::is_ignored(&name.to_string_lossy())) {
+            let Some(file) =
+                entry.as_ref().map_or_else(walkdir::Error::path, |entry| Some(entry.path()))
+            else {
+                continue;
+            };
+            if file
+                .file_name()
+                .is_none_or(|name| preflow_prompt::is_ignored(&name.to_string_lossy()))
+            {
                 continue;
             }
             let (name, path) = (shown(folder, &file.with_extension("")), shown(root, file));
@@ -48,7 +55,9 @@ fn text(file: &Path, path: &str) -> Result<String, Diagnostic> {
         std::fs::File::open(file)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         Ok(bytes)
     };
-    let unread = |error| Diagnostic::new(Code::Encoding, format!("the file cannot be read: {error}")).in_file(path);
+    let unread = |error| {
+        Diagnostic::new(Code::Encoding, format!("the file cannot be read: {error}")).in_file(path)
+    };
     preflow_prompt::decode(path, read().map_err(unread)?)
 }
 
@@ -63,8 +72,10 @@ pub(super) fn check(root: &Path, found: &Found, shared: &Folder, output: &mut Ou
     let interface = interface(&found.compiled.flow);
     let Folder { mut files, unread } = Folder::read(root, &found.folder().join("agent"), "");
     let checked = PromptSet::check(&interface, &files, &shared.files);
-    let unread_shared = shared.unread.iter().filter(|(position, _)| checked.used_shared.contains(position));
-    let faults = unread.iter().chain(unread_shared).map(|(_, fault)| fault).chain(&checked.diagnostics);
+    let unread_shared =
+        shared.unread.iter().filter(|(position, _)| checked.used_shared.contains(position));
+    let faults =
+        unread.iter().chain(unread_shared).map(|(_, fault)| fault).chain(&checked.diagnostics);
     let mut errors = Vec::new();
     for fault in faults {
         let fault = match fault.path() {
@@ -91,7 +102,10 @@ impl Embedded {
         }
         _ = writeln!(source, "({}, &[", self.fingerprint);
         for File { name, path, text } in self.files.iter().filter(|_| self.errors.is_empty()) {
-            _ = writeln!(source, "__preflow::table::Prompt {{ name: {name:?}, path: {path:?}, text: {text:?} }},");
+            _ = writeln!(
+                source,
+                "__preflow::table::Prompt {{ name: {name:?}, path: {path:?}, text: {text:?} }},"
+            );
         }
         source + "])\n}\n"
     }

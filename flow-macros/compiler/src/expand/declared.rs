@@ -7,7 +7,9 @@ use super::{at, derives, quiet};
 use crate::model::{Declared, Flow, Shape, TypeId};
 
 pub(super) fn types(flow: &Flow) -> TokenStream {
-    let one = |(id, declared): (_, &Declared)| if declared.external { view(flow, id) } else { declare(flow, declared) };
+    let one = |(id, declared): (_, &Declared)| {
+        if declared.external { view(flow, id) } else { declare(flow, declared) }
+    };
     flow.types.iter().enumerate().map(one).collect()
 }
 
@@ -25,7 +27,8 @@ fn declare(flow: &Flow, declared: &Declared) -> TokenStream {
     });
     let (keyword, (derived, written)) = match shape {
         Shape::Struct => {
-            let fields: Vec<_> = declared.fields().map(|(field, ty)| (&field.name.ident, ty.clone())).collect();
+            let fields: Vec<_> =
+                declared.fields().map(|(field, ty)| (&field.name.ident, ty.clone())).collect();
             (quote!(struct), derives::for_struct(flow, name, &fields, &attributes.derives))
         }
         Shape::Enum => (quote!(enum), (derives::for_enum(&attributes.derives), TokenStream::new())),
@@ -57,7 +60,8 @@ fn view(flow: &Flow, id: TypeId) -> TokenStream {
     let names = members.iter().map(|member| &member.json);
     let look = match shape {
         Shape::Struct => {
-            let whole = (!open).then(|| quote_spanned!(span=> let #name { #(#idents: _),* } = #value;));
+            let whole =
+                (!open).then(|| quote_spanned!(span=> let #name { #(#idents: _),* } = #value;));
             let fields = flow.types[id].fields().map(|(field, ty)| {
                 let (span, ident) = (at(field.name.span()), &field.name.ident);
                 let value = Ident::new("value", span);

@@ -19,7 +19,12 @@ pub(super) fn for_enum(asked: &Asked) -> TokenStream {
 }
 
 /// The attribute that goes on the struct, and the `impl`s that go after it.
-pub(super) fn for_struct(flow: &Flow, name: &Ident, fields: &[(&Ident, Ty)], asked: &Asked) -> (TokenStream, TokenStream) {
+pub(super) fn for_struct(
+    flow: &Flow,
+    name: &Ident,
+    fields: &[(&Ident, Ty)],
+    asked: &Asked,
+) -> (TokenStream, TokenStream) {
     const WANTED: [&str; 3] = ["Clone", "Debug", "PartialEq"];
     let outside = outside_types(flow, fields.iter().map(|(_, ty)| ty));
     if outside.is_empty() {
@@ -41,7 +46,8 @@ fn unasked<'a>(wanted: &'a [&str], asked: &Asked) -> impl Iterator<Item = &'a st
 
 fn attribute(wanted: &[&str], asked: &Asked) -> TokenStream {
     let ours = unasked(wanted, asked).map(|name| format_ident!("{name}"));
-    let theirs = asked.iter().filter(|(name, _)| !ALWAYS.contains(&name.as_str())).map(|(_, path)| path);
+    let theirs =
+        asked.iter().filter(|(name, _)| !ALWAYS.contains(&name.as_str())).map(|(_, path)| path);
     quote!(#[derive(#(::core::prelude::v1::#ours,)* #(#theirs),*)])
 }
 
@@ -83,7 +89,8 @@ fn outside_types<'a>(flow: &'a Flow, types: impl Iterator<Item = &'a Ty>) -> Vec
             }
             // A bound on a `Box` of the very type that is being declared would rest on itself.
             Ty::Outside(path, inner) if path.to_string() == "Box" => left.extend(inner),
-            Ty::Map(_, parts) if matches!(parts[0], Ty::Declared(id, _) if flow.types[id].external) => {
+            Ty::Map(_, parts) if matches!(parts[0], Ty::Declared(id, _) if flow.types[id].external) =>
+            {
                 found.insert(ty.to_string(), ty);
             }
             Ty::Declared(..) | Ty::Outside(..) => drop(found.insert(ty.to_string(), ty)),

@@ -36,9 +36,11 @@ fn warning(diagnostic: &Diagnostic) -> TokenStream {
 
 pub(super) fn stubs(flow: &Flow) -> TokenStream {
     let quiet = quiet();
-    let mut taken: HashSet<_> = flow.types.iter().map(|declared| declared.name.text.as_str()).collect();
+    let mut taken: HashSet<_> =
+        flow.types.iter().map(|declared| declared.name.text.as_str()).collect();
     taken.extend(["Values", "ProgramSignature"]);
-    let lost = flow.lost.types.iter().filter(|name| taken.insert(&name.text)).map(|name| &name.ident);
+    let lost =
+        flow.lost.types.iter().filter(|name| taken.insert(&name.text)).map(|name| &name.ident);
     // The user's functions and types are still named, so that their imports count as used.
     let functions = flow.tasks().filter_map(|(_, task)| task.options.run.as_ref());
     let functions = functions.chain(&flow.program.detect).map(|function| &function.path);

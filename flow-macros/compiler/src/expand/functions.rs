@@ -25,8 +25,10 @@ impl<'a> Functions<'a> {
         for (id, task) in flow.tasks() {
             let Some(function) = &task.options.run else { continue };
             let ty = |slot: usize| flow.slots[slot].ty.to_string();
-            let reads: Vec<_> = task.reads.iter().map(|read| (read.mode == Mode::Plain, ty(read.slot))).collect();
-            let signature = (function.path.to_string(), function.blocking, reads, task.owns.map(ty));
+            let reads: Vec<_> =
+                task.reads.iter().map(|read| (read.mode == Mode::Plain, ty(read.slot))).collect();
+            let signature =
+                (function.path.to_string(), function.blocking, reads, task.owns.map(ty));
             let position = *known.entry(signature).or_insert_with(|| {
                 functions.calls.push((task, function));
                 functions.calls.len() - 1
@@ -44,10 +46,15 @@ impl<'a> Functions<'a> {
 pub(super) fn glue(flow: &Flow, functions: &Functions<'_>) -> TokenStream {
     let calls = functions.calls.iter().map(|(task, function)| call(flow, task, function));
     let detect = option(flow.program.detect.as_ref().map(|function| detect(flow, function)));
-    let secrets = flow.settings(Group::Inputs).filter(|slot| matches!(slot.ty, Ty::Secret(_))).map(|slot| {
-        let field = &slot.name.ident;
-        if slot.origin.is_optional() { quote!(_inputs.#field.as_ref()) } else { quote!(__preflow::Some(&_inputs.#field)) }
-    });
+    let secrets =
+        flow.settings(Group::Inputs).filter(|slot| matches!(slot.ty, Ty::Secret(_))).map(|slot| {
+            let field = &slot.name.ident;
+            if slot.origin.is_optional() {
+                quote!(_inputs.#field.as_ref())
+            } else {
+                quote!(__preflow::Some(&_inputs.#field))
+            }
+        });
     let values = generated::keys(flow).map(|(id, slot)| {
         let (field, id) = (&slot.name.ident, number(id));
         if slot.sure { quote!(#field: _keys.sure(#id)?) } else { quote!(#field: _keys.maybe(#id)?) }
@@ -80,8 +87,12 @@ fn call(flow: &Flow, task: &Task, function: &Function) -> TokenStream {
     });
     let called = quote_spanned!(span=> #path(&#call.context #(, #arguments)*));
     let finish = |result: TokenStream| match task.owns.map(|slot| &flow.slots[slot].ty) {
-        Some(ty) => quote_spanned!(span=> __preflow::glue::owned::<#ty>(__preflow::glue::outcome::<#ty, _>(#result)?)),
-        None => quote_spanned!(span=> __preflow::glue::outcome::<(), _>(#result).map(|()| __preflow::None)),
+        Some(ty) => {
+            quote_spanned!(span=> __preflow::glue::owned::<#ty>(__preflow::glue::outcome::<#ty, _>(#result)?))
+        }
+        None => {
+            quote_spanned!(span=> __preflow::glue::outcome::<(), _>(#result).map(|()| __preflow::None))
+        }
     };
     let variants = quote!(__preflow::glue::Function::<ProgramSignature>);
     if function.blocking {
@@ -108,8 +119,10 @@ fn detect(flow: &Flow, function: &Function) -> TokenStream {
 
 pub(super) fn templates(flow: &Flow) -> TokenStream {
     let function = |(position, template): (usize, &crate::model::Template)| {
-        let (name, ty, kept, quiet) = (&template.name.ident, &template.ty, &template.attributes.kept, quiet());
-        let doc = format!("Fills in `agent/{}.md`, or the run's override of it.", template.name.dashed());
+        let (name, ty, kept, quiet) =
+            (&template.name.ident, &template.ty, &template.attributes.kept, quiet());
+        let doc =
+            format!("Fills in `agent/{}.md`, or the run's override of it.", template.name.dashed());
         quote! {
             #kept
             ///

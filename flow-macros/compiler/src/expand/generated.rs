@@ -25,7 +25,10 @@ pub(super) fn default_name(slot: &Slot) -> Ident {
 fn group_struct(flow: &Flow, group: Group) -> TokenStream {
     let name = format_ident!("{}", group.type_name());
     let slots: Vec<_> = flow.settings(group).collect();
-    let typed: Vec<_> = slots.iter().map(|slot| (&slot.name.ident, field_type(slot, slot.origin.is_optional()))).collect();
+    let typed: Vec<_> = slots
+        .iter()
+        .map(|slot| (&slot.name.ident, field_type(slot, slot.origin.is_optional())))
+        .collect();
     let fields = slots.iter().zip(&typed).map(|(slot, (field, ty))| {
         let kept = &slot.attributes.kept;
         let default = slot.default.iter().map(|_| format!("{name}::{}", default_name(slot)));
@@ -79,24 +82,32 @@ fn constructor(name: &Ident, group: Group, slots: &[&Slot]) -> TokenStream {
     if parameters.is_empty() {
         return quote!(#quiet impl ::core::default::Default for #name { fn default() -> Self { Self { #(#fields),* } } });
     }
-    let doc = format!("Takes the required {}, and gives the others their defaults.", group.keyword());
+    let doc =
+        format!("Takes the required {}, and gives the others their defaults.", group.keyword());
     quote!(#quiet impl #name { #[doc = #doc] pub fn new(#(#parameters),*) -> Self { Self { #(#fields),* } } })
 }
 
 /// The keys that a finished run has.
 pub(super) fn keys(flow: &Flow) -> impl Iterator<Item = (SlotId, &Slot)> {
-    flow.slots.iter().enumerate().filter(|(_, slot)| slot.origin == Origin::Key && slot.scope.is_none())
+    flow.slots
+        .iter()
+        .enumerate()
+        .filter(|(_, slot)| slot.origin == Origin::Key && slot.scope.is_none())
 }
 
 pub(super) fn values(flow: &Flow) -> TokenStream {
-    let typed: Vec<_> = keys(flow).map(|(_, slot)| (&slot.name.ident, field_type(slot, !slot.sure))).collect();
+    let typed: Vec<_> =
+        keys(flow).map(|(_, slot)| (&slot.name.ident, field_type(slot, !slot.sure))).collect();
     let fields = keys(flow).zip(&typed).map(|((_, slot), (field, ty))| {
         let owners = slot.owners.iter().map(|owner| &flow.nodes[owner.task].name);
         let doc = format!("From {}.", crate::diagnostic::list(owners, "or"));
         quote!(#[doc = #doc] pub #field: #ty)
     });
     let (derived, written) = derives::for_struct(flow, &format_ident!("Values"), &typed, &[]);
-    let doc = format!("The keys of a finished run of `{}`. One that can be absent is an `Option`.", flow.name());
+    let doc = format!(
+        "The keys of a finished run of `{}`. One that can be absent is an `Option`.",
+        flow.name()
+    );
     let quiet = quiet();
     quote! {
         #[doc = #doc]
@@ -113,7 +124,10 @@ pub(super) fn values(flow: &Flow) -> TokenStream {
 /// The state is a parameter, since an associated type could not name one that is private.
 pub(super) fn signature(flow: &Flow) -> TokenStream {
     let state = flow.program.state.clone().unwrap_or_else(|| quote!(()));
-    let doc = format!("The types of `{}`, for naming those that are generic over a program.", flow.name());
+    let doc = format!(
+        "The types of `{}`, for naming those that are generic over a program.",
+        flow.name()
+    );
     let quiet = quiet();
     let context = (!is_lost(flow, "Context")).then(|| {
         quote! {

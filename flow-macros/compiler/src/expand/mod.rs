@@ -22,7 +22,8 @@ use crate::model::Flow;
 /// Expands the path of the runtime crate, a `;` and the inside of a `flow!`.
 pub fn expand(input: TokenStream) -> TokenStream {
     let mut input = input.into_iter();
-    let is_path = |token: &TokenTree| !matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';');
+    let is_path =
+        |token: &TokenTree| !matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';');
     let runtime: TokenStream = input.by_ref().take_while(is_path).collect();
     let compiled = compile(input.collect());
     let Compiled { flow, diagnostics, well_formed } = &compiled;

@@ -6,7 +6,10 @@ use quote::{format_ident, quote};
 use super::functions::Functions;
 use super::{declared, generated, number, option, types};
 use crate::interface::Catalog;
-use crate::model::{Atom, Condition, Flow, Kind, Mode, Node, NodeId, Origin, Path, Read, Slot, Task, Test, Ty, TypeId};
+use crate::model::{
+    Atom, Condition, Flow, Kind, Mode, Node, NodeId, Origin, Path, Read, Slot, Task, Test, Ty,
+    TypeId,
+};
 
 pub(super) fn flow(flow: &Flow, functions: &Functions<'_>) -> TokenStream {
     let catalog = Catalog::of(flow);
@@ -35,9 +38,14 @@ pub(super) fn flow(flow: &Flow, functions: &Functions<'_>) -> TokenStream {
 }
 
 /// A slice whose entries are each a constant: rustc's time grows faster than the size of one body.
-fn chunks(prefix: &str, ty: TokenStream, entries: impl Iterator<Item = TokenStream>) -> TokenStream {
+fn chunks(
+    prefix: &str,
+    ty: TokenStream,
+    entries: impl Iterator<Item = TokenStream>,
+) -> TokenStream {
     let entries: Vec<_> = entries.collect();
-    let names: Vec<_> = (0..entries.len()).map(|position| format_ident!("__{prefix}_{position}")).collect();
+    let names: Vec<_> =
+        (0..entries.len()).map(|position| format_ident!("__{prefix}_{position}")).collect();
     quote!({ #(const #names: #ty = #entries;)* &[#(#names),*] })
 }
 
@@ -54,7 +62,8 @@ fn slot(slot: &Slot, type_id: u32) -> TokenStream {
         Origin::Item => quote!(Item),
     };
     let default = option(slot.origin.group().filter(|_| slot.default.is_some()).map(|group| {
-        let (group, function) = (format_ident!("{}", group.type_name()), generated::default_name(slot));
+        let (group, function) =
+            (format_ident!("{}", group.type_name()), generated::default_name(slot));
         quote!(|| __preflow::glue::json(&#group::#function()))
     }));
     let (scope, outer) = (option(slot.scope.map(number)), option(slot.outer.map(number)));
@@ -136,7 +145,8 @@ fn task(flow: &Flow, task: &Task, function: Option<usize>) -> TokenStream {
         ("always", options.always),
         ("planner", options.planner),
     ];
-    let switches = switches.into_iter().filter(|&(_, on)| on).map(|(name, _)| format_ident!("{name}"));
+    let switches =
+        switches.into_iter().filter(|&(_, on)| on).map(|(name, _)| format_ident!("{name}"));
     let retries = options.retries.iter();
     let base = if function.is_some() { quote!(RUST) } else { quote!(AGENT) };
     quote! {

@@ -15,7 +15,9 @@ impl ToTokens for Ty {
             Self::Bool => tokens.extend(quote!(bool)),
             Self::Number(name) | Self::Declared(_, name) => name.to_tokens(tokens),
             Self::Secret(None) => tokens.extend(quote!(__preflow::Secret)),
-            Self::Secret(Some(path)) | Self::Map(path, _) | Self::Outside(path, _) => path.to_tokens(tokens),
+            Self::Secret(Some(path)) | Self::Map(path, _) | Self::Outside(path, _) => {
+                path.to_tokens(tokens)
+            }
             Self::Option(_) => tokens.extend(quote!(::core::option::Option)),
             Self::List(_) => tokens.extend(quote!(::std::vec::Vec)),
             Self::Entry(..) | Self::Broken => return tokens.extend(quote!(__Broken)),

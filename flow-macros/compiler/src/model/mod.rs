@@ -89,9 +89,18 @@ pub struct Node {
 pub enum Kind {
     Task(Box<Task>),
     /// `list` is missing only after an error.
-    For { list: Option<Path>, item: SlotId, exports: Vec<Export> },
+    For {
+        list: Option<Path>,
+        item: SlotId,
+        exports: Vec<Export>,
+    },
     /// `until` is missing only after an error.
-    Repeat { rounds: u32, until: Option<Condition>, or_continue: bool, exports: Vec<Export> },
+    Repeat {
+        rounds: u32,
+        until: Option<Condition>,
+        or_continue: bool,
+        exports: Vec<Export>,
+    },
 }
 
 /// A key's slot inside a block, and the slot outside that the block fills from it.
@@ -200,7 +209,17 @@ impl Flow {
 impl Slot {
     pub(crate) fn new(name: Name, origin: Origin, scope: Scope, ty: Ty) -> Self {
         let (attributes, owners) = Default::default();
-        Self { name, attributes, origin, scope, ty, default: None, owners, outer: None, sure: false }
+        Self {
+            name,
+            attributes,
+            origin,
+            scope,
+            ty,
+            default: None,
+            owners,
+            outer: None,
+            sure: false,
+        }
     }
 
     /// As a condition or a prompt spells it.

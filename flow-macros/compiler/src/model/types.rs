@@ -73,7 +73,9 @@ impl Ty {
     /// The types that it is made of.
     pub(crate) fn parts(&self) -> &[Self] {
         match self {
-            Self::Option(inner) | Self::List(inner) | Self::Entry(_, inner) => std::slice::from_ref(inner),
+            Self::Option(inner) | Self::List(inner) | Self::Entry(_, inner) => {
+                std::slice::from_ref(inner)
+            }
             Self::Map(_, parts) => parts.as_slice(),
             Self::Outside(_, arguments) => arguments,
             _ => &[],
@@ -84,7 +86,9 @@ impl Ty {
     pub(crate) fn agrees(&self, other: &Self) -> bool {
         let same_kind = match (self, other) {
             (Self::Broken, _) | (_, Self::Broken) => return true,
-            (Self::Entry(..), _) | (_, Self::Entry(..)) => return self.present().agrees(other.present()),
+            (Self::Entry(..), _) | (_, Self::Entry(..)) => {
+                return self.present().agrees(other.present());
+            }
             (Self::Number(a), Self::Number(b)) => a == b,
             (Self::Declared(a, _), Self::Declared(b, _)) => a == b,
             (Self::Map(a, _), Self::Map(b, _)) | (Self::Outside(a, _), Self::Outside(b, _)) => {
@@ -119,7 +123,9 @@ impl std::fmt::Display for Ty {
             Self::Secret(_) => f.write_str("Secret"),
             Self::Option(_) => f.write_str("Option"),
             Self::List(_) => f.write_str("Vec"),
-            Self::Map(path, _) | Self::Outside(path, _) => f.write_str(&path.to_string().replace(' ', "")),
+            Self::Map(path, _) | Self::Outside(path, _) => {
+                f.write_str(&path.to_string().replace(' ', ""))
+            }
             Self::Entry(_, inner) => return inner.fmt(f),
             Self::Broken => f.write_str("_"),
         }?;

@@ -50,7 +50,13 @@ pub(super) struct Circuit {
 impl Circuit {
     pub(super) fn new() -> Self {
         let random = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
-        Self { gates: vec![Box::new([])], known: HashMap::new(), samples: vec![!0], adopted: 0, random }
+        Self {
+            gates: vec![Box::new([])],
+            known: HashMap::new(),
+            samples: vec![!0],
+            adopted: 0,
+            random,
+        }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -147,13 +153,19 @@ impl Circuit {
     }
 
     /// The value of each gate, as far as these inputs alone decide it.
-    pub(super) fn evaluate(&self, inputs: impl IntoIterator<Item = (usize, bool)>) -> Vec<Option<bool>> {
+    pub(super) fn evaluate(
+        &self,
+        inputs: impl IntoIterator<Item = (usize, bool)>,
+    ) -> Vec<Option<bool>> {
         let mut values = vec![None; self.gates.len()];
         values[0] = Some(true);
         inputs.into_iter().for_each(|(gate, value)| values[gate] = Some(value));
-        for (gate, operands) in self.gates.iter().enumerate().filter(|(_, operands)| !operands.is_empty()) {
+        for (gate, operands) in
+            self.gates.iter().enumerate().filter(|(_, operands)| !operands.is_empty())
+        {
             let has = |value| operands.iter().any(|operand| operand.under(&values) == value);
-            values[gate] = if has(Some(false)) { Some(false) } else { (!has(None)).then_some(true) };
+            values[gate] =
+                if has(Some(false)) { Some(false) } else { (!has(None)).then_some(true) };
         }
         values
     }

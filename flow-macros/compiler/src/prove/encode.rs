@@ -8,7 +8,9 @@ use std::collections::HashMap;
 use super::circuit::Bit;
 use super::solver::{Result, Solver};
 use super::variables::{Part, Root, Variable, Variables};
-use crate::model::{Atom, Condition, Flow, Kind, Mode, NodeId, Origin, Path, Read, Scope, SlotId, Task, Test, Ty};
+use crate::model::{
+    Atom, Condition, Flow, Kind, Mode, NodeId, Origin, Path, Read, Scope, SlotId, Task, Test, Ty,
+};
 
 /// What becomes of one node.
 #[derive(Clone, Default)]
@@ -67,7 +69,9 @@ pub(super) struct Gift {
 enum Value {
     Of(Root),
     /// The list that a `for` made.
-    Collected { empty: Bit },
+    Collected {
+        empty: Bit,
+    },
 }
 
 pub(super) struct Runs<'f> {
@@ -94,7 +98,9 @@ pub(super) struct Runs<'f> {
 impl<'f> Runs<'f> {
     pub(super) fn of(flow: &'f Flow, order: &[NodeId], steps: u64) -> Result<Self> {
         let mut members: HashMap<_, Vec<_>> = HashMap::new();
-        order.iter().for_each(|&node| members.entry(flow.nodes[node].scope).or_default().push(node));
+        order
+            .iter()
+            .for_each(|&node| members.entry(flow.nodes[node].scope).or_default().push(node));
         let tests_a_key = |path: &&Path| flow.slots[path.read.slot].origin == Origin::Key;
         let slots = flow.slots.len();
         let mut runs = Self {
@@ -108,7 +114,10 @@ impl<'f> Runs<'f> {
             sure: vec![false; slots],
             contents: vec![Vec::new(); slots],
             members,
-            failures_matter: flow.nodes.iter().any(|node| node.is(|it| it.always) && node.header().iter().any(tests_a_key)),
+            failures_matter: flow
+                .nodes
+                .iter()
+                .any(|node| node.is(|it| it.always) && node.header().iter().any(tests_a_key)),
             has_planner: flow.nodes.iter().any(|node| node.is(|it| it.planner)),
         };
         let finished = runs.scope(None, Bit::TRUE)?;
@@ -130,18 +139,24 @@ impl<'f> Runs<'f> {
         for id in self.members.remove(&scope).unwrap_or_default() {
             self.order.push(id);
             let node = &self.flow.nodes[id];
-            let after = if self.has_planner && scope.is_none() { &[] } else { node.after.as_slice() };
-            let before: Vec<_> = node.needs.iter().chain(after).map(|&awaited| self.fates[awaited].ok).collect();
+            let after =
+                if self.has_planner && scope.is_none() { &[] } else { node.after.as_slice() };
+            let before: Vec<_> =
+                node.needs.iter().chain(after).map(|&awaited| self.fates[awaited].ok).collect();
             let unharmed = self.all(&before);
-            let reached = if node.is(|it| it.always) { active } else { self.all(&[active, unharmed]) };
+            let reached =
+                if node.is(|it| it.always) { active } else { self.all(&[active, unharmed]) };
             let mut tests = Vec::new();
-            let holds = node.when.as_ref().map_or(Bit::TRUE, |when| self.test(&when.test, &mut tests));
+            let holds =
+                node.when.as_ref().map_or(Bit::TRUE, |when| self.test(&when.test, &mut tests));
             let runs = self.all(&[reached, holds]);
             self.fates[id] = Fate { reached, runs, ok: Bit::TRUE, tests };
             let fails = match &node.kind {
                 Kind::Task(task) => self.task(id, task, runs),
                 Kind::For { list, .. } => self.each(id, list.as_ref(), runs)?,
-                Kind::Repeat { until, or_continue, .. } => self.repeat(id, until.as_ref(), *or_continue, runs)?,
+                Kind::Repeat { until, or_continue, .. } => {
+                    self.repeat(id, until.as_ref(), *or_continue, runs)?
+                }
             };
             self.fates[id].ok = *all_ok.push_mut(self.all(&[unharmed, !fails]));
         }
@@ -182,7 +197,13 @@ impl<'f> Runs<'f> {
         Ok(fails)
     }
 
-    fn repeat(&mut self, id: NodeId, until: Option<&'f Condition>, or_continue: bool, runs: Bit) -> Result<Bit> {
+    fn repeat(
+        &mut self,
+        id: NodeId,
+        until: Option<&'f Condition>,
+        or_continue: bool,
+        runs: Bit,
+    ) -> Result<Bit> {
         self.need_header(id, runs);
         let round_ok = self.scope(Some(id), runs)?;
         for path in until.into_iter().flat_map(Condition::paths) {
@@ -190,12 +211,13 @@ impl<'f> Runs<'f> {
                 self.need(id, path.read, NeedKind::Until, round_ok);
             }
         }
-        let may_end = until.filter(|_| !or_continue).map_or(Bit::TRUE, |until| self.test(&until.test, &mut Vec::new()));
+        let may_end = until
+            .filter(|_| !or_continue)
+            .map_or(Bit::TRUE, |until| self.test(&until.test, &mut Vec::new()));
         let ended = self.all(&[round_ok, may_end]);
         for &(inner, outer) in self.flow.nodes[id].exports() {
-            let last = self.contents[inner].clone().into_iter().map(|(value, held)| (value, self.all(&[ended, held])));
-            let last = last.collect();
-            self.give(outer, id, last);
+            // Even a block that fails leaves its last round's keys, which `always` tasks can see.
+            self.give(outer, id, self.contents[inner].clone());
         }
         Ok(self.all(&[runs, !ended]))
     }
@@ -203,7 +225,11 @@ impl<'f> Runs<'f> {
     /// The keys in a block's `when` are plain reads, unless it asks whether they are there.
     fn need_header(&mut self, id: NodeId, runs: Bit) {
         let atoms = self.flow.nodes[id].when.as_ref().map_or_else(Vec::new, Condition::atoms);
-        let is_asked = |slot| atoms.iter().any(|(path, atom)| matches!(atom, Atom::Has) && path.steps.is_empty() && path.read.slot == slot);
+        let is_asked = |slot| {
+            atoms.iter().any(|(path, atom)| {
+                matches!(atom, Atom::Has) && path.steps.is_empty() && path.read.slot == slot
+            })
+        };
         for (path, _) in &atoms {
             if self.flow.slots[path.read.slot].origin == Origin::Key && !is_asked(path.read.slot) {
                 self.need(id, path.read, NeedKind::When, runs);
@@ -213,7 +239,8 @@ impl<'f> Runs<'f> {
 
     fn need(&mut self, node: NodeId, read: Read, kind: NeedKind<'f>, runs: Bit) {
         let present = self.present(read);
-        let met = if let NeedKind::Path(path) = kind { self.atom(path, &Atom::Has) } else { present };
+        let met =
+            if let NeedKind::Path(path) = kind { self.atom(path, &Atom::Has) } else { present };
         let unmet = self.all(&[runs, !met]);
         self.needs.push(Need { node, read, kind, unmet, present });
     }
@@ -244,7 +271,8 @@ impl<'f> Runs<'f> {
         if mode == Mode::Prev || origin != Origin::Key {
             let root = if mode == Mode::Prev { Root::Prev(slot) } else { Root::Slot(slot) };
             let may_be_absent = mode == Mode::Prev || origin.is_optional();
-            let present = if may_be_absent { self.yes(Variable::Has((root, Vec::new()))) } else { Bit::TRUE };
+            let present =
+                if may_be_absent { self.yes(Variable::Has((root, Vec::new()))) } else { Bit::TRUE };
             return vec![(Value::Of(root), present)];
         }
         let mut values = Vec::new();
@@ -258,7 +286,8 @@ impl<'f> Runs<'f> {
     }
 
     fn test(&mut self, test: &Test, tests: &mut Vec<Tested>) -> Bit {
-        let mut each = |parts: &[Test]| parts.iter().map(|part| self.test(part, tests)).collect::<Vec<_>>();
+        let mut each =
+            |parts: &[Test]| parts.iter().map(|part| self.test(part, tests)).collect::<Vec<_>>();
         match test {
             Test::All(parts) => {
                 let parts = each(parts);
@@ -270,7 +299,12 @@ impl<'f> Runs<'f> {
             }
             Test::Not(inner) => !self.test(inner, tests),
             Test::Atom(path, atom) => {
-                tests.push_mut(Tested { holds: self.atom(path, atom), present: self.present(path.read) }).holds
+                tests
+                    .push_mut(Tested {
+                        holds: self.atom(path, atom),
+                        present: self.present(path.read),
+                    })
+                    .holds
             }
         }
     }
@@ -292,7 +326,8 @@ impl<'f> Runs<'f> {
     fn inside(&mut self, root: Root, path: &Path, atom: &Atom) -> Bit {
         let flow = self.flow;
         let part = |depth: usize| -> Part { (root, path.steps[..depth].to_vec()) };
-        let fields = path.steps.iter().filter_map(|&(ty, field)| flow.types[ty].members[field].ty.as_ref());
+        let fields =
+            path.steps.iter().filter_map(|&(ty, field)| flow.types[ty].members[field].ty.as_ref());
         let mut all = Vec::new();
         for (depth, ty) in [&flow.slots[path.read.slot].ty].into_iter().chain(fields).enumerate() {
             if ty.is_nullable() && !matches!(*ty, Ty::Entry(slot, _) if self.sure[slot]) {
@@ -306,7 +341,14 @@ impl<'f> Runs<'f> {
             Atom::Empty => self.yes(Variable::Empty(whole)),
             Atom::OneOf(ty, variants) => {
                 let circuit = &mut self.solver.circuit;
-                let is = |&variant| self.variables.bit(flow, circuit, Variable::Variant(whole.clone(), *ty), variant);
+                let is = |&variant| {
+                    self.variables.bit(
+                        flow,
+                        circuit,
+                        Variable::Variant(whole.clone(), *ty),
+                        variant,
+                    )
+                };
                 let variants: Vec<_> = variants.iter().map(is).collect();
                 circuit.any(&variants)
             }

@@ -32,7 +32,11 @@ pub(super) fn faults(source: &syntax::Flow, survey: &mut Survey<'_>) -> Result<V
                     continue;
                 }
                 let alike = faults.iter().filter_map(|other| match *other {
-                    Fault::Absent(other) if matches!(other.kind, NeedKind::Read) && other.read.slot == read.slot => Some(other),
+                    Fault::Absent(other)
+                        if matches!(other.kind, NeedKind::Read) && other.read.slot == read.slot =>
+                    {
+                        Some(other)
+                    }
                     _ => None,
                 });
                 absent(runs, &mut fixer, need, &alike.collect::<Vec<_>>())?
@@ -61,23 +65,37 @@ impl Example {
 
     /// Takes the fact about an optional task out of the list, to be told in other words.
     fn take_outcome(&mut self, task: NodeId, lapses: bool) -> bool {
-        let position = self.facts.iter().position(|fact| *fact == (Variable::Lapses(task), usize::from(lapses)));
+        let position = self
+            .facts
+            .iter()
+            .position(|fact| *fact == (Variable::Lapses(task), usize::from(lapses)));
         position.map(|position| self.facts.remove(position)).is_some()
     }
 
     /// "when a = true and b = false", if anything need be so.
     fn when(&self, flow: &Flow) -> Option<String> {
-        let facts: Vec<_> = self.facts.iter().filter_map(|(variable, value)| variable.describe(flow, *value)).collect();
+        let facts: Vec<_> = self
+            .facts
+            .iter()
+            .filter_map(|(variable, value)| variable.describe(flow, *value))
+            .collect();
         (!facts.is_empty()).then(|| format!("when {}", join(facts, "and")))
     }
 }
 
-fn absent(runs: &mut Runs<'_>, fixer: &mut Fixer<'_>, need: Need<'_>, alike: &[Need<'_>]) -> Result<Diagnostic> {
+fn absent(
+    runs: &mut Runs<'_>,
+    fixer: &mut Fixer<'_>,
+    need: Need<'_>,
+    alike: &[Need<'_>],
+) -> Result<Diagnostic> {
     let flow = runs.flow;
     let mut example = Example::of(runs, need.unmet)?;
     let (reader, slot) = (&flow.nodes[need.node].name, &flow.slots[need.read.slot]);
     let lacks_key = slot.origin == Origin::Key
-        && (!matches!(need.kind, NeedKind::Path(_)) || need.present.under(&example.gates) == Some(false) || !is_nullable(flow, need));
+        && (!matches!(need.kind, NeedKind::Path(_))
+            || need.present.under(&example.gates) == Some(false)
+            || !is_nullable(flow, need));
     let lacked = match need.kind {
         NeedKind::Path(path) if !lacks_key => path.text.clone(),
         _ => slot.name.to_string(),
@@ -90,19 +108,28 @@ fn absent(runs: &mut Runs<'_>, fixer: &mut Fixer<'_>, need: Need<'_>, alike: &[N
     if let Some(when) = example.when(flow) {
         lines[0] = format!("{when}, {}", lines[0]);
     }
-    let others = alike.iter().filter(|other| other.node != need.node).map(|other| &flow.nodes[other.node].name);
-    lines.extend((alike.len() > 1).then(|| format!("{} can run without it too", list(others, "and"))));
+    let others = alike
+        .iter()
+        .filter(|other| other.node != need.node)
+        .map(|other| &flow.nodes[other.node].name);
+    lines.extend(
+        (alike.len() > 1).then(|| format!("{} can run without it too", list(others, "and"))),
+    );
     let message = match need.kind {
         NeedKind::Until => format!("a round of `{reader}` can end without `{lacked}`"),
         _ => format!("`{reader}` can run without `{lacked}`"),
     };
-    Ok(Diagnostic::new(Code::AbsentRead, need.read.place, message).notes(lines).help(fixer.for_absent(need, alike)))
+    Ok(Diagnostic::new(Code::AbsentRead, need.read.place, message)
+        .notes(lines)
+        .help(fixer.for_absent(need, alike)))
 }
 
 /// Whether the path of a need passes through an `Option`.
 fn is_nullable(flow: &Flow, need: Need<'_>) -> bool {
     let NeedKind::Path(path) = need.kind else { return false };
-    path.steps.iter().any(|&(ty, field)| flow.types[ty].members[field].ty.as_ref().is_some_and(|ty| ty.is_nullable()))
+    path.steps.iter().any(|&(ty, field)| {
+        flow.types[ty].members[field].ty.as_ref().is_some_and(|ty| ty.is_nullable())
+    })
 }
 
 /// Why `reader` finds a key absent: a line for the key, then one for each absent key behind that.
@@ -125,23 +152,36 @@ fn chain(runs: &Runs<'_>, example: &mut Example, reader: NodeId, slot: SlotId) -
             });
             let paths = flow.nodes[skipped].when.iter().flat_map(|when| when.paths());
             for (path, tested) in paths.zip(&runs.fates[skipped].tests) {
-                let is_key = flow.slots[path.read.slot].origin == Origin::Key && path.read.mode != crate::model::Mode::Prev;
-                if is_key && tested.present.under(&example.gates) == Some(false) && seen.insert(path.read.slot) {
+                let is_key = flow.slots[path.read.slot].origin == Origin::Key
+                    && path.read.mode != crate::model::Mode::Prev;
+                if is_key
+                    && tested.present.under(&example.gates) == Some(false)
+                    && seen.insert(path.read.slot)
+                {
                     keys.push_back((skipped, path.read.slot));
                 }
             }
         }
         let why = match reasons.len() {
             0 => "no other owner comes before it".to_owned(),
-            1 if flow.chain(slot).all(|slot| flow.slots[slot].owners.len() == 1) => format!("its only owner {}", reasons[0]),
+            1 if flow.chain(slot).all(|slot| flow.slots[slot].owners.len() == 1) => {
+                format!("its only owner {}", reasons[0])
+            }
             count => {
                 reasons.truncate(MOST_LINES);
-                reasons.extend((count > MOST_LINES).then(|| format!("{} more give nothing", count - MOST_LINES)));
+                reasons.extend(
+                    (count > MOST_LINES)
+                        .then(|| format!("{} more give nothing", count - MOST_LINES)),
+                );
                 format!("no owner gives it: {}", reasons.join("; "))
             }
         };
         let (reader, key) = (&flow.nodes[reader].name, &flow.slots[slot].name);
-        lines.push(if lines.is_empty() { why } else { format!("`{reader}` finds `{key}` absent, because {why}") });
+        lines.push(if lines.is_empty() {
+            why
+        } else {
+            format!("`{reader}` finds `{key}` absent, because {why}")
+        });
     }
     // The end of a long chain is its cause, so it is the middle that goes.
     if lines.len() > MOST_LINES {
@@ -152,7 +192,12 @@ fn chain(runs: &Runs<'_>, example: &mut Example, reader: NodeId, slot: SlotId) -
 }
 
 /// Each task that could have given `reader` this key, and the node whose condition stops it.
-fn silent_owners(runs: &Runs<'_>, example: &Example, reader: NodeId, slot: SlotId) -> Vec<(NodeId, NodeId)> {
+fn silent_owners(
+    runs: &Runs<'_>,
+    example: &Example,
+    reader: NodeId,
+    slot: SlotId,
+) -> Vec<(NodeId, NodeId)> {
     let flow = runs.flow;
     let mut silent = Vec::new();
     let mut slots: Vec<_> = flow.chain(slot).collect();
@@ -162,7 +207,9 @@ fn silent_owners(runs: &Runs<'_>, example: &Example, reader: NodeId, slot: SlotI
             let node = &flow.nodes[owner.node];
             let may_run = runs.fates[owner.node].runs.under(&example.gates) != Some(false);
             if may_run && matches!(node.kind, Kind::Repeat { .. }) {
-                slots.extend(node.exports().iter().filter(|export| export.1 == slot).map(|export| export.0));
+                slots.extend(
+                    node.exports().iter().filter(|export| export.1 == slot).map(|export| export.0),
+                );
             } else {
                 silent.push((owner.task, owner.node));
             }
@@ -172,17 +219,28 @@ fn silent_owners(runs: &Runs<'_>, example: &Example, reader: NodeId, slot: SlotI
     silent
 }
 
-fn twice(runs: &mut Runs<'_>, fixer: &mut Fixer<'_>, slot: SlotId, gifts: [Gift; 2]) -> Result<Diagnostic> {
+fn twice(
+    runs: &mut Runs<'_>,
+    fixer: &mut Fixer<'_>,
+    slot: SlotId,
+    gifts: [Gift; 2],
+) -> Result<Diagnostic> {
     let flow = runs.flow;
     let both = runs.solver.circuit.all(&gifts.map(|gift| gift.given));
     let mut example = Example::of(runs, both)?;
     gifts.iter().for_each(|gift| _ = example.take_outcome(gift.node, false));
     let owners = || flow.slots[slot].owners.iter();
-    let place = owners().find(|owner| owner.node == gifts[1].node).map_or(flow.nodes[gifts[1].node].place, |owner| owner.place);
+    let place = owners()
+        .find(|owner| owner.node == gifts[1].node)
+        .map_or(flow.nodes[gifts[1].node].place, |owner| owner.place);
     let [first, second] = gifts.map(|gift| &flow.nodes[gift.node].name);
     let message = format!("`{first}` and `{second}` can both produce `{}`", flow.slots[slot].name);
-    let note = example.when(flow).map_or("nothing keeps either from running".to_owned(), |when| format!("{when}, both do"));
-    Ok(Diagnostic::new(Code::ProducedTwice, place, message).note(note).help(fixer.for_twice(slot, gifts.map(|gift| gift.node))))
+    let note = example
+        .when(flow)
+        .map_or("nothing keeps either from running".to_owned(), |when| format!("{when}, both do"));
+    Ok(Diagnostic::new(Code::ProducedTwice, place, message)
+        .note(note)
+        .help(fixer.for_twice(slot, gifts.map(|gift| gift.node))))
 }
 
 fn dead(runs: &mut Runs<'_>, id: NodeId) -> Result<Diagnostic> {
@@ -204,16 +262,24 @@ fn dead(runs: &mut Runs<'_>, id: NodeId) -> Result<Diagnostic> {
         notes.extend(circumstances(flow, path));
     }
     let blocks = flow.outwards(id).skip(1).map(|block| &flow.nodes[block]);
-    notes.extend(blocks.filter_map(|block| Some(format!("`{}` runs only when `{}`", block.name, block.when.as_ref()?.text))));
+    notes.extend(blocks.filter_map(|block| {
+        Some(format!("`{}` runs only when `{}`", block.name, block.when.as_ref()?.text))
+    }));
     let mut seen = HashSet::new();
     notes.retain(|note| seen.insert(note.clone()));
     notes.truncate(MOST_LINES);
     let (place, why) = match (&node.when, &node.kind) {
-        (Some(when), Kind::For { .. }) => (when.place, format!("`{}` is false whenever its list has an item", when.text)),
+        (Some(when), Kind::For { .. }) => {
+            (when.place, format!("`{}` is false whenever its list has an item", when.text))
+        }
         (Some(when), _) => (when.place, format!("`{}` is false in every run", when.text)),
         (None, _) => (node.place, "its list is empty whenever it is reached".to_owned()),
     };
-    let help = if node.when.is_some() { "change that condition, or remove it" } else { "remove the block" };
+    let help = if node.when.is_some() {
+        "change that condition, or remove it"
+    } else {
+        "remove the block"
+    };
     Ok(Diagnostic::new(Code::NeverRuns, place, message).note(why).notes(notes).help(help))
 }
 
@@ -224,9 +290,16 @@ fn circumstances(flow: &Flow, path: &Path) -> Option<String> {
     let (key, node) = (&slot.name, &flow.nodes[owner.node]);
     match (&node.when, &node.kind) {
         _ if path.read.mode == crate::model::Mode::Prev => None,
-        (_, Kind::Repeat { or_continue: false, .. }) => Some(format!("`{key}` comes from `{}`, which fails unless that holds", node.name)),
-        (Some(when), _) => Some(format!("`{key}` comes from `{}`, which runs only when `{}`", node.name, when.text)),
-        (None, Kind::Task(task)) if !task.options.optional => Some(format!("`{key}` comes from `{}`, which is not `optional`", node.name)),
+        (_, Kind::Repeat { or_continue: false, .. }) => {
+            Some(format!("`{key}` comes from `{}`, which fails unless that holds", node.name))
+        }
+        (Some(when), _) => Some(format!(
+            "`{key}` comes from `{}`, which runs only when `{}`",
+            node.name, when.text
+        )),
+        (None, Kind::Task(task)) if !task.options.optional => {
+            Some(format!("`{key}` comes from `{}`, which is not `optional`", node.name))
+        }
         _ => None,
     }
 }
@@ -238,7 +311,10 @@ fn atom_text(flow: &Flow, path: &Path, atom: &Atom) -> String {
         Atom::Has => format!("has({path})"),
         Atom::Empty => format!("{path}.is_empty()"),
         Atom::OneOf(ty, variants) => {
-            let names: Vec<_> = variants.iter().map(|&variant| flow.types[*ty].members[variant].name.text.as_str()).collect();
+            let names: Vec<_> = variants
+                .iter()
+                .map(|&variant| flow.types[*ty].members[variant].name.text.as_str())
+                .collect();
             match names[..] {
                 [name] => format!("{path} == {name}"),
                 _ => format!("matches!({path}, {})", names.join(" | ")),

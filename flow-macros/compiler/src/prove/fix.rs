@@ -23,8 +23,14 @@ pub(super) struct Fixer<'a> {
 }
 
 impl<'a> Fixer<'a> {
-    pub(super) fn new(source: &'a syntax::Flow, flow: &'a Flow, faults: &[Fault<'_>], steps_left: u64) -> Self {
-        let (faults, trials_left) = (faults.iter().map(Fault::identity).collect(), TRIAL_NODES / flow.nodes.len().max(1));
+    pub(super) fn new(
+        source: &'a syntax::Flow,
+        flow: &'a Flow,
+        faults: &[Fault<'_>],
+        steps_left: u64,
+    ) -> Self {
+        let (faults, trials_left) =
+            (faults.iter().map(Fault::identity).collect(), TRIAL_NODES / flow.nodes.len().max(1));
         Self { source, flow, faults, trials_left, steps_left }
     }
 
@@ -37,13 +43,18 @@ impl<'a> Fixer<'a> {
         let mut offers = Vec::new();
 
         // A `?` changes no run, so it needs no trial. It would not help a `dir` that needs the key too.
-        let dir = |need: &Need<'_>| self.flow.nodes[need.node].task().and_then(|task| task.dir.as_ref());
-        if matches!(need.kind, NeedKind::Read) && !alike.iter().filter_map(dir).any(|dir| dir.read.slot == need.read.slot) {
+        let dir =
+            |need: &Need<'_>| self.flow.nodes[need.node].task().and_then(|task| task.dir.as_ref());
+        if matches!(need.kind, NeedKind::Read)
+            && !alike.iter().filter_map(dir).any(|dir| dir.read.slot == need.read.slot)
+        {
             offers.push(format!("read it as `{key}?`"));
         }
 
         let has = Expression::Has(self.needed_path(need));
-        if self.works(&mended, |source| alike.iter().for_each(|need| guard(&mut source.nodes[need.node], has.clone()))) {
+        if self.works(&mended, |source| {
+            alike.iter().for_each(|need| guard(&mut source.nodes[need.node], has.clone()))
+        }) {
             offers.push(match alike {
                 [_] => self.guard_text(need.node, &has),
                 _ => format!("make `{has}` a part of its `when`"),
@@ -56,10 +67,16 @@ impl<'a> Fixer<'a> {
         if let [owner] = slot.owners.as_slice() {
             let (task, name) = (owner.task, &self.flow.nodes[owner.task].name);
             let is_optional = self.flow.nodes[task].is(|it| it.optional && !it.seeded);
-            if is_optional && self.works(&mended, |source| edit_task(source, task, |task| task.options.optional = false)) {
+            if is_optional
+                && self.works(&mended, |source| {
+                    edit_task(source, task, |task| task.options.optional = false)
+                })
+            {
                 return format!("remove `optional` from `{name}`");
             }
-            if self.flow.nodes[task].when.is_some() && self.works(&mended, |source| source.nodes[task].when = None) {
+            if self.flow.nodes[task].when.is_some()
+                && self.works(&mended, |source| source.nodes[task].when = None)
+            {
                 return format!("remove the `when` of `{name}`");
             }
         }
@@ -78,8 +95,11 @@ impl<'a> Fixer<'a> {
         let mut path = written.unwrap_or_else(|| bare(&self.flow.slots[need.read.slot].name));
         // `has` takes a path only as far as its last `Option`.
         if let NeedKind::Path(checked) = need.kind {
-            let is_sure = |&&(ty, field): &&(usize, usize)| self.flow.types[ty].members[field].ty.as_ref().is_some_and(|ty| !ty.is_nullable());
-            path.rest.truncate(path.rest.len() - checked.steps.iter().rev().take_while(is_sure).count());
+            let is_sure = |&&(ty, field): &&(usize, usize)| {
+                self.flow.types[ty].members[field].ty.as_ref().is_some_and(|ty| !ty.is_nullable())
+            };
+            path.rest
+                .truncate(path.rest.len() - checked.steps.iter().rev().take_while(is_sure).count());
         }
         path
     }
@@ -95,7 +115,11 @@ impl<'a> Fixer<'a> {
                 expression => expression.negated(),
             };
             if self.works(&mended, |source| guard(&mut source.nodes[edited], opposite.clone())) {
-                return format!("in `{}`, {}", self.flow.nodes[edited].name, self.guard_text(edited, &opposite));
+                return format!(
+                    "in `{}`, {}",
+                    self.flow.nodes[edited].name,
+                    self.guard_text(edited, &opposite)
+                );
             }
         }
         let absent = Expression::Has(bare(key)).negated();
@@ -111,7 +135,11 @@ impl<'a> Fixer<'a> {
             if self.works(&mended, fall_back) {
                 let node = &self.flow.nodes[edited];
                 let read = node.task().map_or_else(String::new, |_| format!("read `{key}?` and "));
-                return format!("to make `{}` a fallback, {read}{}", node.name, self.guard_text(edited, &absent));
+                return format!(
+                    "to make `{}` a fallback, {read}{}",
+                    node.name,
+                    self.guard_text(edited, &absent)
+                );
             }
         }
         "a key gets one value in a run, so give the two different keys, or conditions that exclude each other".to_owned()
@@ -120,7 +148,10 @@ impl<'a> Fixer<'a> {
     /// How to write `guard` on this node.
     fn guard_text(&self, node: NodeId, extra: &Expression) -> String {
         let node = &self.source.nodes[node];
-        let (whole, colon) = (conjoined(node, extra.clone()), if matches!(node.kind, Kind::Task(_)) { ":" } else { "" });
+        let (whole, colon) = (
+            conjoined(node, extra.clone()),
+            if matches!(node.kind, Kind::Task(_)) { ":" } else { "" },
+        );
         match (&node.when, colon) {
             (Some(_), _) => format!("change its condition to `when{colon} {whole}`"),
             (None, "") => format!("add `when {whole}` before its brace"),
@@ -135,14 +166,19 @@ impl<'a> Fixer<'a> {
         edit(&mut source);
         let mut diagnostics = Vec::new();
         let flow = check(&source, &mut diagnostics);
-        let newly_damaged = flow.nodes.iter().zip(&self.flow.nodes).any(|(new, old)| new.damaged && !old.damaged);
+        let newly_damaged =
+            flow.nodes.iter().zip(&self.flow.nodes).any(|(new, old)| new.damaged && !old.damaged);
         let Some(order) = flow.order.as_deref().filter(|_| !newly_damaged) else { return false };
         let Ok(survey) = Survey::of(&flow, order, self.steps_left) else {
             self.trials_left = 0;
             return false;
         };
         self.steps_left = survey.runs.solver.steps_left;
-        survey.faults.iter().map(Fault::identity).all(|fault| self.faults.contains(&fault) && !mended.contains(&fault))
+        survey
+            .faults
+            .iter()
+            .map(Fault::identity)
+            .all(|fault| self.faults.contains(&fault) && !mended.contains(&fault))
     }
 }
 

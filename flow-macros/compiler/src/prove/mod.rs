@@ -21,7 +21,12 @@ use crate::syntax;
 /// Reports the faults of a flow, and says of each slot whether it is sure.
 ///
 /// Gives nothing for a flow that is too broken to reason about, or that takes over `steps` steps.
-pub(crate) fn prove(source: &syntax::Flow, flow: &Flow, steps: u64, diagnostics: &mut Vec<Diagnostic>) -> Option<Vec<bool>> {
+pub(crate) fn prove(
+    source: &syntax::Flow,
+    flow: &Flow,
+    steps: u64,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Vec<bool>> {
     if !source.lost.words.is_empty() {
         return None;
     }
@@ -33,10 +38,13 @@ pub(crate) fn prove(source: &syntax::Flow, flow: &Flow, steps: u64, diagnostics:
 }
 
 fn too_hard(flow: &Flow, steps: u64) -> Diagnostic {
-    let place = flow.program.name.as_ref().map_or_else(proc_macro2::Span::call_site, |name| name.span());
+    let place =
+        flow.program.name.as_ref().map_or_else(proc_macro2::Span::call_site, |name| name.span());
     Diagnostic::new(Code::PastLimit, place, "this flow is too hard to prove")
         .note(format!("its conditions took the solver more than {steps} steps"))
-        .help("let a Rust task work out the most tangled condition and own a `bool`, then test that")
+        .help(
+            "let a Rust task work out the most tangled condition and own a `bool`, then test that",
+        )
 }
 
 #[cfg(test)]
@@ -48,9 +56,14 @@ mod tests {
         let variants: Vec<_> = (0..colours).map(|colour| format!("C{colour}")).collect();
         let inputs: String = (0..=colours).map(|input| format!("i{input}: Colour, ")).collect();
         let pairs = (0..=colours).flat_map(|a| (0..a).map(move |b| (a, b)));
-        let differ = |(a, b)| variants.iter().map(move |colour| format!("(i{a} != {colour} || i{b} != {colour})"));
+        let differ = |(a, b)| {
+            variants.iter().map(move |colour| format!("(i{a} != {colour} || i{b} != {colour})"))
+        };
         let when = pairs.flat_map(differ).collect::<Vec<_>>().join(" && ");
-        format!("program p; inputs {{ {inputs} }} enum Colour {{ {} }} task t {{ when: {when} }}", variants.join(", "))
+        format!(
+            "program p; inputs {{ {inputs} }} enum Colour {{ {} }} task t {{ when: {when} }}",
+            variants.join(", ")
+        )
     }
 
     fn errors(text: &str, steps: u64) -> Vec<Code> {

@@ -78,7 +78,8 @@ impl Solver {
         groups.dedup();
         inputs.retain(|&(gate, _)| groups.binary_search(&group_of(gate)).is_ok());
         for group in groups.into_iter().rev() {
-            let others: Inputs = inputs.iter().copied().filter(|&(gate, _)| group_of(gate) != group).collect();
+            let others: Inputs =
+                inputs.iter().copied().filter(|&(gate, _)| group_of(gate) != group).collect();
             if !window.solve(false, &others)? {
                 inputs = others;
             }
@@ -98,8 +99,10 @@ struct Window<'a> {
 
 impl<'a> Window<'a> {
     fn around(circuit: &Circuit, goal: Bit, mut room: usize, steps_left: &'a mut u64) -> Self {
-        let sat = batsat::Solver::new(batsat::SolverOpts::default(), Budget(Cell::from_mut(steps_left)));
-        let mut window = Self { sat, goal, literals: HashMap::new(), inputs: Vec::new(), is_whole: true };
+        let sat =
+            batsat::Solver::new(batsat::SolverOpts::default(), Budget(Cell::from_mut(steps_left)));
+        let mut window =
+            Self { sat, goal, literals: HashMap::new(), inputs: Vec::new(), is_whole: true };
         let mut queue = VecDeque::new();
         window.literal(goal, &mut queue);
         while let Some((gate, output)) = queue.pop_front() {
@@ -139,7 +142,8 @@ impl<'a> Window<'a> {
     /// Whether the goal can have this value, with these inputs.
     fn solve(&mut self, goal: bool, inputs: &[(usize, bool)]) -> Result<bool> {
         let goal = (self.goal.gate(), goal != self.goal.is_negated());
-        let assumptions: Vec<_> = [goal].iter().chain(inputs).map(|&input| self.assumption(input)).collect();
+        let assumptions: Vec<_> =
+            [goal].iter().chain(inputs).map(|&input| self.assumption(input)).collect();
         match self.sat.solve_limited(&assumptions) {
             answer if answer == lbool::UNDEF || self.sat.cb().stop() => Err(TooHard),
             answer => Ok(answer == lbool::TRUE),
@@ -147,12 +151,18 @@ impl<'a> Window<'a> {
     }
 
     fn solution(&self) -> Inputs {
-        self.inputs.iter().map(|&gate| (gate, self.sat.value_lit(self.literals[&gate]) == lbool::TRUE)).collect()
+        self.inputs
+            .iter()
+            .map(|&gate| (gate, self.sat.value_lit(self.literals[&gate]) == lbool::TRUE))
+            .collect()
     }
 
     /// Those of the inputs that the last "no" rested on.
     fn core(&self, inputs: &[(usize, bool)]) -> impl Iterator<Item = usize> {
-        inputs.iter().map(|&(gate, _)| gate).filter(|gate| self.sat.unsat_core_contains_var(self.literals[gate].var()))
+        inputs
+            .iter()
+            .map(|&(gate, _)| gate)
+            .filter(|gate| self.sat.unsat_core_contains_var(self.literals[gate].var()))
     }
 }
 

@@ -35,7 +35,8 @@ impl<'f> Survey<'f> {
         for &node in order.iter().rev() {
             dead[node] = !solver.possible(&[fates[node].runs])?;
         }
-        let mut doubts = Doubts { nodes: vec![false; flow.nodes.len()], slots: vec![false; flow.slots.len()] };
+        let mut doubts =
+            Doubts { nodes: vec![false; flow.nodes.len()], slots: vec![false; flow.slots.len()] };
         let mut cut_off = false;
         for &id in order.iter() {
             let node = &flow.nodes[id];
@@ -44,7 +45,8 @@ impl<'f> Survey<'f> {
                 || node.header().iter().any(|path| doubts.about(flow, path.read.slot));
             if dead[id] && !follows {
                 // All that comes after a `repeat` that cannot end is dead for that one reason.
-                follows = !solver.possible(&[fates[id].reached])? && std::mem::replace(&mut cut_off, true);
+                follows = !solver.possible(&[fates[id].reached])?
+                    && std::mem::replace(&mut cut_off, true);
                 self.faults.extend((!follows).then_some(Fault::Dead(id)));
             }
             if follows || dead[id] {
@@ -59,7 +61,8 @@ impl<'f> Survey<'f> {
         let mut found = std::collections::HashSet::new();
         for &need in needs.iter() {
             let (node, slot) = (need.node, need.read.slot);
-            let is_open = !doubts.nodes[node] && !doubts.about(flow, slot) && !found.contains(&(node, slot));
+            let is_open =
+                !doubts.nodes[node] && !doubts.about(flow, slot) && !found.contains(&(node, slot));
             if is_open && solver.possible(&[need.unmet])? {
                 found.insert((node, slot));
                 self.faults.push(Fault::Absent(need));
@@ -70,7 +73,9 @@ impl<'f> Survey<'f> {
 
     fn twice(&mut self, doubts: &Doubts) -> Result<()> {
         let Runs { solver, gifts, .. } = &mut self.runs;
-        'slots: for (slot, gifts) in gifts.iter().enumerate().filter(|&(slot, _)| !doubts.slots[slot]) {
+        'slots: for (slot, gifts) in
+            gifts.iter().enumerate().filter(|&(slot, _)| !doubts.slots[slot])
+        {
             for (position, &second) in gifts.iter().enumerate().skip(1) {
                 if !solver.possible(&[second.given, second.already])? {
                     continue;
@@ -93,7 +98,9 @@ impl Fault<'_> {
     /// The node that it is reported at.
     pub(super) fn node(&self) -> NodeId {
         match *self {
-            Self::Absent(Need { node, .. }) | Self::Twice(_, [_, Gift { node, .. }]) | Self::Dead(node) => node,
+            Self::Absent(Need { node, .. })
+            | Self::Twice(_, [_, Gift { node, .. }])
+            | Self::Dead(node) => node,
         }
     }
 
@@ -123,7 +130,8 @@ impl Doubts {
         let mut slot = flow.nodes[id].task().and_then(|task| task.owns);
         while let Some(inner) = slot {
             self.slots[inner] = true;
-            let exports = flow.slots[inner].scope.map_or(&[][..], |block| flow.nodes[block].exports());
+            let exports =
+                flow.slots[inner].scope.map_or(&[][..], |block| flow.nodes[block].exports());
             slot = exports.iter().find(|export| export.0 == inner).map(|export| export.1);
         }
     }

@@ -40,7 +40,13 @@ pub(super) struct Variables {
 
 impl Variables {
     /// The bit for one value of a variable.
-    pub(super) fn bit(&mut self, flow: &Flow, circuit: &mut Circuit, variable: Variable, value: usize) -> Bit {
+    pub(super) fn bit(
+        &mut self,
+        flow: &Flow,
+        circuit: &mut Circuit,
+        variable: Variable,
+        value: usize,
+    ) -> Bit {
         let position = *self.positions.entry(variable).or_insert_with_key(|variable| {
             let (inputs, values) = match *variable {
                 Variable::Variant(_, ty) => {
@@ -48,7 +54,8 @@ impl Variables {
                     circuit.choice(declared.members.len() + usize::from(declared.open))
                 }
                 _ => {
-                    let input = circuit.input(matches!(variable, Variable::Lapses(_) | Variable::Fails(_)));
+                    let input =
+                        circuit.input(matches!(variable, Variable::Lapses(_) | Variable::Fails(_)));
                     (vec![input], vec![!input, input])
                 }
             };
@@ -64,7 +71,11 @@ impl Variables {
     }
 
     /// The variables that these inputs fix, each with its value.
-    pub(super) fn facts(&self, inputs: &[(usize, bool)], gates: &[Option<bool>]) -> Vec<(Variable, usize)> {
+    pub(super) fn facts(
+        &self,
+        inputs: &[(usize, bool)],
+        gates: &[Option<bool>],
+    ) -> Vec<(Variable, usize)> {
         let mut positions: Vec<_> = inputs.iter().map(|&(input, _)| self.owner(input)).collect();
         positions.dedup();
         let fact = |position: usize| {
@@ -86,10 +97,19 @@ impl Variable {
             Self::True(part) => format!("{} = {yes}", label(flow, part)),
             Self::Empty(part) => format!("{}.is_empty() = {yes}", label(flow, part)),
             Self::Variant(part, ty) => {
-                let variant = flow.types[*ty].members.get(value).map(|variant| variant.name.text.as_str());
-                format!("{} = {}", label(flow, part), variant.unwrap_or("a variant that is not restated"))
+                let variant =
+                    flow.types[*ty].members.get(value).map(|variant| variant.name.text.as_str());
+                format!(
+                    "{} = {}",
+                    label(flow, part),
+                    variant.unwrap_or("a variant that is not restated")
+                )
             }
-            Self::Lapses(task) => format!("`{}` {}", flow.nodes[*task].name, if yes { "gives nothing" } else { "succeeds" }),
+            Self::Lapses(task) => format!(
+                "`{}` {}",
+                flow.nodes[*task].name,
+                if yes { "gives nothing" } else { "succeeds" }
+            ),
             Self::Fails(task) => yes.then(|| format!("`{}` fails", flow.nodes[*task].name))?,
         })
     }
@@ -100,5 +120,7 @@ fn label(flow: &Flow, (root, steps): &Part) -> String {
         Root::Slot(slot) => flow.slots[slot].label(),
         Root::Prev(slot) => format!("prev.{}", flow.slots[slot].label()),
     };
-    steps.iter().fold(start, |label, &(ty, field)| format!("{label}.{}", flow.types[ty].members[field].name.text))
+    steps.iter().fold(start, |label, &(ty, field)| {
+        format!("{label}.{}", flow.types[ty].members[field].name.text)
+    })
 }

@@ -96,13 +96,16 @@ impl Attributes {
             "rename" if input.eat("=") => &mut self.rename,
             "rename_all" if input.eat("=") => &mut self.rename_all,
             _ => {
-                return Err(unsupported(&name, format!("this `#[serde({name})]` is not supported"))
-                    .note("a flow's types take only `rename = \"…\"` and `rename_all = \"…\"`")
-                    .help(match name.text.as_str() {
-                        "default" | "skip_serializing_if" => "remove it; an `Option` may be left out",
-                        "deny_unknown_fields" => "remove it; unknown fields are always refused",
-                        _ => "remove it, or declare the type outside the flow",
-                    }));
+                return Err(unsupported(
+                    &name,
+                    format!("this `#[serde({name})]` is not supported"),
+                )
+                .note("a flow's types take only `rename = \"…\"` and `rename_all = \"…\"`")
+                .help(match name.text.as_str() {
+                    "default" | "skip_serializing_if" => "remove it; an `Option` may be left out",
+                    "deny_unknown_fields" => "remove it; unknown fields are always refused",
+                    _ => "remove it, or declare the type outside the flow",
+                }));
             }
         };
         *setting = Some(input.text("a name in quotes")?);

@@ -73,7 +73,10 @@ fn operand(input: &mut Cursor, depth: usize) -> Result<Expression> {
     }
 }
 
-fn arguments(input: &mut Cursor, read: fn(&mut Cursor) -> Result<Expression>) -> Result<Expression> {
+fn arguments(
+    input: &mut Cursor,
+    read: fn(&mut Cursor) -> Result<Expression>,
+) -> Result<Expression> {
     let mut inside = input.enter(Delimiter::Parenthesis).ok_or_else(|| input.expected("`(`"))?;
     let expression = read(&mut inside)?;
     inside.eat(",");
@@ -132,8 +135,9 @@ fn test(input: &mut Cursor) -> Result<Expression> {
 
 fn variant(input: &mut Cursor, path: &Path) -> Result<Variant> {
     if let Some(TokenTree::Literal(_)) = input.peek(0) {
-        return Err(wrong_type(input, "a condition compares only with a variant of an enum")
-            .help(format!("make `{path}` an enum and name a variant, with no quotes, or {RICHER}")));
+        return Err(wrong_type(input, "a condition compares only with a variant of an enum").help(
+            format!("make `{path}` an enum and name a variant, with no quotes, or {RICHER}"),
+        ));
     }
     let mut variant = Variant { qualifier: None, name: input.word("a variant")? };
     while input.eat("::") {
@@ -204,7 +208,8 @@ impl Display for Expression {
             Self::Any(parts) => f.write_str(&join(parts, false, " || ")),
             Self::True(path) => path.fmt(f),
             Self::OneOf(path, variants) => {
-                let names: Vec<_> = variants.iter().map(|variant| variant.name.to_string()).collect();
+                let names: Vec<_> =
+                    variants.iter().map(|variant| variant.name.to_string()).collect();
                 match names.as_slice() {
                     [name] => write!(f, "{path} == {name}"),
                     names => write!(f, "matches!({path}, {})", names.join(" | ")),

@@ -197,7 +197,10 @@ impl Cursor {
     }
 
     /// All that is left, as a list with commas.
-    pub(crate) fn list<T>(mut self, mut entry: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub(crate) fn list<T>(
+        mut self,
+        mut entry: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let mut entries = Vec::new();
         while !self.is_empty() {
             entries.push(entry(&mut self)?);
@@ -217,7 +220,8 @@ impl Cursor {
         let start = self.at;
         let mut angles = 0_usize;
         while !self.is_empty() {
-            let at_label = self.word_at(0).is_some() && self.punct_at(1, ":") && !self.punct_at(1, "::");
+            let at_label =
+                self.word_at(0).is_some() && self.punct_at(1, ":") && !self.punct_at(1, "::");
             if at_label || self.at(";") || (angles == 0 && self.at(",")) {
                 break;
             }

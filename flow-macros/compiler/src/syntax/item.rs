@@ -29,7 +29,8 @@ impl Parser<'_> {
         let first = input.word_at(0).unwrap_or_default();
         if input.is_empty() || first != "program" && starts_item(input) {
             let help = "write `program my_program;` first";
-            self.diagnostics.push(error(input.span(), "a flow begins with its program's name").help(help));
+            self.diagnostics
+                .push(error(input.span(), "a flow begins with its program's name").help(help));
         }
         input.at = 0;
         self.items(input, Scope::default());
@@ -61,7 +62,8 @@ impl Parser<'_> {
         }
         if scope.block.is_some() && !matches!(&*keyword, "task" | "planner" | "for" | "repeat") {
             let message = format!("a block holds tasks and other blocks, and no `{keyword}`");
-            return Err(Diagnostic::new(Code::BadBlock, input.span(), message).help("move it out of the block"));
+            return Err(Diagnostic::new(Code::BadBlock, input.span(), message)
+                .help("move it out of the block"));
         }
         if matches!(&*keyword, "struct" | "enum" | "extern") {
             return self.type_item(input, attributes);
@@ -118,7 +120,9 @@ impl Parser<'_> {
         input.skip();
         let name = input.name("the template's name")?;
         let mut inside = input.enter(Delimiter::Parenthesis).ok_or_else(|| {
-            input.expected("`(`").help(format!("name the struct that fills it: `template {name}(MyStruct);`"))
+            input
+                .expected("`(`")
+                .help(format!("name the struct that fills it: `template {name}(MyStruct);`"))
         })?;
         let ty = ty(&mut inside, 0)?;
         inside.eat(",");
@@ -140,7 +144,9 @@ impl Parser<'_> {
         match input.enter(Delimiter::Brace) {
             Some(options) => self.options(options, option),
             None if input.eat(";") => {}
-            None => return Err(error(name, format!("`{name}` does not end")).help("add a `;` after it")),
+            None => {
+                return Err(error(name, format!("`{name}` does not end")).help("add a `;` after it"));
+            }
         }
         Ok(())
     }
@@ -155,7 +161,8 @@ impl Parser<'_> {
             condition(input)
         });
         let when = when.transpose()?;
-        let mut body = input.enter(Delimiter::Brace).ok_or_else(|| input.expected("`when` or `{`"))?;
+        let mut body =
+            input.enter(Delimiter::Brace).ok_or_else(|| input.expected("`when` or `{`"))?;
         let damaged = body.is_empty();
         if damaged {
             let empty = Diagnostic::new(Code::BadBlock, place, "this block holds no task");

@@ -11,8 +11,8 @@ mod types;
 use proc_macro2::TokenStream;
 
 pub(crate) use self::cursor::Cursor;
-pub use self::tree::{Mode, Name, Options};
 pub(crate) use self::tree::*;
+pub use self::tree::{Mode, Name, Options};
 use crate::diagnostic::{Code, Diagnostic, Place};
 use crate::limits;
 

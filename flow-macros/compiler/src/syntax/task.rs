@@ -6,8 +6,8 @@ use proc_macro2::Delimiter;
 
 use super::condition::{condition, path};
 use super::{
-    After, Condition, Cursor, Function, Kind, Mode, Name, Node, Options, Parser, Read, Result, Task,
-    Type, error, types,
+    After, Condition, Cursor, Function, Kind, Mode, Name, Node, Options, Parser, Read, Result,
+    Task, Type, error, types,
 };
 use crate::diagnostic::{Code, Diagnostic};
 
@@ -29,15 +29,22 @@ const OPTIONS: [(&str, Option<&str>); 13] = [
 ];
 
 impl Parser<'_> {
-    pub(super) fn task(&mut self, input: &mut Cursor, description: String, scope: Option<usize>) -> Result<()> {
+    pub(super) fn task(
+        &mut self,
+        input: &mut Cursor,
+        description: String,
+        scope: Option<usize>,
+    ) -> Result<()> {
         let planner = input.at_word("planner");
         input.skip();
         let name = input.label("the task's name")?;
-        let reads = input.enter(Delimiter::Parenthesis).map_or(Ok(Vec::new()), |all| all.list(read))?;
+        let reads =
+            input.enter(Delimiter::Parenthesis).map_or(Ok(Vec::new()), |all| all.list(read))?;
         let owns = input.eat("->").then(|| key(input)).transpose()?;
         let place = (&name).into();
         let options = Options { planner, ..Options::default() };
-        let mut task = Task { name, reads, owns, after: Vec::new(), dir: None, options, given: Vec::new() };
+        let mut task =
+            Task { name, reads, owns, after: Vec::new(), dir: None, options, given: Vec::new() };
         let mut when = None;
         let errors = self.diagnostics.len();
         match input.enter(Delimiter::Brace) {
@@ -53,7 +60,11 @@ impl Parser<'_> {
     }
 
     /// Reads a list of options, going on to the next after a bad one.
-    pub(super) fn options(&mut self, mut input: Cursor, mut option: impl FnMut(&mut Cursor) -> Result<()>) {
+    pub(super) fn options(
+        &mut self,
+        mut input: Cursor,
+        mut option: impl FnMut(&mut Cursor) -> Result<()>,
+    ) {
         while !input.is_empty() {
             if let Err(diagnostic) = option(&mut input).and_then(|()| input.comma()) {
                 self.diagnostics.push(diagnostic);
@@ -79,7 +90,8 @@ fn unended(input: &Cursor, task: &Task) -> Diagnostic {
     input.expected("`;` or `{`").help(if OPTIONS.iter().any(|(option, _)| *option == next) {
         format!("options go in braces: `task {name} {{ {next}… }}`")
     } else if input.at(",") && task.owns.is_some() {
-        "a task ends in `;`, and owns one key; for several values, make that key a struct".to_owned()
+        "a task ends in `;`, and owns one key; for several values, make that key a struct"
+            .to_owned()
     } else {
         format!("a task is written `task {name}(reads) -> key: Type {{ options }}`")
     })
@@ -167,13 +179,15 @@ pub(super) fn option_name(
 ) -> Result<Name> {
     let name = input.word("an option")?;
     let Some((_, example)) = known.iter().find(|(option, _)| *option == name.text) else {
-        let unknown = Diagnostic::new(Code::UnknownOption, &name, format!("{what} has no option `{name}`"));
+        let unknown =
+            Diagnostic::new(Code::UnknownOption, &name, format!("{what} has no option `{name}`"));
         return Err(match advice(&name.text).filter(|_| what == "a task") {
             Some(advice) => unknown.help(advice),
             None => unknown.suggest(&name.text, known.iter().map(|(option, _)| *option)),
         });
     };
-    let bad = |message: &str| Diagnostic::new(Code::BadOption, &name, format!("`{name}` {message}"));
+    let bad =
+        |message: &str| Diagnostic::new(Code::BadOption, &name, format!("`{name}` {message}"));
     if given.iter().any(|earlier| earlier.text == name.text) {
         let help = match name.text.as_str() {
             "when" => "join the two conditions with `&&`",
@@ -201,7 +215,9 @@ fn advice(option: &str) -> Option<&'static str> {
         "retry" | "attempts" => "did you mean `retries`?",
         "before" => "order is written on the later task, with `after`",
         "prompt" => "a task's prompt is the file of its name in `agent/`, beside this one",
-        "model" | "tools" | "effort" | "label" => "that goes in the frontmatter of the task's prompt",
+        "model" | "tools" | "effort" | "label" => {
+            "that goes in the frontmatter of the task's prompt"
+        }
         "blocking" => "write `run: blocking my_function`",
         _ => return None,
     })
@@ -210,7 +226,9 @@ fn advice(option: &str) -> Option<&'static str> {
 fn after(input: &mut Cursor) -> Result<Vec<After>> {
     let Some(entries) = input.enter(Delimiter::Bracket) else {
         let name = input.word_at(0).unwrap_or_else(|| "other_task".to_owned());
-        return Err(input.expected("a list in `[` and `]`").help(format!("write `after: [{name}]`")));
+        return Err(input
+            .expected("a list in `[` and `]`")
+            .help(format!("write `after: [{name}]`")));
     };
     entries.list(|input| {
         let keyword = input.span();
@@ -238,7 +256,9 @@ pub(super) fn function(input: &mut Cursor, may_block: bool) -> Result<Function> 
         }
     }
     if input.group_at(0, Delimiter::Parenthesis) {
-        return Err(error(input.span(), "the flow makes the call, and passes the arguments").help(bare));
+        return Err(
+            error(input.span(), "the flow makes the call, and passes the arguments").help(bare)
+        );
     }
     Ok(Function { path: input.since(start), place: input.place_since(start), blocking })
 }

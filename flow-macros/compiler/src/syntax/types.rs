@@ -24,7 +24,11 @@ impl Parser<'_> {
         Ok(())
     }
 
-    pub(super) fn type_item(&mut self, input: &mut Cursor, mut attributes: Attributes) -> Result<()> {
+    pub(super) fn type_item(
+        &mut self,
+        input: &mut Cursor,
+        mut attributes: Attributes,
+    ) -> Result<()> {
         let external = input.eat_word("extern");
         let is_struct = input.eat_word("struct");
         if !is_struct && !input.eat_word("enum") {
@@ -80,7 +84,8 @@ impl Parser<'_> {
         let attributes = self.attributes(input)?;
         let name = input.name("a variant")?;
         if let Some(TokenTree::Group(data)) = input.peek(0) {
-            let message = format!("`{name}` holds data, and a flow's enums have only unit variants");
+            let message =
+                format!("`{name}` holds data, and a flow's enums have only unit variants");
             return Err(Diagnostic::new(Code::UnsupportedType, data.span(), message).help(
                 "put the data in a struct beside the enum, or declare the enum outside the flow \
                  and restate only its variants' names with `extern enum`",
