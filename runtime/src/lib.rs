@@ -1,6 +1,8 @@
 //! Agent programs whose task graph and prompts are checked at compile time.
 
 pub mod agent;
+#[cfg(feature = "process")]
+pub mod process;
 pub mod testing;
 
 mod attempt;
@@ -9,6 +11,8 @@ mod condition;
 mod contract;
 mod error;
 mod event;
+#[cfg(feature = "http")]
+mod http;
 mod id;
 mod layout;
 mod macros;

@@ -1,4 +1,4 @@
-//! Why an agent gave no reply.
+//! Why an agent gave no reply, or could not be made.
 
 /// Why an agent gave no reply. It fails the attempt, and either way the run can be resumed.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -23,10 +23,28 @@ impl Error {
     pub fn is_permanent(&self) -> bool {
         !self.retry
     }
+
+    /// The same fault in other words.
+    #[must_use]
+    pub fn map_message(self, reword: impl FnOnce(String) -> String) -> Self {
+        Self { message: reword(self.message), ..self }
+    }
 }
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::new(error.to_string())
+    }
+}
+
+/// Why an agent could not be made: a missing command, key or file, or a wrong setting.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct SetupError(pub(super) String);
+
+#[cfg(feature = "process")]
+impl From<crate::process::CommandLineError> for SetupError {
+    fn from(error: crate::process::CommandLineError) -> Self {
+        Self(error.to_string())
     }
 }

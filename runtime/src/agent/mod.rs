@@ -1,22 +1,68 @@
 //! Agents: whatever answers a task's request. An agent knows requests and replies, not graphs.
 //!
-//! Implement [`Agent`] to bring your own.
+//! Each back end is a cargo feature. Implement [`Agent`] to bring your own.
 
 mod error;
+mod hints;
 mod reply;
 mod request;
 mod session;
+
+// The back ends.
+#[cfg(feature = "acp")]
+mod acp;
+#[cfg(feature = "model-api")]
+mod api;
+#[cfg(feature = "cmd")]
+mod cmd;
+mod manual;
+#[cfg(feature = "replay")]
+mod recording;
+
+// Choosing one from a user's settings.
+#[cfg(feature = "process")]
+mod choose;
+mod mcp_server;
+mod settings;
+
+// What they share.
+#[cfg(any(feature = "cmd", feature = "acp", feature = "model-api"))]
+mod keys;
+#[cfg(any(feature = "cmd", feature = "acp", feature = "model-api"))]
+mod launch;
+#[cfg(any(feature = "acp", feature = "model-api"))]
+mod peer;
+#[cfg(any(feature = "cmd", feature = "acp", feature = "model-api"))]
+mod progress;
+#[cfg(any(feature = "acp", feature = "model-api"))]
+mod toolbox;
 
 use std::future::Future;
 use std::sync::Arc;
 
 pub use preflow_prompt::Frontmatter;
 
-pub use self::error::Error;
+#[cfg(feature = "acp")]
+pub use self::acp::Acp;
+#[cfg(feature = "model-api")]
+pub use self::api::{ModelApi, ModelApiBuilder};
+#[cfg(feature = "process")]
+pub use self::choose::{Choices, choose};
+#[cfg(feature = "cmd")]
+pub use self::cmd::Cmd;
+pub use self::error::{Error, SetupError};
+pub use self::hints::Hints;
+pub use self::manual::Manual;
+pub use self::mcp_server::McpServer;
+#[cfg(feature = "replay")]
+pub use self::recording::{Record, Replay};
 pub use self::reply::{Reply, Usage};
 pub use self::request::{Repair, Request};
 pub(crate) use self::session::Listener;
 pub use self::session::Session;
+pub use self::settings::{Price, Settings};
+#[cfg(any(feature = "acp", feature = "model-api"))]
+pub use self::toolbox::Toolbox;
 use crate::glue::BoxFuture;
 
 /// Answers requests. One agent serves every task of a run, side by side, and may serve many runs.

@@ -50,8 +50,14 @@ impl Request {
         text
     }
 
-    /// A request outside any run, with no tools and no report.
-    pub(crate) fn new(task: TaskId, contract: String, brief: String) -> Self {
+    /// Removes this request's secrets from texts.
+    #[cfg(any(feature = "replay", feature = "model-api"))]
+    pub(super) fn redactor(&self) -> crate::secret::Redactor {
+        crate::secret::Redactor::new(self.secrets.iter().map(|(_, secret)| secret))
+    }
+
+    /// A request outside any run, with no folder and no report, for calling an agent directly.
+    pub fn new(task: TaskId, contract: String, brief: String) -> Self {
         Self {
             run: RunId::generate(),
             program: String::new(),
@@ -80,6 +86,11 @@ pub struct Repair {
 }
 
 impl Repair {
+    /// A reply and its faults.
+    pub fn new(reply: impl Into<String>, faults: Vec<String>) -> Self {
+        Self { reply: reply.into(), faults }
+    }
+
     /// The next message to an agent that remembers its reply.
     pub fn message(&self) -> String {
         crate::request::repair_message(&self.faults)

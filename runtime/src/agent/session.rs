@@ -25,6 +25,13 @@ impl Session {
         Self { listener: Some(listener), kept: Vec::new() }
     }
 
+    /// Another line to the same run, which keeps nothing. It can report while a kept value is borrowed,
+    /// or from another task.
+    #[must_use]
+    pub fn handle(&self) -> Self {
+        Self { listener: self.listener.clone(), kept: Vec::new() }
+    }
+
     /// Tells whoever is watching what the agent is doing. Send whole lines: secrets are removed from
     /// each text by itself.
     pub fn progress(&self, text: impl Into<String>) {

@@ -1,0 +1,74 @@
+//! Coding agents, over the Agent Client Protocol. `link` carries the messages, `setup` opens a session,
+//! `turn` follows one prompt to its end, and `permission` answers what the agent asks leave for.
+
+mod link;
+mod permission;
+mod setup;
+mod turn;
+
+use self::turn::Conversation;
+use super::{Agent, Error, Hints, Reply, Request, Session, Toolbox};
+use crate::process::CommandLine;
+
+/// An agent that starts a coding agent for each attempt, with one session in the task's folder.
+///
+/// It can enforce only what the coding agent asks leave for.
+///
+/// ```no_run
+/// use preflow::agent::Acp;
+/// use preflow::process::{CommandLine, Env};
+///
+/// let agent = Acp::new(CommandLine::parse("opencode acp", ".".as_ref(), &Env::inherited())?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Acp {
+    command: CommandLine,
+    hints: Hints,
+    toolbox: Toolbox,
+}
+
+impl Acp {
+    /// An agent that runs this command, which must speak the protocol on its input and output.
+    pub fn new(command: CommandLine) -> Self {
+        Self { toolbox: Toolbox::new(command.env().clone()), command, hints: Hints::named("acp") }
+    }
+
+    /// How prompts choose among the models and efforts that the coding agent offers.
+    #[must_use]
+    pub fn hints(self, hints: Hints) -> Self {
+        Self { hints, ..self }
+    }
+
+    /// The MCP servers to pass on, and what else decides its permission requests.
+    #[must_use]
+    pub fn toolbox(self, mut toolbox: Toolbox) -> Self {
+        toolbox.keys.add_from(self.command.env());
+        Self { toolbox, ..self }
+    }
+
+    async fn answer(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
+        let run = session.handle();
+        match (session.kept::<Conversation>(), request.repairs.last()) {
+            (Some(conversation), Some(repair)) => {
+                conversation.prompt(repair.message(), request).await
+            }
+            (kept, _) => {
+                let conversation = kept.insert(Conversation::start(self, request, run).await?);
+                conversation.prompt(request.text(), request).await
+            }
+        }
+    }
+}
+
+impl Agent for Acp {
+    async fn reply(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
+        self.toolbox.keys.hide_in(self.answer(request, session).await)
+    }
+
+    async fn close(&self, session: &mut Session) {
+        if let Some(conversation) = session.kept::<Conversation>().take() {
+            conversation.close().await;
+        }
+    }
+}

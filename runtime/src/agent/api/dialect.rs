@@ -1,0 +1,113 @@
+//! A conversation in terms that fit every provider, and what a provider must do to speak it.
+
+use serde_json::Value;
+
+use crate::agent::{Price, Usage};
+
+/// One provider's way of writing requests and answers.
+pub(super) trait Dialect: std::fmt::Debug + Send + Sync {
+    fn provider(&self) -> &'static Provider;
+    fn body(&self, call: &Call<'_>) -> Value;
+    fn answer(&self, body: Value) -> Result<Answer, serde_json::Error>;
+}
+
+/// Where a provider is, and how it is given a key.
+pub(super) struct Provider {
+    pub(super) name: &'static str,
+    pub(super) url: &'static str,
+    /// What follows `/v1`.
+    pub(super) path: &'static str,
+    pub(super) key_env: &'static str,
+    /// The header that carries the key, and what stands before the key in it.
+    pub(super) key_header: (&'static str, &'static str),
+    pub(super) headers: &'static [(&'static str, &'static str)],
+}
+
+/// One call of a model.
+pub(super) struct Call<'a> {
+    pub(super) model: &'a str,
+    pub(super) effort: Option<&'a str>,
+    pub(super) max_output_tokens: Option<u32>,
+    pub(super) system: &'a str,
+    pub(super) messages: &'a [Message],
+    pub(super) tools: &'a [ToolSpec],
+    /// The schema that the answer must fit. With one, no tool may be called.
+    pub(super) schema: Option<&'a Value>,
+}
+
+pub(super) enum Message {
+    User(String),
+    /// As the provider wrote it, since it wants its reasoning and signatures back unchanged.
+    Assistant(Value),
+    Results(Vec<ToolResult>),
+}
+
+pub(super) struct ToolSpec {
+    pub(super) name: String,
+    pub(super) description: String,
+    pub(super) parameters: Value,
+}
+
+pub(super) struct ToolCall {
+    pub(super) id: String,
+    pub(super) name: String,
+    /// Or why they cannot be read.
+    pub(super) arguments: Result<Value, String>,
+}
+
+pub(super) struct ToolResult {
+    pub(super) id: String,
+    pub(super) output: Result<String, String>,
+}
+
+pub(super) struct Answer {
+    /// What goes back in the next call, as [`Message::Assistant`].
+    pub(super) message: Value,
+    pub(super) text: String,
+    pub(super) calls: Vec<ToolCall>,
+    pub(super) stop: Stop,
+    pub(super) tokens: Tokens,
+}
+
+/// Why a model stopped.
+#[derive(PartialEq, Eq)]
+pub(super) enum Stop {
+    Finished,
+    /// At the limit on its tokens, or the end of its context.
+    CutOff,
+    /// The provider broke off a long turn, and goes on when it is sent back.
+    #[cfg_attr(not(feature = "anthropic"), expect(dead_code, reason = "only Anthropic pauses"))]
+    Paused,
+    Refused(String),
+    /// The provider says that the answer is not to be used.
+    Void(String),
+}
+
+/// The tokens of one call. No token is counted twice.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tokens {
+    pub(super) fresh: u64,
+    pub(super) cache_read: u64,
+    pub(super) cache_write: u64,
+    pub(super) output: u64,
+}
+
+impl Tokens {
+    pub(super) fn usage(self, price: Option<&Price>) -> Usage {
+        let input = self.fresh.saturating_add(self.cache_read).saturating_add(self.cache_write);
+        let usage = Usage::tokens(input, self.output);
+        let Some(price) = price else { return usage };
+        let parts = [
+            (self.fresh, price.input),
+            (self.cache_read, price.cache_read.unwrap_or(price.input)),
+            (self.cache_write, price.cache_write.unwrap_or(price.input)),
+            (self.output, price.output),
+        ];
+        usage.costing(parts.iter().map(|&(tokens, price)| tokens as f64 * price).sum::<f64>() / 1e6)
+    }
+}
+
+/// A count in a provider's `usage`, where any field may be missing or null.
+pub(super) fn count(tokens: &Value) -> u64 {
+    tokens.as_u64().unwrap_or(0)
+}

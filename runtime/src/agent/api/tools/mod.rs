@@ -1,0 +1,164 @@
+//! The tools that one attempt offers its model: the built-in ones that the task may use, and those of
+//! the MCP servers. A tool's error is an answer to the model, and fails nothing.
+
+mod files;
+mod mcp;
+mod run;
+mod search;
+
+use std::path::{Component, Path};
+use std::sync::Arc;
+
+use preflow_prompt::{Capability, nearest};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use self::files::Files;
+use self::mcp::Servers;
+use self::run::Shell;
+use super::dialect::ToolSpec;
+use crate::agent::keys::Keys;
+use crate::agent::progress::Progress;
+use crate::agent::toolbox::Rights;
+use crate::agent::{Error, Request, Toolbox};
+use crate::secret::Redactor;
+
+/// The most bytes that one call returns.
+const MOST_OUTPUT: usize = 48 << 10;
+
+type Output = Result<String, String>;
+
+pub(super) struct Tools {
+    specs: Vec<ToolSpec>,
+    rights: Arc<Rights>,
+    files: Arc<Files>,
+    shell: Option<Shell>,
+    servers: Servers,
+    keys: Keys,
+    secrets: Redactor,
+}
+
+impl Tools {
+    pub(super) async fn open(toolbox: &Toolbox, request: &Request) -> Result<Self, Error> {
+        let rights = Arc::new(toolbox.rights(request)?);
+        let may_run = toolbox.allow_run && rights.grants(Capability::Run);
+        let built_in: [(bool, fn() -> ToolSpec); _] = [
+            (rights.grants(Capability::Read), spec::<files::Read>),
+            (rights.grants(Capability::List), spec::<search::List>),
+            (rights.grants(Capability::Search), spec::<search::Search>),
+            (rights.grants(Capability::Write), spec::<files::Write>),
+            (rights.grants(Capability::Edit), spec::<files::Edit>),
+            (may_run, spec::<run::Run>),
+        ];
+        let mut specs: Vec<_> =
+            built_in.iter().filter(|(offered, _)| *offered).map(|(_, spec)| spec()).collect();
+        let servers = Servers::connect(toolbox, request, &rights, &mut specs).await?;
+        Ok(Self {
+            specs,
+            files: Arc::new(Files::new(Arc::clone(&rights))),
+            shell: may_run.then(|| Shell::new(toolbox, request)),
+            rights,
+            servers,
+            keys: toolbox.keys.clone(),
+            secrets: request.redactor(),
+        })
+    }
+
+    pub(super) fn specs(&self) -> &[ToolSpec] {
+        &self.specs
+    }
+
+    pub(super) async fn call(
+        &self,
+        name: &str,
+        arguments: Value,
+        progress: &mut Progress,
+    ) -> Output {
+        let subject = ["command", "pattern", "path"].iter().find_map(|key| arguments[key].as_str());
+        progress.say(&format!(
+            "{name} {}",
+            subject.and_then(|text| text.lines().next()).unwrap_or_default()
+        ));
+        // Secrets go before the cut, which could leave half of one.
+        let clean = |text| capped(self.keys.hide(self.secrets.text(text)));
+        self.dispatch(name, arguments).await.map(clean).map_err(clean)
+    }
+
+    pub(super) async fn close(self) {
+        self.servers.close().await;
+    }
+
+    async fn dispatch(&self, name: &str, arguments: Value) -> Output {
+        let names = self.specs.iter().map(|spec| spec.name.as_str());
+        if !names.clone().any(|known| known == name) {
+            let meant = nearest(name, names).map(|meant| format!("; did you mean `{meant}`?"));
+            return Err(format!("this task has no tool `{name}`{}", meant.unwrap_or_default()));
+        }
+        match (name, &self.shell) {
+            ("read", _) => blocking(&self.files, arguments, Files::read).await,
+            ("write", _) => blocking(&self.files, arguments, Files::write).await,
+            ("edit", _) => blocking(&self.files, arguments, Files::edit).await,
+            ("list", _) => blocking(&self.rights, arguments, search::list).await,
+            ("search", _) => blocking(&self.rights, arguments, search::search).await,
+            ("run", Some(shell)) => shell.run(&self.rights, parse(arguments)?).await,
+            _ => self.servers.call(name, arguments).await,
+        }
+    }
+}
+
+/// A built-in tool is the type of its arguments: the type's name and doc comments are what the model sees.
+fn spec<T: JsonSchema>() -> ToolSpec {
+    let settings = SchemaSettings::draft07().with(|settings| settings.meta_schema = None);
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    let mut take =
+        |key| schema.remove(key).as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
+    let (name, description) = (take("title").to_lowercase(), take("description"));
+    ToolSpec { name, description, parameters: schema.to_value() }
+}
+
+fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T, String> {
+    serde_json::from_value(arguments).map_err(|error| format!("the arguments are wrong: {error}"))
+}
+
+async fn blocking<S, T>(state: &Arc<S>, arguments: Value, tool: fn(&S, T) -> Output) -> Output
+where
+    S: Send + Sync + 'static,
+    T: DeserializeOwned + Send + 'static,
+{
+    let (state, arguments) = (Arc::clone(state), parse(arguments)?);
+    tokio::task::spawn_blocking(move || tool(&state, arguments))
+        .await
+        .map_err(|error| error.to_string())?
+}
+
+/// A path as a model must write it: down from the task's folder.
+fn downward(path: &str) -> Result<&Path, String> {
+    let descends = |step| matches!(step, Component::Normal(_) | Component::CurDir);
+    match Path::new(path).components().all(descends) {
+        true => Ok(Path::new(path)),
+        false => Err(format!(
+            "{path} is refused: give a path inside the task's folder, relative and with no `..`"
+        )),
+    }
+}
+
+fn capped(mut text: String) -> String {
+    // The built-in tools stop at the limit by themselves, and add a line that says how to go on.
+    if text.len() > MOST_OUTPUT + 1024 {
+        let rest = text.len() - MOST_OUTPUT;
+        text.truncate(text.floor_char_boundary(MOST_OUTPUT));
+        text += &format!("\n[{rest} more bytes are left out]");
+    }
+    text
+}
+
+/// The start of a long line, cut between words where it can be: half a secret would not be recognised.
+fn clipped(line: &str, most: usize) -> String {
+    if line.len() <= most {
+        return line.to_owned();
+    }
+    let start = &line[..line.floor_char_boundary(most)];
+    format!("{}…", start.trim_end_matches(|c: char| c.is_alphanumeric() || "-_".contains(c)))
+}

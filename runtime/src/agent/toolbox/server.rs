@@ -1,0 +1,131 @@
+//! An MCP server's settings, checked before the run and filled in for each task.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::agent::keys::Keys;
+use crate::agent::{Error, McpServer, Request};
+use crate::process::{CommandLine, Env};
+
+/// Secret inputs are known only once a run has started.
+const SECRET_PREFIX: &str = "PREFLOW_SECRET_";
+
+/// A server whose program exists and whose variables are set.
+#[derive(Clone)]
+pub(crate) struct Server {
+    pub(crate) name: String,
+    template: Address,
+}
+
+/// Where a server is.
+#[derive(Clone)]
+pub(crate) enum Address {
+    Stdio { program: PathBuf, args: Vec<String>, env: BTreeMap<String, String> },
+    Http { url: String, headers: BTreeMap<String, String> },
+}
+
+impl Server {
+    /// Checks the settings, and adds the credentials among them to `keys`.
+    pub(super) fn new(
+        name: &str,
+        settings: &McpServer,
+        base: &Path,
+        env: &Env,
+        keys: &mut Keys,
+    ) -> Result<Self, String> {
+        let template = Address::of(settings, base, env)?;
+        let secret = |name: &str| name.starts_with(SECRET_PREFIX).then_some("");
+        match template.filled(&|name| env.get(name).or_else(|| secret(name)))? {
+            Address::Stdio { env, .. } => keys.add_from(&env.into_iter().collect()),
+            Address::Http { headers, .. } => {
+                let as_variable = |(name, value): (&String, &String)| {
+                    let name =
+                        name.to_lowercase().replace("authorization", "token").replace('-', "_");
+                    (name, value.rsplit(' ').next().unwrap_or_default().to_owned())
+                };
+                keys.add_from(&headers.iter().map(as_variable).collect());
+            }
+        }
+        Ok(Self { name: name.to_owned(), template })
+    }
+
+    pub(super) fn program(&self) -> Option<&Path> {
+        match &self.template {
+            Address::Stdio { program, .. } => Some(program),
+            Address::Http { .. } => None,
+        }
+    }
+
+    /// The address, with the variables and this run's secrets filled in.
+    pub(crate) fn address(&self, request: &Request, env: &Env) -> Result<Address, Error> {
+        let secret = |name: &str| request.secrets.iter().find(|(known, _)| known == name);
+        let value =
+            |name: &str| secret(name).map(|(_, secret)| secret.expose()).or_else(|| env.get(name));
+        self.template.filled(&value).map_err(Error::permanent)
+    }
+}
+
+impl std::fmt::Debug for Server {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Server").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+type Lookup<'a, 'v> = &'a dyn Fn(&str) -> Option<&'v str>;
+
+impl Address {
+    fn of(settings: &McpServer, base: &Path, env: &Env) -> Result<Self, String> {
+        let McpServer { command, args, url, headers, .. } = settings;
+        match (command, url) {
+            (Some(_), Some(_)) | (None, None) => Err("give either a `command` or a `url`".into()),
+            (Some(_), None) if !headers.is_empty() => Err("`headers` go with a `url`".into()),
+            (Some(command), None) => {
+                let line = match args.as_slice() {
+                    [] => CommandLine::parse(command, base, env),
+                    args => CommandLine::find(command, base, env).map(|line| line.args(args)),
+                };
+                let (program, args) = line.map_err(|error| error.to_string())?.into_words();
+                Ok(Self::Stdio { program, args, env: settings.env.clone() })
+            }
+            (None, Some(_)) if !args.is_empty() || !settings.env.is_empty() => {
+                Err("`args` and `env` go with a `command`".into())
+            }
+            (None, Some(url))
+                if ["http://", "https://", "${"].iter().any(|start| url.starts_with(start)) =>
+            {
+                Ok(Self::Http { url: url.clone(), headers: headers.clone() })
+            }
+            (None, Some(_)) => Err("its `url` must start with http:// or https://".into()),
+        }
+    }
+
+    fn filled(&self, value: Lookup<'_, '_>) -> Result<Self, String> {
+        let table = |table: &BTreeMap<String, String>| -> Result<_, String> {
+            table.iter().map(|(name, text)| Ok((name.clone(), fill(text, value)?))).collect()
+        };
+        Ok(match self {
+            Self::Stdio { program, args, env } => Self::Stdio {
+                program: program.clone(),
+                args: args.iter().map(|arg| fill(arg, value)).collect::<Result<_, _>>()?,
+                env: table(env)?,
+            },
+            Self::Http { url, headers } => {
+                Self::Http { url: fill(url, value)?, headers: table(headers)? }
+            }
+        })
+    }
+}
+
+/// Replaces each `${NAME}`, in one pass.
+fn fill(mut text: &str, value: Lookup<'_, '_>) -> Result<String, String> {
+    let mut filled = String::new();
+    while let Some((before, rest)) = text.split_once("${")
+        && let Some((name, after)) = rest.split_once('}')
+    {
+        filled += before;
+        filled +=
+            value(name).ok_or_else(|| format!("it needs the variable {name}, which is not set"))?;
+        text = after;
+    }
+    Ok(filled + text)
+}
