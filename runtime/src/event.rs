@@ -2,25 +2,26 @@
 
 use std::time::SystemTime;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use tokio::sync::mpsc;
 
 use crate::agent::Usage;
 use crate::{ExclusionsDiffer, GraphDiff, RunId, State, Status, TaskId, Wait};
 
 /// Something that happened in a run. As JSON, it is one line of `--events`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
     /// What happened.
     #[serde(flatten)]
     pub kind: EventKind,
     /// When.
-    #[serde(serialize_with = "rfc3339")]
+    #[serde(serialize_with = "rfc3339", deserialize_with = "from_rfc3339")]
     pub time: SystemTime,
 }
 
 /// The kinds of event.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum EventKind {
@@ -40,8 +41,11 @@ pub enum EventKind {
         /// Where those that are not overridden come from.
         source: PromptSource,
         /// The files that override them.
-        #[serde(skip_serializing_if = "Vec::is_empty")]
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         overrides: Vec<String>,
+        /// What is amiss with them, and why the source is the fallback if it is.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        warnings: Vec<String>,
     },
     /// The planner and the flow disagree on tasks or edges.
     GraphDiff(Box<GraphDiff>),
@@ -51,7 +55,7 @@ pub enum EventKind {
     #[non_exhaustive]
     TaskStarted {
         /// The task.
-        #[serde(flatten, serialize_with = "TaskId::serialize_fields")]
+        #[serde(flatten, with = "crate::id::fields")]
         task: TaskId,
         /// Counts from 1.
         attempt: u32,
@@ -63,7 +67,7 @@ pub enum EventKind {
     #[non_exhaustive]
     TaskOutput {
         /// The task.
-        #[serde(flatten, serialize_with = "TaskId::serialize_fields")]
+        #[serde(flatten, with = "crate::id::fields")]
         task: TaskId,
         /// What it said. It may hold anything but a secret input.
         text: String,
@@ -72,7 +76,7 @@ pub enum EventKind {
     #[non_exhaustive]
     TaskWaiting {
         /// The task.
-        #[serde(flatten, serialize_with = "TaskId::serialize_fields")]
+        #[serde(flatten, with = "crate::id::fields")]
         task: TaskId,
         /// What for.
         waiting: Wait,
@@ -81,7 +85,7 @@ pub enum EventKind {
     #[non_exhaustive]
     ReportRefused {
         /// The task.
-        #[serde(flatten, serialize_with = "TaskId::serialize_fields")]
+        #[serde(flatten, with = "crate::id::fields")]
         task: TaskId,
         /// What was wrong with it.
         faults: Vec<String>,
@@ -90,7 +94,7 @@ pub enum EventKind {
     #[non_exhaustive]
     TaskFinished {
         /// The task.
-        #[serde(flatten, serialize_with = "TaskId::serialize_fields")]
+        #[serde(flatten, with = "crate::id::fields")]
         task: TaskId,
         /// Done, skipped, failed or unreached.
         state: State,
@@ -103,7 +107,7 @@ pub enum EventKind {
         #[serde(skip_serializing_if = "Option::is_none")]
         summary: Option<String>,
         /// What its agent says it spent since the run was last started or resumed.
-        #[serde(skip_serializing_if = "Usage::is_zero")]
+        #[serde(default, skip_serializing_if = "Usage::is_zero")]
         usage: Usage,
     },
     /// The last event.
@@ -118,7 +122,7 @@ pub enum EventKind {
 }
 
 /// Where a run's prompts come from, local overrides aside.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum PromptSource {
@@ -149,14 +153,22 @@ impl Event {
         tracing::enabled!(target: "preflow::event", tracing::Level::INFO)
     }
 
-    /// Sends it to `tracing`, with the whole of its JSON as the field `json`.
-    pub(crate) fn trace(&self, run: &RunId) {
-        let json = serde_json::to_value(self).unwrap_or_default();
-        let (event, task) = (json["event"].as_str(), self.task().map(tracing::field::display));
-        tracing::info!(target: "preflow::event", event, %run, task, %json);
+    /// Sends it to a run's watcher, and to `tracing` with the whole of its JSON as the field `json`.
+    pub(crate) fn send(self, run: &RunId, watcher: &mpsc::UnboundedSender<Event>) {
+        if Self::is_traced() {
+            let json = serde_json::to_value(&self).unwrap_or_default();
+            let (event, task) = (json["event"].as_str(), self.task().map(tracing::field::display));
+            tracing::info!(target: "preflow::event", event, %run, task, %json);
+        }
+        // The watcher may have left.
+        let _ = watcher.send(self);
     }
 }
 
 pub(crate) fn rfc3339<S: Serializer>(time: &SystemTime, to: S) -> Result<S::Ok, S::Error> {
     to.collect_str(&humantime::format_rfc3339_millis((*time).max(SystemTime::UNIX_EPOCH)))
+}
+
+fn from_rfc3339<'de, D: Deserializer<'de>>(from: D) -> Result<SystemTime, D::Error> {
+    humantime::parse_rfc3339(&String::deserialize(from)?).map_err(serde::de::Error::custom)
 }

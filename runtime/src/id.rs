@@ -109,22 +109,31 @@ impl TaskId {
             Pass::Round(_) => None,
         })
     }
+}
 
-    /// Writes the id as the fields that events and summaries have: `task`, and in a block also `id`
-    /// and `item` or `round`.
-    pub(crate) fn serialize_fields<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Fields<'a> {
-            task: &'a str,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            item: Option<u32>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            round: Option<u32>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            id: Option<&'a TaskId>,
-        }
-        let id = (!self.passes.is_empty()).then_some(self);
-        Fields { task: &self.name, item: self.item(), round: self.round(), id }.serialize(to)
+/// An id as the fields that events and summaries have: `task`, and in a block also `id` and `item` or
+/// `round`.
+pub(crate) mod fields {
+    use super::{Deserialize, Deserializer, Serialize, Serializer, TaskId};
+
+    #[derive(Serialize, Deserialize)]
+    struct Fields<Name, Id> {
+        task: Name,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        item: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        round: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        id: Option<Id>,
+    }
+
+    pub(crate) fn serialize<S: Serializer>(task: &TaskId, to: S) -> Result<S::Ok, S::Error> {
+        let id = (!task.passes.is_empty()).then_some(task);
+        Fields { task: task.name(), item: task.item(), round: task.round(), id }.serialize(to)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<TaskId, D::Error> {
+        Fields::deserialize(from).map(|Fields { task, id, .. }| id.unwrap_or(task))
     }
 }
 

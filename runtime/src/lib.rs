@@ -29,6 +29,8 @@ mod wording;
 
 // For generated code and preflow's own crates. These may change in any release.
 #[doc(hidden)]
+pub mod conduct;
+#[doc(hidden)]
 pub mod context;
 #[doc(hidden)]
 pub mod data;
@@ -80,5 +82,6 @@ pub mod __private {
     pub use preflow_macros::flow;
     pub use {schemars, serde, serde_json};
 
+    pub use crate::run::{Handle, Order};
     pub use crate::{Context, Error, Program, Secret, Signature, glue, table};
 }

@@ -55,7 +55,7 @@ pub struct Summary {
 #[non_exhaustive]
 pub struct TaskSummary {
     /// The task.
-    #[serde(flatten, serialize_with = "TaskId::serialize_fields")]
+    #[serde(flatten, with = "crate::id::fields")]
     pub task: TaskId,
     /// Its state.
     pub state: State,

@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 pub(crate) use self::agent::attempt as by_agent;
 pub(crate) use self::rust::attempt as by_rust;
 use crate::agent::{AnyAgent, Usage};
+use crate::conduct::Note;
 use crate::given::Given;
 use crate::plan::{GraphMode, Planning};
 use crate::program::Bound;
@@ -30,45 +31,67 @@ pub(crate) struct Stage {
     pub(crate) dir: Option<PathBuf>,
     pub(crate) agent: Option<AnyAgent>,
     pub(crate) prompts: Prompts,
-    pub(crate) resolved: Arc<Resolved>,
+    pub(crate) resolved: Resolved,
     pub(crate) graph: GraphMode,
     pub(crate) redactor: Redactor,
-    pub(crate) budget: Budget,
+    budget: Budget,
     /// Over all sittings.
-    pub(crate) usage: Mutex<Usage>,
+    usage: Mutex<Usage>,
     /// Ends every attempt.
     pub(crate) stop: CancellationToken,
-    pub(crate) tell: Box<dyn Fn(Ticket, Note) + Send + Sync>,
+    tell: Tell,
 }
 
-/// What an attempt tells its driver. No note holds a secret.
-#[derive(Debug)]
-pub(crate) enum Note {
-    Output(String),
-    Requested {
-        contract: String,
-        brief: String,
-    },
-    Replied {
-        reply: String,
-        faults: Vec<String>,
-    },
-    Spent(Usage),
-    /// The last note of an attempt.
-    Ended(Outcome),
+/// Where an attempt's notes go.
+pub(crate) type Tell = Box<dyn Fn(Ticket, Note) + Send + Sync>;
+
+/// Who does a run's tasks, and with what.
+pub(crate) struct Cast {
+    pub(crate) given: Given,
+    pub(crate) bound: Arc<dyn Bound>,
+    pub(crate) agent: Option<AnyAgent>,
+    pub(crate) prompts: Prompts,
 }
 
 impl Stage {
+    pub(crate) fn new(
+        run: RunId,
+        Cast { given, bound, agent, prompts }: Cast,
+        dir: Option<PathBuf>,
+        graph: GraphMode,
+        (budget, spent): (Budget, Usage),
+        tell: Tell,
+    ) -> Self {
+        let resolved = Resolved::new(given.flow(), &given.known());
+        let redactor = Redactor::new(given.secrets().map(|(_, secret)| secret));
+        let (usage, stop) = (Mutex::new(spent), CancellationToken::new());
+        Self {
+            run,
+            given,
+            bound,
+            dir,
+            agent,
+            prompts,
+            resolved,
+            graph,
+            redactor,
+            budget,
+            usage,
+            stop,
+            tell,
+        }
+    }
+
+    pub(crate) fn end(&self, ticket: Ticket, outcome: Outcome) {
+        (self.tell)(ticket, Note::Ended(outcome));
+    }
+
     pub(crate) fn planning(&self) -> Planning<'_> {
         Planning { flow: self.given.flow(), resolved: &self.resolved, mode: self.graph }
     }
 
-    pub(crate) fn usage(&self) -> Usage {
-        *self.usage.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(crate) fn spent_budget(&self) -> Option<String> {
-        self.budget.reached_by(self.usage())
+        self.budget.reached_by(*self.usage.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     pub(crate) fn output(&self, ticket: Ticket, text: String) {

@@ -62,12 +62,19 @@ impl History {
             }
             Entry::Forgot { tasks } => self.forget(&tasks),
             Entry::Started { task, attempt } => {
-                self.running.insert(task.clone());
+                let was_lost = !self.running.insert(task.clone());
                 let past = self.tasks.entry(task).or_default();
+                if was_lost {
+                    past.progress.is_cut_short();
+                }
                 (past.attempts, past.ending) = (attempt, None);
             }
             Entry::Spent { usage, .. } => self.usage += usage,
-            Entry::Retrying { task, cause } => self.stopped(task).progress.fails(cause),
+            Entry::Retrying { task, cause } => {
+                let past = self.stopped(task);
+                past.retries += 1;
+                past.progress.fails(cause);
+            }
             Entry::Waiting { task, wait, repairs } => {
                 let past = self.stopped(task);
                 past.ending = None;
@@ -100,10 +107,10 @@ impl History {
     /// Readies the tasks for a new sitting: what was cut short, failed or was not reached is open again.
     pub(crate) fn reopen(&mut self) {
         for task in self.running.drain() {
-            let past = self.tasks.entry(task).or_default();
-            past.progress.resumes("the run was interrupted while this task was under way");
+            self.tasks.entry(task).or_default().progress.is_cut_short();
         }
         for past in self.tasks.values_mut() {
+            past.retries = 0;
             match past.ending.take() {
                 // A task whose approval was refused has no work to carry on with.
                 Some(Ending::Failed { optional: false, .. }) if past.attempts == 0 => {}

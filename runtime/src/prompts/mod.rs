@@ -19,6 +19,8 @@ pub(crate) struct Prompts {
     pub(crate) source: PromptSource,
     /// The files that override embedded prompts.
     pub(crate) overrides: Vec<String>,
+    /// What is amiss with them.
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Prompts {

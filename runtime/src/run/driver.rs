@@ -1,293 +1,173 @@
-//! Drives the scheduler on tokio. It sleeps until a message comes, and holds none of the rules.
+//! Drives a sitting on tokio. It sleeps until a message comes, and holds none of the rules.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::SystemTime;
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tokio::time::Instant;
 
-use super::log::Log;
-use crate::agent::Usage;
-use crate::attempt::{self, Note, Stage};
-use crate::journal::{Entry, Unstarted};
-use crate::schedule::{Answer, Notice, Scheduler, Ticket};
-use crate::{Error, EventKind, RunId, Status, Summary, TaskId};
+use super::handle::{Order, Receipt};
+use crate::attempt::{self, Stage};
+use crate::conduct::{Conductor, Note};
+use crate::journal::{Journal, Timed};
+use crate::schedule::{Outcome, Ticket};
+use crate::{Error, Event, EventKind, Status};
 
-/// How many messages are taken in before the next commit, so that a chatty task cannot hold others up.
+/// How many notes are taken in before the next commit, so that a chatty task cannot hold others up.
 const BATCH: usize = 4096;
 
-type Receipt = oneshot::Sender<Result<(), Error>>;
-
-pub(super) enum Message {
-    Note(Ticket, Note),
-    Answer(TaskId, Answer, Receipt),
-    /// Nobody is left who could answer.
-    Unattended,
-    Cancel,
-}
-
 pub(super) struct Driver {
-    scheduler: Scheduler,
-    stage: Arc<Stage>,
-    inbox: mpsc::UnboundedReceiver<Message>,
-    log: Log,
-    attended: bool,
-    /// What is left of the budget of time, if there is one.
-    time_left: Option<Duration>,
-    /// The budget that has run out.
-    spent: Option<String>,
-    store_error: Option<String>,
-    /// Answers that are accepted, and not yet durable.
-    receipts: Vec<Receipt>,
-    usage: HashMap<Ticket, Usage>,
-    retrying: HashMap<Ticket, String>,
+    pub(super) conductor: Conductor,
+    pub(super) stage: Arc<Stage>,
+    pub(super) notes: mpsc::UnboundedReceiver<(Ticket, Note)>,
+    pub(super) orders: mpsc::UnboundedReceiver<Order>,
+    pub(super) watcher: mpsc::UnboundedSender<Event>,
+    pub(super) journal: Option<Box<dyn Journal>>,
+    pub(super) attended: bool,
 }
 
-/// A run that has stopped.
-pub(crate) struct Stopped {
-    pub(crate) scheduler: Scheduler,
-    pub(crate) status: Status,
-    run: RunId,
-    reason: Option<String>,
-    usage: Usage,
-}
-
-impl Stopped {
-    pub(crate) fn summary(&self) -> Summary {
-        Summary {
-            run: self.run.clone(),
-            status: self.status,
-            reason: self.reason.clone(),
-            tasks: self.scheduler.tasks(),
-            values: self.scheduler.values(),
-            usage: self.usage,
-        }
-    }
+enum Message {
+    Note(Ticket, Note),
+    Order(Order),
 }
 
 impl Driver {
-    pub(super) fn new(
-        scheduler: Scheduler,
-        stage: Arc<Stage>,
-        inbox: mpsc::UnboundedReceiver<Message>,
-        log: Log,
-        busy: Duration,
-        attended: bool,
-    ) -> Self {
-        let time_left = stage.budget.time.map(|time| time.saturating_sub(busy));
-        let (receipts, usage, retrying) = Default::default();
-        let (spent, store_error) = (None, None);
-        Self {
-            scheduler,
-            stage,
-            inbox,
-            log,
-            attended,
-            time_left,
-            spent,
-            store_error,
-            receipts,
-            usage,
-            retrying,
+    pub(super) async fn run(mut self) -> Result<Conductor, Error> {
+        let driven = self.drive().await;
+        if let Err(cause) = &driven {
+            self.abandon(cause).await;
         }
+        // The run is let go of before the last event invites others to pick it up.
+        if let Some(journal) = self.journal.take() {
+            let _ = tokio::task::spawn_blocking(move || drop(journal)).await;
+        }
+        self.tell(SystemTime::now());
+        driven.map(|()| self.conductor).map_err(Error::Store)
     }
 
-    pub(super) async fn run(mut self) -> Result<Stopped, Error> {
-        self.check_budgets();
-        self.record_notices();
-        let mut starting = Vec::new();
+    /// Runs to the end of the sitting, or to the first fault of the store.
+    async fn drive(&mut self) -> Result<(), String> {
+        let (mut starting, mut receipts) = (Vec::new(), Vec::new());
         loop {
-            while let Some(ticket) = self.admit() {
-                starting.push(ticket);
-            }
+            self.conductor.events.wanted = !self.watcher.is_closed() || Event::is_traced();
+            starting.extend(std::iter::from_fn(|| self.conductor.poll_start()));
             // Results and starts go to disk together, before anything that depends on them begins.
-            self.commit().await;
-            starting.drain(..).for_each(|ticket| self.spawn(ticket));
-            if self.scheduler.running() == 0 && !self.stays_for_answers() {
-                return self.close().await;
+            let committed = self.commit().await;
+            for receipt in receipts.drain(..) {
+                let _ = Receipt::send(receipt, committed.clone().map_err(Error::Store));
             }
-            let first = self.receive().await;
-            first.into_iter().for_each(|message| self.handle(message));
-            for _ in 1..BATCH {
-                let Ok(message) = self.inbox.try_recv() else { break };
-                self.handle(message);
+            for ticket in starting.drain(..) {
+                match committed {
+                    Ok(_) => self.spawn(ticket),
+                    Err(_) => self.conductor.handle_note(ticket, Note::Ended(Outcome::Interrupted)),
+                }
+            }
+            committed?;
+            if self.conductor.scheduler().running() == 0
+                && !(self.attended && self.conductor.awaits_answers())
+            {
+                self.conductor.close();
+                return self.write(SystemTime::now()).await;
+            }
+            match self.receive().await {
+                Some(Message::Note(ticket, note)) => self.conductor.handle_note(ticket, note),
+                Some(Message::Order(order)) => receipts.extend(self.obey(order)),
+                None => {}
+            }
+            for (ticket, note) in std::iter::from_fn(|| self.notes.try_recv().ok()).take(BATCH) {
+                self.conductor.handle_note(ticket, note);
+            }
+            if self.conductor.is_stopping() {
+                self.stage.stop.cancel();
             }
         }
     }
 
-    fn is_stopping(&self) -> bool {
-        self.stage.stop.is_cancelled()
-    }
-
-    fn stays_for_answers(&self) -> bool {
-        self.attended
-            && self.spent.is_none()
-            && self.scheduler.status() == Status::Waiting
-            && !self.is_stopping()
-    }
-
-    fn admit(&mut self) -> Option<Ticket> {
-        let ticket = if self.is_stopping() { None } else { self.scheduler.poll_start() }?;
-        let (task, attempt) = (|| self.scheduler.id(ticket), self.scheduler.attempts(ticket));
-        let retrying = if self.retrying.is_empty() { None } else { self.retrying.remove(&ticket) };
-        self.log.entry(|| Entry::Started { task: task(), attempt });
-        self.log.event(|| EventKind::TaskStarted { task: task(), attempt, retrying });
-        Some(ticket)
-    }
-
-    fn spawn(&mut self, ticket: Ticket) {
-        if self.store_error.is_some() {
-            return self.scheduler.handle_outcome(ticket, crate::schedule::Outcome::Interrupted);
+    /// Carries out an order. An answer's receipt waits until the answer is durable.
+    fn obey(&mut self, order: Order) -> Option<Receipt> {
+        match order {
+            Order::Answer(task, answer, receipt) => {
+                match self.conductor.handle_answer(&task, answer) {
+                    Ok(()) => return Some(receipt),
+                    Err(why) => drop(receipt.send(Err(Error::Invalid(why)))),
+                }
+            }
+            Order::Leave => self.attended = false,
+            Order::Cancel | Order::Dropped => self.conductor.stop(None),
         }
-        let (stage, job) = (Arc::clone(&self.stage), self.scheduler.job(ticket));
-        // Two futures, so that a Rust task does not pay for the size of an agent's.
-        if job.briefing.is_some() {
-            tokio::spawn(async move {
-                let outcome = attempt::by_agent(&stage, ticket, job).await;
-                (stage.tell)(ticket, Note::Ended(outcome));
-            });
-        } else {
-            tokio::spawn(async move {
-                let outcome = attempt::by_rust(&stage, ticket, job).await;
-                (stage.tell)(ticket, Note::Ended(outcome));
-            });
-        }
-    }
-
-    async fn commit(&mut self) {
-        if let Err(error) = self.log.commit().await {
-            self.store_error = Some(error);
-            self.stage.stop.cancel();
-        }
-        for receipt in self.receipts.drain(..) {
-            let _ = receipt.send(self.store_error.clone().map(Error::Store).map_or(Ok(()), Err));
-        }
+        None
     }
 
     /// The next message, or `None` when the budget of time runs out first.
     async fn receive(&mut self) -> Option<Message> {
-        let counting = self.scheduler.running() > 0 && !self.is_stopping();
-        let Some(left) = self.time_left.filter(|_| counting) else {
-            return self.inbox.recv().await;
-        };
+        let Self { orders, notes, conductor, .. } = self;
+        let next = std::future::poll_fn(|cx| match orders.poll_recv(cx) {
+            std::task::Poll::Ready(Some(order)) => {
+                std::task::Poll::Ready(Some(Message::Order(order)))
+            }
+            _ => notes
+                .poll_recv(cx)
+                .map(|note| note.map(|(ticket, note)| Message::Note(ticket, note))),
+        });
+        let Some(left) = conductor.time_left() else { return next.await };
         let since = Instant::now();
-        let message = tokio::time::timeout(left, self.inbox.recv()).await;
-        self.time_left = Some(left.saturating_sub(since.elapsed()));
-        self.check_budgets();
+        let message = tokio::time::timeout(left, next).await;
+        conductor.handle_time(since.elapsed());
         message.ok().flatten()
     }
 
-    fn check_budgets(&mut self) {
-        if let (Some(Duration::ZERO), Some(time)) = (self.time_left, self.stage.budget.time) {
-            self.spent =
-                Some(format!("the budget of {} is spent", humantime::format_duration(time)));
-            self.stage.stop.cancel();
-        } else if let Some(reason) = self.stage.spent_budget() {
-            self.spent = Some(reason);
-            self.scheduler.hold_agents();
+    fn spawn(&self, ticket: Ticket) {
+        let (stage, job) = (Arc::clone(&self.stage), self.conductor.scheduler().job(ticket));
+        // Two futures, so that a Rust task does not pay for the size of an agent's.
+        if job.briefing.is_some() {
+            tokio::spawn(
+                async move { stage.end(ticket, attempt::by_agent(&stage, ticket, job).await) },
+            );
+        } else {
+            tokio::spawn(
+                async move { stage.end(ticket, attempt::by_rust(&stage, ticket, job).await) },
+            );
         }
     }
 
-    fn handle(&mut self, message: Message) {
-        match message {
-            Message::Note(ticket, note) => self.take_note(ticket, note),
-            Message::Answer(task, answer, receipt) => {
-                match self.scheduler.handle_answer(&task, self.stage.redactor.answer(answer)) {
-                    Ok(()) => self.receipts.push(receipt),
-                    Err(why) => drop(receipt.send(Err(Error::Invalid(why)))),
-                }
-            }
-            Message::Unattended => self.attended = false,
-            Message::Cancel => self.stage.stop.cancel(),
+    /// Events follow the entries made with them, so that nobody hears of what a crash could undo.
+    async fn commit(&mut self) -> Result<(), String> {
+        if !(self.conductor.entries.items.is_empty() && self.conductor.events.items.is_empty()) {
+            let time = SystemTime::now();
+            self.write(time).await?;
+            self.tell(time);
         }
-        self.record_notices();
+        Ok(())
     }
 
-    fn take_note(&mut self, ticket: Ticket, note: Note) {
-        let task = || self.scheduler.id(ticket);
-        match note {
-            Note::Output(text) => self.log.event(|| EventKind::TaskOutput { task: task(), text }),
-            Note::Requested { contract, brief } => {
-                self.log.entry(|| Entry::Requested { task: task(), contract, brief });
-            }
-            Note::Replied { reply, faults } => {
-                if !faults.is_empty() {
-                    self.log.event(|| EventKind::ReportRefused {
-                        task: task(),
-                        faults: faults.clone(),
-                    });
-                }
-                self.log.entry(|| Entry::Replied { task: task(), reply, faults });
-            }
-            Note::Spent(usage) => {
-                self.log.entry(|| Entry::Spent { task: task(), usage });
-                *self.usage.entry(ticket).or_default() += usage;
-                self.check_budgets();
-            }
-            Note::Ended(outcome) => self.scheduler.handle_outcome(ticket, outcome),
+    async fn write(&mut self, time: SystemTime) -> Result<(), String> {
+        let entries = &mut self.conductor.entries.items;
+        if let Some(mut journal) = self.journal.take_if(|_| !entries.is_empty()) {
+            let entries: Vec<_> = entries.drain(..).map(|entry| Timed { time, entry }).collect();
+            let write = tokio::task::spawn_blocking(move || (journal.append(&entries), journal));
+            let (written, journal) = write.await.map_err(|error| error.to_string())?;
+            self.journal = Some(journal);
+            written?;
+        }
+        Ok(())
+    }
+
+    fn tell(&mut self, time: SystemTime) {
+        for kind in std::mem::take(&mut self.conductor.events.items) {
+            Event { kind, time }.send(self.conductor.run(), &self.watcher);
         }
     }
 
-    fn record_notices(&mut self) {
-        while let Some(notice) = self.scheduler.poll_notice() {
-            self.log.notice(&notice, &self.scheduler);
-            match notice {
-                Notice::Waiting { ticket, wait, .. } if self.scheduler.is_waiting(ticket) => {
-                    let task = self.scheduler.id(ticket);
-                    self.log.event(|| EventKind::TaskWaiting { task, waiting: wait });
-                }
-                Notice::Retrying { ticket, cause } => drop(self.retrying.insert(ticket, cause)),
-                Notice::Finished { ticket, new: true } => self.record_ending(ticket),
-                Notice::Waiting { .. } | Notice::Answered { .. } | Notice::Finished { .. } => {}
-            }
+    /// Ends every attempt after a write has failed. Nothing more is written: a journal has no gaps.
+    async fn abandon(&mut self, cause: &str) {
+        self.stage.stop.cancel();
+        while self.conductor.scheduler().running() > 0
+            && let Some((ticket, note)) = self.notes.recv().await
+        {
+            self.conductor.handle_note(ticket, note);
         }
-    }
-
-    fn record_ending(&mut self, ticket: Ticket) {
-        let Some(ending) = self.scheduler.ending(ticket) else { return };
-        let task = || self.scheduler.id(ticket);
-        self.log.event(|| EventKind::TaskFinished {
-            task: task(),
-            state: ending.state(),
-            attempts: self.scheduler.attempts(ticket),
-            reason: ending.reason(),
-            summary: ending.summary(),
-            usage: self.usage.remove(&ticket).unwrap_or_default(),
-        });
-        if let Some(done) = ending.done().filter(|_| self.scheduler.is_planner(ticket)) {
-            let (diff, exclusions) = self.scheduler.planning().compare(&done.queue);
-            let (diff, exclusions) = (diff.map(Box::new), exclusions.map(Box::new));
-            self.log
-                .entry(|| Entry::Compared { diff: diff.clone(), exclusions: exclusions.clone() });
-            let events =
-                [diff.map(EventKind::GraphDiff), exclusions.map(EventKind::ExclusionsDiffer)];
-            events.into_iter().flatten().for_each(|event| self.log.event(|| event));
-        }
-    }
-
-    async fn close(mut self) -> Result<Stopped, Error> {
-        let (status, reason) = match (self.scheduler.status(), self.spent.take()) {
-            (ended @ (Status::Done | Status::Failed), _) => (ended, None),
-            (_, Some(budget)) => (Status::Failed, Some(budget)),
-            (_, None) if self.is_stopping() => (Status::Interrupted, None),
-            (open, None) => (open, None),
-        };
-        self.log.entry(|| {
-            let unstarted = self.scheduler.unstarted().into_iter();
-            let unstarted =
-                unstarted.map(|t| Unstarted { task: t.task, state: t.state, reason: t.reason });
-            Entry::Closed { status, reason: reason.clone(), unstarted: unstarted.collect() }
-        });
-        self.commit().await;
-        if let Some(error) = self.store_error {
-            let last =
-                EventKind::RunFinished { status: Status::Failed, reason: Some(error.clone()) };
-            self.log.finish(last).await;
-            return Err(Error::Store(error));
-        }
-        self.log.finish(EventKind::RunFinished { status, reason: reason.clone() }).await;
-        let (run, usage) = (self.stage.run.clone(), self.stage.usage());
-        Ok(Stopped { scheduler: self.scheduler, status, run, reason, usage })
+        let last =
+            EventKind::RunFinished { status: Status::Failed, reason: Some(cause.to_owned()) };
+        self.conductor.events.items = vec![last];
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::launch::{Launch, Prepared};
+use super::Launch;
 use crate::agent::Request;
+use crate::conduct::{Note, Terms};
 use crate::contract::{Schema, sample};
 use crate::data::Datum;
 use crate::schedule::{Done, Outcome};
@@ -24,16 +25,18 @@ pub struct DryRun {
 }
 
 impl Launch {
-    pub(crate) fn rehearse(mut self) -> Result<DryRun, Error> {
-        self.options.jobs = Some(usize::MAX);
-        let Prepared { mut scheduler, stage, .. } = self.prepare(false, true)?;
-        let flow = scheduler.flow();
+    pub(crate) fn rehearse(self) -> Result<DryRun, Error> {
+        let (jobs, budget) = (Some(usize::MAX), crate::Budget::default());
+        let terms = Terms { jobs, budget, rehearsal: true, ..self.options.terms() };
+        let (mut conductor, stage) = self.open(terms, false, Box::new(|_, _| {}))?;
+        conductor.events.wanted = false;
+        let flow = stage.given.flow();
         let mut tasks = Vec::new();
         let mut started = std::collections::VecDeque::new();
         loop {
-            started.extend(std::iter::from_fn(|| scheduler.poll_start()));
+            started.extend(std::iter::from_fn(|| conductor.poll_start()));
             let Some(ticket) = started.pop_front() else { break };
-            let job = scheduler.job(ticket);
+            let job = conductor.scheduler().job(ticket);
             let task = flow.node(job.node).task().unwrap_or(&Task::RUST);
             let dir = stage.own_dir(&job).or_else(|| stage.dir.clone());
             let composed = task.is_agent().then(|| request::compose(&stage, &job, dir));
@@ -50,7 +53,7 @@ impl Launch {
             };
             let queue = if task.planner { stage.planning().own_queue() } else { Vec::new() };
             let done = Done { value: task.owns.map(made_up), queue, ..Done::default() };
-            scheduler.handle_outcome(ticket, Outcome::Done(done));
+            conductor.handle_note(ticket, Note::Ended(Outcome::Done(done)));
         }
         let dropped = flow.tasks().filter(|&(id, _)| stage.resolved.is_dropped(id));
         Ok(DryRun {

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
-use tokio_util::sync::CancellationToken;
 
-use super::driver::{Message, Stopped};
+use crate::conduct::Conductor;
 use crate::glue::Keys;
 use crate::schedule::Answer;
 use crate::{Error, Event, Program, RunId, Signature, Status, Summary, TaskId};
@@ -41,10 +40,10 @@ impl<S: Signature> Run<S> {
     /// [`Control`] left to answer through. [`Error::Store`] if it could not be recorded.
     pub async fn finish(self) -> Result<S::Values, Error> {
         let stopped = self.handle.stopped().await?;
-        if stopped.status != Status::Done {
+        if stopped.verdict().0 != Status::Done {
             return Err(Error::Unfinished(Box::new(stopped.summary())));
         }
-        (self.program.glue.values)(&Keys(&|slot| stopped.scheduler.value(slot))).map_err(|why| {
+        (self.program.glue.values)(&Keys(&|slot| stopped.scheduler().value(slot))).map_err(|why| {
             Error::Invalid(format!("the run's values do not fit their types: {why}"))
         })
     }
@@ -73,25 +72,51 @@ impl<S: Signature> std::fmt::Debug for Run<S> {
     }
 }
 
-/// A [`Run`] without its types.
-pub(crate) struct Handle {
+/// A [`Run`] without its types. Any driver can stand behind it.
+#[doc(hidden)]
+pub struct Handle {
     pub(crate) control: Control,
     events: mpsc::UnboundedReceiver<Event>,
-    driver: JoinHandle<Result<Stopped, Error>>,
-    _cancel: CancelOnDrop,
+    driver: JoinHandle<Result<Conductor, Error>>,
+    _held: OnDrop,
 }
 
+/// What a host tells a driver.
+#[derive(Debug)]
+#[doc(hidden)]
+pub enum Order {
+    /// A person's word for a waiting task.
+    Answer(TaskId, Answer, Receipt),
+    /// Nobody is left who could answer.
+    Leave,
+    /// The host has cancelled the run.
+    Cancel,
+    /// The host has dropped its handle.
+    Dropped,
+}
+
+pub(super) type Receipt = oneshot::Sender<Result<(), Error>>;
+
 impl Handle {
-    pub(super) fn new(
+    /// Spawns a driver, which takes orders, sends events, and returns the sitting as it ended.
+    pub fn spawn<F>(
         id: RunId,
-        inbox: mpsc::UnboundedSender<Message>,
-        stop: CancellationToken,
-        events: mpsc::UnboundedReceiver<Event>,
-        driver: JoinHandle<Result<Stopped, Error>>,
-    ) -> Self {
-        let line = Line { inbox, stop };
-        let control = Control(Arc::new(Attendance { id, line: line.clone() }));
-        Self { control, events, driver, _cancel: CancelOnDrop(line) }
+        drive: impl FnOnce(mpsc::UnboundedReceiver<Order>, mpsc::UnboundedSender<Event>) -> F,
+    ) -> Self
+    where
+        F: Future<Output = Result<Conductor, Error>> + Send + 'static,
+    {
+        let (to_driver, orders) = mpsc::unbounded_channel();
+        let (watcher, events) = mpsc::unbounded_channel();
+        let control =
+            Control(Arc::new(Attendance { id, line: OnDrop(to_driver.clone(), || Order::Leave) }));
+        let driver = tokio::spawn(drive(orders, watcher));
+        Self { control, events, driver, _held: OnDrop(to_driver, || Order::Dropped) }
+    }
+
+    /// Gives the handle its program's types.
+    pub fn typed<S: Signature>(self, program: &'static Program<S>) -> Run<S> {
+        Run { program, handle: self }
     }
 
     pub(crate) async fn next_event(&mut self) -> Option<Event> {
@@ -102,8 +127,8 @@ impl Handle {
         Ok(self.stopped().await?.summary())
     }
 
-    async fn stopped(self) -> Result<Stopped, Error> {
-        let Self { control, events, driver, _cancel } = self;
+    async fn stopped(self) -> Result<Conductor, Error> {
+        let Self { control, events, driver, _held } = self;
         drop((control, events));
         driver
             .await
@@ -118,6 +143,12 @@ impl Handle {
 /// for it.
 #[derive(Clone)]
 pub struct Control(Arc<Attendance>);
+
+/// Lives for as long as somebody could answer.
+struct Attendance {
+    id: RunId,
+    line: OnDrop,
+}
 
 impl Control {
     /// The run's id.
@@ -147,12 +178,12 @@ impl Control {
 
     /// Ends every attempt under way, and stops the run as interrupted. What has finished is kept.
     pub fn cancel(&self) {
-        self.0.line.cancel();
+        self.0.line.send(Order::Cancel);
     }
 
     pub(crate) async fn give(&self, task: TaskId, answer: Answer) -> Result<(), Error> {
         let (receipt, received) = oneshot::channel();
-        self.0.line.send(Message::Answer(task, answer, receipt));
+        self.0.line.send(Order::Answer(task, answer, receipt));
         let over =
             || Error::Invalid(format!("run {} has stopped, and takes no more answers", self.id()));
         received.await.unwrap_or_else(|_| Err(over()))
@@ -160,7 +191,7 @@ impl Control {
 
     /// Lets the run stop as waiting, though controls are still alive.
     pub(crate) fn leave(&self) {
-        self.0.line.send(Message::Unattended);
+        self.0.line.send(Order::Leave);
     }
 }
 
@@ -170,41 +201,18 @@ impl std::fmt::Debug for Control {
     }
 }
 
-#[derive(Clone)]
-struct Line {
-    inbox: mpsc::UnboundedSender<Message>,
-    stop: CancellationToken,
-}
+/// A line to the driver that sends one last order when it is dropped.
+struct OnDrop(mpsc::UnboundedSender<Order>, fn() -> Order);
 
-impl Line {
+impl OnDrop {
     /// A run that has stopped needs no telling.
-    fn send(&self, message: Message) {
-        let _ = self.inbox.send(message);
-    }
-
-    /// The token ends the attempts at once, and the message wakes a driver that only waits.
-    fn cancel(&self) {
-        self.stop.cancel();
-        self.send(Message::Cancel);
+    fn send(&self, order: Order) {
+        let _ = self.0.send(order);
     }
 }
 
-/// Lives for as long as somebody could answer.
-struct Attendance {
-    id: RunId,
-    line: Line,
-}
-
-impl Drop for Attendance {
+impl Drop for OnDrop {
     fn drop(&mut self) {
-        self.line.send(Message::Unattended);
-    }
-}
-
-struct CancelOnDrop(Line);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
+        self.send(self.1());
     }
 }

@@ -5,14 +5,12 @@ mod driver;
 mod dry;
 mod handle;
 mod launch;
-mod log;
 #[cfg(feature = "sqlite")]
 mod resume;
 
 pub use self::builder::{RunBuilder, StateOf};
 pub use self::dry::DryRun;
-pub(crate) use self::handle::Handle;
-pub use self::handle::{Control, Run};
+pub use self::handle::{Control, Handle, Order, Run};
 pub(crate) use self::launch::{Launch, Options, folder};
 #[cfg(feature = "sqlite")]
 pub use self::resume::ResumeBuilder;

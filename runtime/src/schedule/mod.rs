@@ -49,7 +49,7 @@ impl Default for Rules {
 }
 
 /// One task or block in one pass through the blocks around it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Ticket(u32);
 
 /// Something that a driver should record and tell. What an earlier sitting recorded is not `new`.
@@ -83,7 +83,7 @@ pub struct Scheduler {
     flow: &'static Flow,
     layout: &'static Layout,
     rules: Rules,
-    resolved: Arc<Resolved>,
+    resolved: Resolved,
     edges: Arc<Edges>,
     plan: Plan,
     /// Empty until a task has to queue.
@@ -157,7 +157,7 @@ impl Scheduler {
             flow,
             layout,
             rules,
-            resolved: Arc::new(Resolved::new(flow, &given.known())),
+            resolved: Resolved::new(flow, &given.known()),
             edges: Arc::clone(&layout.edges),
             plan: Plan::default(),
             ranks: Vec::new(),

@@ -34,6 +34,8 @@ pub struct Answered {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Past {
     pub attempts: u32,
+    /// The retries used in the last sitting.
+    pub retries: u32,
     pub progress: Progress,
     pub ending: Option<Ending>,
 }
@@ -45,6 +47,10 @@ impl Progress {
 
     pub(crate) fn fails(&mut self, cause: String) {
         (self.failure, self.repairs, self.brought) = (Some(cause), Vec::new(), None);
+    }
+
+    pub(crate) fn is_cut_short(&mut self) {
+        self.resumes("the run was interrupted while this task was under way");
     }
 
     pub(crate) fn resumes(&mut self, reason: &str) {

@@ -106,6 +106,8 @@ pub enum Outcome {
     },
     /// The run stopped it. That is no fault of the task, which is pending again.
     Interrupted,
+    /// Whoever was making it has died. That is no fault of the task either, which starts again.
+    Lost,
 }
 
 /// What a task that is done leaves behind.

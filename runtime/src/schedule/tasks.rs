@@ -48,6 +48,10 @@ impl Scheduler {
             }
             Outcome::Failed { cause, .. } => self.fail(ticket, cause),
             Outcome::Interrupted => self.cell_mut(ticket).stage = Stage::Pending,
+            Outcome::Lost => {
+                self.progress(ticket).is_cut_short();
+                self.queue(ticket, task);
+            }
         }
         self.settle();
     }
@@ -97,16 +101,19 @@ impl Scheduler {
 
     pub(super) fn recall(&mut self, ticket: Ticket) {
         if let Some(past) = self.past(ticket) {
-            let (attempts, progress) = (past.attempts, Box::new(past.progress.clone()));
+            let (attempts, retries, progress) =
+                (past.attempts, past.retries, past.progress.clone());
             let cell = self.cell_mut(ticket);
-            (cell.attempts, cell.progress) = (attempts, Some(progress));
+            (cell.attempts, cell.retries, cell.progress) =
+                (attempts, retries, Some(progress.into()));
         }
     }
 
     /// Moves on a task whose turn has come and whose condition holds.
     pub(super) fn take_up(&mut self, ticket: Ticket, task: &Task) {
+        // A resume has cleared each failure that is to be tried again.
         if let Some(ending) = self.past(ticket).and_then(|past| past.ending.as_ref())
-            && ending.is_earned()
+            && (ending.is_earned() || matches!(ending, Ending::Failed { .. }))
             && ending.done().is_none_or(|done| done.told == self.told(ticket))
         {
             return self.end(ticket, ending.clone());

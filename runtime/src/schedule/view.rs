@@ -1,7 +1,5 @@
 //! Questions about a run's state. Nothing here changes it.
 
-use std::sync::Arc;
-
 use serde_json::{Map, Value};
 
 use super::{Ending, Scheduler, Skip, Stage, State, Ticket};
@@ -15,7 +13,7 @@ impl Scheduler {
         self.flow
     }
 
-    pub(crate) fn resolved(&self) -> &Arc<Resolved> {
+    pub(crate) fn resolved(&self) -> &Resolved {
         &self.resolved
     }
 

@@ -145,7 +145,9 @@ impl Parser<'_> {
             Some(options) => self.options(options, option),
             None if input.eat(";") => {}
             None => {
-                return Err(error(name, format!("`{name}` does not end")).help("add a `;` after it"));
+                return Err(
+                    error(name, format!("`{name}` does not end")).help("add a `;` after it")
+                );
             }
         }
         Ok(())
