@@ -1,4 +1,10 @@
 //! The programs that ship with preflow.
 
 pub mod detect;
+pub mod error_tracking;
+pub mod feature_flags;
+pub mod metrics;
+pub mod posthog;
+pub mod posthog_integration;
+pub mod replay_vision;
 mod text_file;

@@ -1,0 +1,102 @@
+//! `error-tracking`: exceptions sent to PostHog, with stack traces that a person can read.
+
+use crate::detect::{self, App, Framework, PackageManager};
+use crate::posthog::{Check, ExceptionHook, Package, Setup};
+
+preflow::flow! {
+    /// Sends an app's exceptions to PostHog, and uploads its source maps or debug symbols.
+    program error_tracking { detect: detect::project }
+
+    inputs {
+        /// The project token (`phc_…`), which is public. Without it, a blank is left to fill in.
+        project_token: Option<String>,
+        /// Where events are sent.
+        host: String = "https://us.i.posthog.com",
+        /// The failures that matter most, or which part of the app to cover.
+        focus: Option<String>,
+        /// The number in the PostHog project's address.
+        project_id: Option<String>,
+        /// With `project_id`, lets the run try one real upload.
+        personal_api_key: Option<Secret>,
+    }
+
+    traits {
+        framework: Framework = Unknown,
+        package_manager: PackageManager = Unknown,
+        apps: Vec<App> = [],
+        has_posthog: bool = false,
+        uploads_symbols: bool = false,
+    }
+
+    extern enum Framework {
+        Nextjs, Nuxt, Sveltekit, Astro, Angular, Vue, React, ReactRouter, TanstackRouter,
+        TanstackStart, ReactNative, Node, Web, Django, Flask, Fastapi, Python, Rails, Ruby, Laravel,
+        Wordpress, Php, Android, Swift, Flutter, Java, Dotnet, Elixir, Go, Rust, Unknown,
+    }
+    extern enum PackageManager { Pip, Unknown, .. }
+
+    /// How source maps or debug symbols reach PostHog.
+    struct Upload {
+        /// The command, run in the app's folder, that builds a release and uploads its symbols.
+        /// Null if the app runs from its source and has none.
+        command: Option<String>,
+        /// The folder that holds the built files, relative to the project's root.
+        output: Option<String>,
+        /// What the machine that runs the command needs, beyond the project's own dependencies.
+        needs: Vec<String>,
+    }
+
+    /// What the upload signs in with. It holds no secret's value.
+    struct Credentials {
+        /// The CI or hosting service that builds releases. Null if the project shows none.
+        builder: Option<String>,
+        variables: Vec<Variable>,
+        /// What the person has to do, in order.
+        steps: Vec<String>,
+    }
+
+    /// A variable in the environment of the release build.
+    struct Variable {
+        name: String,
+        /// Whether it belongs in the builder's store of secrets.
+        secret: bool,
+        /// Its value, if that is known and no secret.
+        value: Option<String>,
+    }
+
+    /// Where releases are built with the upload.
+    struct Pipeline {
+        /// The files that were changed, relative to the project's root.
+        files: Vec<String>,
+        /// What could not be done in the repository, for the person to do.
+        steps: Vec<String>,
+    }
+
+    planner plan -> setup: Setup;
+    task install(setup) -> packages: Vec<Package> { when: !traits.has_posthog, edits }
+    task init(setup) { when: !traits.has_posthog, edits }
+    task capture_exceptions(setup, packages?) -> hooks: Vec<ExceptionHook> { after: [init], edits }
+
+    task configure(setup) -> upload: Upload {
+        when: traits.uploads_symbols,
+        after: [capture_exceptions],
+        edits,
+    }
+    task credentials(setup) -> credentials: Credentials { when: traits.uploads_symbols }
+    task wire_ci(setup, upload, credentials) -> pipeline: Pipeline {
+        when: traits.uploads_symbols,
+        edits,
+    }
+    // It builds a release, which must not be made from files that `verify` is half way through.
+    task test_setup(setup, upload, credentials, pipeline) -> upload_checks: Vec<Check> {
+        when: traits.uploads_symbols,
+        exclusive,
+    }
+
+    // CI files have no bearing on whether the app sends its exceptions.
+    task verify(setup, hooks) -> checks: Vec<Check> { after: [editors - wire_ci], edits }
+
+    task report(
+        setup?, packages?, hooks?, upload?, credentials?, pipeline?, upload_checks?, checks?,
+    ) -> report: String { sink, always }
+}

@@ -1,0 +1,75 @@
+//! `feature-flags`: features behind PostHog flags, with no change for users until one is turned on.
+
+use crate::detect::{self, App, Framework, PackageManager};
+use crate::posthog::{Check, HostedWork, Package, Setup, Side};
+
+preflow::flow! {
+    /// Puts features of an app behind PostHog feature flags.
+    program feature_flags { detect: detect::project }
+
+    inputs {
+        /// The project token (`phc_…`), which is public. Without it, a blank is left to fill in.
+        project_token: Option<String>,
+        /// Where events are sent.
+        host: String = "https://us.i.posthog.com",
+        /// What to put behind a flag. Without it, one good candidate is chosen.
+        focus: Option<String>,
+    }
+
+    traits {
+        framework: Framework = Unknown,
+        package_manager: PackageManager = Unknown,
+        apps: Vec<App> = [],
+        has_posthog: bool = false,
+    }
+
+    extern enum Framework {
+        Nextjs, Nuxt, Sveltekit, Astro, Angular, Vue, React, ReactRouter, TanstackRouter,
+        TanstackStart, ReactNative, Node, Web, Django, Flask, Fastapi, Python, Rails, Ruby, Laravel,
+        Wordpress, Php, Android, Swift, Flutter, Java, Dotnet, Elixir, Go, Rust, Unknown,
+    }
+    extern enum PackageManager { Pip, Unknown, .. }
+
+    /// A boolean flag. Off, missing or unreachable, the app does what it does today.
+    struct FeatureFlag {
+        /// The exact key, in the code and in PostHog.
+        key: String,
+        purpose: Purpose,
+        /// Where it is evaluated.
+        side: Side,
+        /// The files that branch on it, relative to the project's root.
+        files: Vec<String>,
+        /// What users get today.
+        when_off: String,
+        /// What they get instead.
+        when_on: String,
+    }
+
+    enum Purpose {
+        /// On, it shows something that users do not get yet.
+        Release,
+        /// On, it stops something that users get today.
+        KillSwitch,
+    }
+
+    /// A flag's state in PostHog.
+    struct HostedFlag {
+        key: String,
+        /// Whether PostHog already had a flag of this key that is on for anyone.
+        already_on: bool,
+        hosted: HostedWork,
+    }
+
+    /// The code that branches on one flag.
+    struct Gate { key: String, files: Vec<String>, checks: Vec<Check> }
+
+    planner plan -> setup: Setup;
+    task install(setup) -> packages: Vec<Package> { when: !traits.has_posthog, edits }
+    task init(setup) { when: !traits.has_posthog, edits }
+
+    task choose(setup) -> chosen: Vec<FeatureFlag> { after: [install, init] }
+    task create(chosen) -> created: Vec<HostedFlag>;
+    task gate_code(setup, chosen, created) -> gates: Vec<Gate> { edits }
+
+    task report(setup?, packages?, chosen?, created?, gates?) -> report: String { sink, always }
+}

@@ -1,0 +1,4 @@
+//! The five programs that set up PostHog.
+
+mod prompts;
+mod runs;

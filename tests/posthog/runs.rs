@@ -1,0 +1,203 @@
+//! Each program from start to end, with scripted replies.
+
+use preflow::testing::{Line, Script};
+use preflow::{EventKind, RunBuilder, Signature, State, Status, Summary};
+use preflow_programs::{
+    error_tracking, feature_flags, metrics, posthog_integration, replay_vision,
+};
+use serde_json::{Value, json};
+
+/// Runs to the end, and refuses whatever asks for approval.
+async fn declining<S: Signature<State = ()>>(run: RunBuilder<S>, script: &Script) -> Summary {
+    let mut run = run.agent(script.clone()).start().await.unwrap();
+    while let Some(event) = run.next_event().await {
+        if let EventKind::TaskWaiting { task, .. } = event.kind {
+            run.control().reject(task).await.unwrap();
+        }
+    }
+    run.summary().await.unwrap()
+}
+
+fn integration() -> RunBuilder<posthog_integration::ProgramSignature> {
+    let traits = posthog_integration::Traits { has_data_sources: true, ..Default::default() };
+    posthog_integration::PROGRAM.run(Default::default()).traits(traits)
+}
+
+fn tasks_that_are(state: State, summary: &Summary) -> Vec<String> {
+    let tasks = summary.tasks.iter().filter(|task| task.state == state);
+    tasks.map(|task| task.task.to_string()).collect()
+}
+
+#[track_caller]
+fn assert_all_done(summary: &Summary, tasks: usize) {
+    assert_eq!(summary.status, Status::Done, "{summary}");
+    assert_eq!((tasks_that_are(State::Done, summary).len(), summary.tasks.len()), (tasks, tasks));
+}
+
+#[track_caller]
+fn assert_told(script: &Script, task: &str, text: &str) {
+    let request = script.requests_for(task).pop().unwrap().text();
+    assert!(request.contains(text), "`{task}` was not told {text:?}:\n{request}");
+}
+
+fn event(name: &str) -> Value {
+    json!({"name": name, "meaning": "It happened.", "side": "server", "file": "app.js", "properties": []})
+}
+
+fn service(name: &str, exporter: &str) -> Value {
+    json!({"name": name, "path": name, "exporter": exporter, "start": null, "checks": []})
+}
+
+#[tokio::test]
+async fn the_integration_builds_its_dashboard_from_the_captured_events() {
+    let script = Script::sampling()
+        .on("capture", Line::value([event("book_listed"), event("book_borrowed")]))
+        .on("report", Line::text("# PostHog is set up"));
+    let summary = declining(integration().approve_all(), &script).await;
+
+    assert_all_done(&summary, 12);
+    assert_told(&script, "dashboard", "- `book_listed`: It happened.\n- `book_borrowed`: It");
+    assert_eq!(summary.values["report"], "# PostHog is set up");
+}
+
+#[tokio::test]
+async fn a_declined_warehouse_is_skipped() {
+    let script = Script::sampling();
+    let summary = declining(integration(), &script).await;
+
+    assert_eq!(summary.status, Status::Done);
+    assert_eq!(tasks_that_are(State::Skipped, &summary), ["warehouse"]);
+    assert!(script.requests_for("warehouse").is_empty());
+    assert_told(&script, "report", "No warehouse source was prepared.");
+}
+
+#[tokio::test]
+async fn a_failed_optional_task_costs_only_itself() {
+    let script = Script::sampling().on("ai-observability", Line::blocked("no wrapper fits"));
+    let summary = declining(integration().approve_all(), &script).await;
+
+    assert_eq!(summary.status, Status::Done);
+    assert_eq!(tasks_that_are(State::Failed, &summary), ["ai-observability"]);
+    assert_eq!(tasks_that_are(State::Done, &summary).len(), 11);
+    assert_told(&script, "review", "`model_calls` is absent");
+    assert_told(&script, "report", "no wrapper fits");
+}
+
+#[tokio::test]
+async fn a_late_failure_still_gets_an_account_of_the_edits() {
+    let script = Script::sampling()
+        .on("capture", Line::value([event("book_listed")]).handoff("Edited app.js."))
+        .on("review", Line::blocked("the app no longer starts"));
+    let summary = declining(integration(), &script).await;
+
+    assert_eq!(summary.status, Status::Failed);
+    assert!(summary.values.contains_key("report"));
+    for text in ["the app no longer starts", "book_listed", "Edited app.js."] {
+        assert_told(&script, "report", text);
+    }
+}
+
+#[tokio::test]
+async fn a_planner_that_finds_no_app_stops_every_edit() {
+    let script = Script::sampling().on("plan", Line::blocked("the folder holds no app"));
+    let summary = declining(integration(), &script).await;
+
+    assert_eq!(summary.status, Status::Failed);
+    assert_eq!(tasks_that_are(State::Done, &summary), ["report"]);
+    assert!(script.requests().iter().all(|request| !request.edits));
+}
+
+#[tokio::test]
+async fn error_tracking_keeps_the_personal_key_out_of_every_request() {
+    const KEY: &str = "a-made-up-personal-key";
+    let inputs =
+        error_tracking::Inputs { personal_api_key: Some(KEY.into()), ..Default::default() };
+    let traits = error_tracking::Traits { uploads_symbols: true, ..Default::default() };
+    let upload = json!({"command": "npm run release", "output": "dist", "needs": []});
+    let script = Script::sampling().on("configure", Line::value(upload));
+    let summary = declining(error_tracking::PROGRAM.run(inputs).traits(traits), &script).await;
+
+    assert_all_done(&summary, 10);
+    assert_told(&script, "wire-ci", "```sh\nnpm run release\n```");
+    assert!(script.requests().iter().all(|request| !request.text().contains(KEY)));
+    let (variable, _) = &script.requests_for("test-setup")[0].secrets[0];
+    assert_told(&script, "test-setup", &format!("`{variable}`"));
+}
+
+#[tokio::test]
+async fn an_app_with_nothing_to_upload_keeps_its_pipeline() {
+    let traits = error_tracking::Traits { uploads_symbols: true, ..Default::default() };
+    let script =
+        Script::sampling().on("configure", Line::value(json!({"command": null, "needs": []})));
+    let run = error_tracking::PROGRAM.run(Default::default()).traits(traits);
+
+    assert_all_done(&declining(run, &script).await, 10);
+    assert_told(&script, "wire-ci", "Edit nothing.");
+    assert_told(&script, "test-setup", "Run nothing.");
+    assert_told(&script, "report", "Leave out any steps about a key.");
+}
+
+#[tokio::test]
+async fn a_flag_is_created_and_gated_under_one_key() {
+    let flag = json!({
+        "key": "bulk-export", "purpose": "release", "side": "server", "files": ["app.py"],
+        "when_off": "No export.", "when_on": "An export.",
+    });
+    let script = Script::sampling().on("choose", Line::value([flag]));
+
+    assert_all_done(&declining(feature_flags::PROGRAM.run(Default::default()), &script).await, 7);
+    assert_told(&script, "create", "- `bulk-export`. When on: An export.");
+    assert_told(&script, "gate-code", "bulk-export");
+}
+
+#[tokio::test]
+async fn with_no_flag_chosen_nothing_is_created_or_gated() {
+    let script = Script::sampling().on("choose", Line::value(json!([])));
+
+    assert_all_done(&declining(feature_flags::PROGRAM.run(Default::default()), &script).await, 7);
+    assert_told(&script, "create", "nothing to create");
+    assert_told(&script, "gate-code", "nothing to gate");
+}
+
+#[tokio::test]
+async fn each_service_is_told_only_of_its_own_exporter() {
+    let services = [service("api", "posthog_node"), service("worker", "posthog_python")];
+    let script = Script::sampling().on("plan", Line::value(services));
+
+    assert_all_done(&declining(metrics::PROGRAM.run(Default::default()), &script).await, 6);
+    for (task, own, other) in
+        [("verify-sdk[0]", "`posthog-node`", "PyPI"), ("verify-sdk[1]", "PyPI", "`posthog-node`")]
+    {
+        let prompt = &script.requests_for(task)[0].contract;
+        assert!(prompt.contains(own) && !prompt.contains(other), "{prompt}");
+    }
+}
+
+#[tokio::test]
+async fn one_service_failing_leaves_the_other_finished_and_reported() {
+    let services = [service("api", "posthog_node"), service("worker", "open_telemetry")];
+    let script = Script::sampling()
+        .on("plan", Line::value(services))
+        .on("verify-sdk[0]", Line::blocked("no release fits"))
+        .on("instrument-metrics[1]", Line::done().handoff("Added jobs.duration."));
+    let summary = declining(metrics::PROGRAM.run(Default::default()), &script).await;
+
+    assert_eq!(summary.status, Status::Failed);
+    assert_eq!(tasks_that_are(State::Unreached, &summary), ["instrument-metrics[0]"]);
+    assert_told(&script, "report", "no release fits");
+    assert_told(&script, "report", "Added jobs.duration.");
+}
+
+#[tokio::test]
+async fn the_scanners_are_written_from_what_the_replay_shows() {
+    let replay = json!({
+        "product": "Cooks save recipes.", "journeys": [], "hidden": [], "checks": [],
+        "hosted": {"confirmed": false, "steps": []},
+    });
+    let script = Script::sampling().on("enable-replay", Line::value(replay));
+
+    assert_all_done(&declining(replay_vision::PROGRAM.run(Default::default()), &script).await, 8);
+    for scanner in ["broken-experiences", "user-frustration", "session-summaries"] {
+        assert_told(&script, &format!("scan-{scanner}"), "Cooks save recipes.");
+    }
+}
