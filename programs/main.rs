@@ -1,3 +1,15 @@
 //! The `preflow` command.
 
-fn main() {}
+use std::process::ExitCode;
+
+use preflow_programs as programs;
+
+fn main() -> ExitCode {
+    preflow::cli::main(&[
+        &programs::posthog_integration::PROGRAM,
+        &programs::error_tracking::PROGRAM,
+        &programs::feature_flags::PROGRAM,
+        &programs::metrics::PROGRAM,
+        &programs::replay_vision::PROGRAM,
+    ])
+}

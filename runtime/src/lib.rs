@@ -1,6 +1,8 @@
 //! Agent programs whose task graph and prompts are checked at compile time.
 
 pub mod agent;
+#[cfg(feature = "cli")]
+pub mod cli;
 #[cfg(feature = "process")]
 pub mod process;
 pub mod testing;
@@ -11,6 +13,8 @@ mod condition;
 mod contract;
 mod error;
 mod event;
+#[cfg(feature = "cli")]
+mod graph;
 #[cfg(feature = "http")]
 mod http;
 mod id;

@@ -10,6 +10,8 @@
 
 mod command_line;
 mod env;
+#[cfg(feature = "cli")]
+pub(crate) mod host;
 mod output;
 mod tree;
 

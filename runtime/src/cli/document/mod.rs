@@ -1,0 +1,133 @@
+//! A file of JSON, TOML or YAML that a user wrote, whose every fault is shown at its line.
+
+mod probe;
+mod text;
+
+use std::fmt::Display;
+use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
+
+use serde::de::{DeserializeOwned, DeserializeSeed};
+
+use self::probe::Probe;
+pub(super) use self::text::read_text;
+use super::Failure;
+use crate::wording;
+
+pub(super) struct Document {
+    path: PathBuf,
+    text: String,
+    format: Format,
+}
+
+#[derive(Clone, Copy)]
+enum Format {
+    Json,
+    Toml,
+    Yaml,
+}
+
+/// What a parser refused, and at which line and column.
+struct Fault {
+    message: String,
+    place: Option<(usize, usize)>,
+}
+
+impl Document {
+    /// The format goes by the extension, or else by the first line that says anything.
+    pub(super) fn read(path: &Path) -> Result<Self, Failure> {
+        let text = read_text(path)?;
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let first =
+            text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
+        let mark = first.and_then(|line| line.chars().find(|c| "{[=:".contains(*c)));
+        let format = match (extension.to_str(), first, mark) {
+            // TOML is the one format in which nothing at all is an empty table.
+            (_, None, _) | (Some("toml"), ..) => Format::Toml,
+            (Some("json"), ..) => Format::Json,
+            (Some("yaml" | "yml"), ..) => Format::Yaml,
+            (.., Some('{')) => Format::Json,
+            (.., Some('[' | '=')) => Format::Toml,
+            _ => Format::Yaml,
+        };
+        Ok(Self { path: path.to_owned(), text, format })
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, Failure> {
+        let parsed = self.deserialize(PhantomData);
+        parsed.map_err(|Fault { message, place }| self.refuse(place, reworded(&message)))
+    }
+
+    /// A fault that was found after parsing, shown at the last of these nested keys.
+    pub(super) fn refuse_key(&self, keys: &[&str], message: impl Display) -> Failure {
+        self.refuse(self.deserialize(Probe(keys)).err().and_then(|fault| fault.place), message)
+    }
+
+    /// No excerpt is shown, since the line may hold a credential.
+    fn refuse(&self, place: Option<(usize, usize)>, message: impl Display) -> Failure {
+        let place = place.map(|(line, column)| format!(":{line}:{column}")).unwrap_or_default();
+        Failure::usage(format!("{}{place}: {message}", self.path.display()))
+    }
+
+    fn deserialize<T, S>(&self, seed: S) -> Result<T, Fault>
+    where
+        S: for<'de> DeserializeSeed<'de, Value = T>,
+    {
+        let text = self.text.as_str();
+        match self.format {
+            Format::Json => {
+                let mut json = serde_json::Deserializer::from_str(text);
+                let value =
+                    seed.deserialize(&mut json).and_then(|value| json.end().map(|()| value));
+                value.map_err(|why| Fault::new(&why, Some((why.line(), why.column().max(1)))))
+            }
+            Format::Toml => {
+                let value = toml::Deserializer::parse(text).and_then(|toml| seed.deserialize(toml));
+                value.map_err(|why| {
+                    Fault::new(why.message(), why.span().map(|at| self.place(at.start)))
+                })
+            }
+            Format::Yaml => {
+                let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+                let value =
+                    serde_saphyr::with_deserializer_from_str_with_options(text, options, |yaml| {
+                        seed.deserialize(yaml)
+                    });
+                value.map_err(|why| {
+                    let place = why.location().map(|at| (at.line() as usize, at.column() as usize));
+                    Fault::new(
+                        why.render_with_formatter(&serde_saphyr::UserMessageFormatter),
+                        place,
+                    )
+                })
+            }
+        }
+    }
+
+    fn place(&self, offset: usize) -> (usize, usize) {
+        let before = &self.text[..self.text.floor_char_boundary(offset)];
+        let column = before.chars().rev().take_while(|&c| c != '\n').count();
+        (before.matches('\n').count() + 1, column + 1)
+    }
+}
+
+impl Fault {
+    fn new(message: impl Display, place: Option<(usize, usize)>) -> Self {
+        let message = message.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what);
+        Self { message: wording::shorten(message.trim(), 600), place }
+    }
+}
+
+/// Gives serde's list of the expected fields the nearest name.
+fn reworded(message: &str) -> String {
+    let mut names = message.split('`').skip(1).step_by(2);
+    match names.next() {
+        Some(name) if message.starts_with("unknown field") => wording::unknown("key", name, names),
+        _ => message.replace("missing field", "missing key"),
+    }
+}

@@ -1,0 +1,52 @@
+//! The folder where the command line keeps its config, its runs and the folders that it trusts.
+
+use std::path::{Path, PathBuf};
+
+use super::Failure;
+use crate::Store;
+
+/// `PREFLOW_HOME`, or else `~/.preflow`. It need not exist.
+pub(super) struct Home(PathBuf);
+
+impl Home {
+    pub(super) fn find() -> Result<Self, Failure> {
+        let named = std::env::var_os("PREFLOW_HOME").filter(|path| !path.is_empty());
+        let path = named.map_or_else(|| "~/.preflow".into(), PathBuf::from);
+        match expand(&path) {
+            Some(path) => absolute(&path).map(Self),
+            None => Err(Failure::usage("there is no home folder; set PREFLOW_HOME")),
+        }
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub(super) fn store(&self) -> Result<Store, Failure> {
+        Ok(Store::open(self.create()?.join("runs.db"))?)
+    }
+
+    /// Makes the folder if it is not there, for its owner alone.
+    pub(super) fn create(&self) -> Result<&Path, Failure> {
+        crate::process::host::create_private_folder(&self.0).map_err(|why| {
+            let path = self.0.display();
+            Failure::failed(format!(
+                "cannot make {path}: {why}; PREFLOW_HOME can name another folder"
+            ))
+        })?;
+        Ok(&self.0)
+    }
+}
+
+/// Puts the user's home folder in place of a leading `~`.
+pub(super) fn expand(path: &Path) -> Option<PathBuf> {
+    match path.strip_prefix("~") {
+        Ok(rest) => Some(std::env::home_dir()?.join(rest)),
+        Err(_) => Some(path.to_owned()),
+    }
+}
+
+/// A path that means the same from any folder.
+pub(super) fn absolute(path: &Path) -> Result<PathBuf, Failure> {
+    std::path::absolute(path).map_err(|why| Failure::usage(format!("{}: {why}", path.display())))
+}

@@ -1,0 +1,106 @@
+//! The command line, for any binary that has programs.
+
+mod agent;
+mod args;
+mod config;
+mod describe;
+mod document;
+mod failure;
+mod graph;
+mod home;
+mod inert;
+mod output;
+mod progress;
+mod run;
+mod values;
+mod warnings;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{CommandFactory, Parser};
+
+use self::args::{Cli, Command};
+use self::config::Config;
+use self::failure::{Exit, Failure, Outcome};
+use self::home::Home;
+use crate::{AnyProgram, wording};
+
+/// Runs the command that the process was given, and returns its exit code.
+///
+/// Warnings that are sent to `tracing` go to stderr, unless a subscriber has been set already.
+pub fn main(programs: &[&'static dyn AnyProgram]) -> ExitCode {
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => {
+            warnings::install();
+            dispatch(cli.command, Programs(programs))
+        }
+        Err(usage) => {
+            // A reader that has gone away needs no help.
+            let _ = usage.print();
+            Ok(if usage.use_stderr() { Exit::Usage } else { Exit::Done })
+        }
+    };
+    outcome.unwrap_or_else(Failure::report).into()
+}
+
+fn dispatch(command: Command, programs: Programs<'_>) -> Outcome {
+    match command {
+        Command::List(args) => describe::list(&args, programs),
+        Command::Run(args) => run::start(&args, programs),
+        Command::Resume(args) => run::resume(&args, programs),
+        Command::Graph(args) => graph::show(&args, programs),
+        Command::Detect(args) => describe::detect(&args, programs),
+        Command::Trust(args) => config::trust(&args),
+        Command::Completions { shell } => completions(shell, programs),
+    }
+}
+
+/// Writes a completion script that knows the names of the programs.
+fn completions(shell: clap_complete::Shell, programs: Programs<'_>) -> Outcome {
+    fn offer(command: clap::Command, names: &[&'static str]) -> clap::Command {
+        let offered = |arg: clap::Arg| match arg.get_id().as_str() {
+            "program" => arg.value_parser(names.to_vec()),
+            _ => arg,
+        };
+        command.mut_args(offered).mut_subcommands(|command| offer(command, names))
+    }
+    let mut command = offer(Cli::command(), &Vec::from_iter(programs.names()));
+    let binary = std::env::args_os().next().map(std::path::PathBuf::from).unwrap_or_default();
+    let binary = binary.file_stem().map_or("preflow".into(), |name| name.to_string_lossy());
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, binary, &mut script);
+    output::print_bytes(&script)?;
+    Ok(Exit::Done)
+}
+
+/// The programs of this binary.
+#[derive(Clone, Copy)]
+struct Programs<'a>(&'a [&'static dyn AnyProgram]);
+
+impl Programs<'_> {
+    fn iter(self) -> impl Iterator<Item = &'static dyn AnyProgram> {
+        self.0.iter().copied()
+    }
+
+    fn names(self) -> impl Iterator<Item = &'static str> {
+        self.iter().map(|program| program.flow().name)
+    }
+
+    /// The program of a name, in either spelling.
+    fn find(self, name: &str) -> Result<&'static dyn AnyProgram, Failure> {
+        let spelled = name.replace('_', "-");
+        let found = self.iter().find(|program| program.flow().name == spelled);
+        found.ok_or_else(|| Failure::usage(wording::unknown("program", name, self.names())))
+    }
+}
+
+/// Runs a future on a tokio runtime of its own, which only the commands that need one pay for.
+fn block_on<T>(future: impl Future<Output = T>) -> Result<T, Failure> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build();
+    let runtime = runtime.map_err(|why| Failure::failed(format!("cannot start tokio: {why}")))?;
+    let result = runtime.block_on(future);
+    // A blocking task that ignores its cancellation must not keep the process alive.
+    runtime.shutdown_timeout(Duration::from_millis(500));
+    Ok(result)
+}

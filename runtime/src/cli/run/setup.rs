@@ -1,0 +1,96 @@
+//! What a run needs besides its values: prompts, an agent and secrets.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::ask;
+use crate::agent::AnyAgent;
+use crate::cli::{Config, Failure, Home, agent, values};
+use crate::given::{Blocks, Given};
+use crate::prompts::Prompts;
+use crate::resolve::Resolved;
+use crate::table::Flow;
+use crate::{Secret, secret};
+
+/// `--prompts`.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Source {
+    /// The program itself
+    #[default]
+    Bundle,
+    /// The config's prompts.url, or the program itself if that fails
+    Remote,
+}
+
+/// The choices that a resume repeats unless it is given others. Their JSON is a stored format.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Kept {
+    #[serde(flatten)]
+    pub(super) agent: agent::Choice,
+    pub(super) config: Option<PathBuf>,
+    pub(super) prompts: Source,
+    pub(super) record: Option<PathBuf>,
+}
+
+impl Kept {
+    pub(super) fn to_json(&self) -> Result<Value, Failure> {
+        serde_json::to_value(self).map_err(Failure::usage)
+    }
+
+    /// The agent, if the run needs one. One that the user has just `named` is checked in any case.
+    pub(super) fn agent(
+        &self,
+        given: &Given,
+        named: bool,
+        config: &Config,
+        home: &Home,
+    ) -> Result<Option<AnyAgent>, Failure> {
+        let flow = given.flow();
+        let resolved = Resolved::new(flow, &given.known());
+        let needed = flow.tasks().find(|&(id, task)| task.is_agent() && !resolved.is_dropped(id));
+        if needed.is_none() && !named {
+            return Ok(None);
+        }
+        match (self.agent.build(config, home, self.record.as_deref())?, needed) {
+            (None, Some((task, _))) => Err(agent::missing(flow.node(task).name, config)),
+            (agent, _) => Ok(agent),
+        }
+    }
+}
+
+pub(super) fn prompts(
+    _flow: &'static Flow,
+    _config: &Config,
+    _home: &Home,
+    _source: Source,
+) -> Result<Prompts, Failure> {
+    Ok(Prompts::default())
+}
+
+/// Takes each secret from its variable, or else asks for it on a terminal. A resume has just those
+/// that the run had `before`, since a condition may test for one.
+pub(super) fn gather_secrets(given: &mut Given, before: Option<&Blocks>) -> Result<(), Failure> {
+    let flow = given.flow();
+    for (id, slot) in values::secrets(flow) {
+        let required = !slot.is_optional() || before.is_some_and(|before| before.had_secret(slot));
+        if before.is_some() && !required {
+            continue;
+        }
+        match values::secret_from_environment(slot).or_else(|| ask::secret(slot, required)) {
+            Some(text) => given.set_secret(id, Secret::new(text)),
+            None if !required => {}
+            None => {
+                let (name, variable) = (slot.name, secret::variable(slot.name));
+                let program = flow.name;
+                return Err(Failure::usage(format!(
+                    "`{program}` needs the secret input `{name}`: set {variable}"
+                )));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! A drawing as the source of a diagram, for Mermaid and for Graphviz.
+
+use std::fmt::Write;
+
+use super::{Drawing, Node, Role, Scopes};
+
+pub(crate) fn mermaid(drawing: &Drawing) -> String {
+    let mut text = "flowchart TD\n".to_owned();
+    let scopes = drawing.scopes();
+    mermaid_nodes(drawing, &scopes, &scopes.top, "    ", &mut text);
+    let id = |at| mermaid_id(drawing, at);
+    for (later, after) in drawing.direct().iter().enumerate() {
+        text.extend(
+            after.iter().map(|&earlier| format!("    {} --> {}\n", id(earlier), id(later))),
+        );
+    }
+    for (at, _) in drawing.nodes.iter().enumerate().filter(|(_, node)| node.optional) {
+        let _ = writeln!(text, "    style {} stroke-dasharray: 5 4", id(at));
+    }
+    text
+}
+
+/// The suffix keeps a task named `end`, `style` or `class` from being read as a keyword.
+fn mermaid_id(drawing: &Drawing, at: usize) -> String {
+    let node = &drawing.nodes[at];
+    let name = if node.is_block() { "block" } else { &node.name };
+    format!("{}_{at}", name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"))
+}
+
+fn mermaid_nodes(
+    drawing: &Drawing,
+    scopes: &Scopes,
+    nodes: &[usize],
+    indent: &str,
+    text: &mut String,
+) {
+    let escape = |line: String| {
+        let entity =
+            |c: char| if "\"#&<>`$%*\\".contains(c) { format!("#{};", c as u32) } else { c.into() };
+        line.chars().map(entity).collect::<String>()
+    };
+    for &at in nodes {
+        let (node, id) = (&drawing.nodes[at], mermaid_id(drawing, at));
+        let label = lines(node).map(escape).collect::<Vec<_>>().join(if node.is_block() {
+            " "
+        } else {
+            "<br>"
+        });
+        let _ = match node.role {
+            Role::Agent => writeln!(text, "{indent}{id}(\"{label}\")"),
+            Role::Rust => writeln!(text, "{indent}{id}[\"{label}\"]"),
+            Role::Planner => writeln!(text, "{indent}{id}{{{{\"{label}\"}}}}"),
+            Role::Block => {
+                let _ = writeln!(text, "{indent}subgraph {id} [\"{label}\"]");
+                mermaid_nodes(drawing, scopes, &scopes.inside[at], &format!("{indent}    "), text);
+                writeln!(text, "{indent}end")
+            }
+        };
+    }
+}
+
+pub(crate) fn dot(drawing: &Drawing) -> String {
+    let mut text = format!("digraph {} {{\n", quoted(&drawing.title));
+    text += "    compound=true;\n    graph [fontname=\"Helvetica\"];\n";
+    text += "    node [shape=box, fontname=\"Helvetica\"];\n";
+    let scopes = drawing.scopes();
+    dot_nodes(drawing, &scopes, &scopes.top, "    ", &mut text);
+
+    // An edge of a cluster is one of a task inside, clipped at the cluster's border.
+    let end = |at: usize, clip: &str, pick: fn(&[usize]) -> Option<&usize>| {
+        let inwards = std::iter::successors(Some(at), |&at| pick(&scopes.inside[at]).copied());
+        let task = &drawing.nodes[inwards.last().unwrap_or(at)];
+        (quoted(&task.name), drawing.nodes[at].is_block().then(|| format!("{clip}=cluster_{at}")))
+    };
+    for (later, after) in drawing.direct().iter().enumerate() {
+        for &earlier in after {
+            let (tail, tail_clip) = end(earlier, "ltail", <[usize]>::last);
+            let (head, head_clip) = end(later, "lhead", <[usize]>::first);
+            let clips = tail_clip.into_iter().chain(head_clip).collect::<Vec<_>>().join(", ");
+            let clips = if clips.is_empty() { clips } else { format!(" [{clips}]") };
+            let _ = writeln!(text, "    {tail} -> {head}{clips};");
+        }
+    }
+    text + "}\n"
+}
+
+fn dot_nodes(drawing: &Drawing, scopes: &Scopes, nodes: &[usize], indent: &str, text: &mut String) {
+    for &at in nodes {
+        let node = &drawing.nodes[at];
+        let label = quoted(&lines(node).collect::<Vec<_>>().join("\n"));
+        if node.is_block() {
+            let _ = writeln!(text, "{indent}subgraph cluster_{at} {{\n{indent}    label={label};");
+            dot_nodes(drawing, scopes, &scopes.inside[at], &format!("{indent}    "), text);
+            let _ = writeln!(text, "{indent}}}");
+            continue;
+        }
+        let line = if node.optional { "dashed" } else { "solid" };
+        let look = match node.role {
+            Role::Agent => format!("style=\"rounded,{line}\""),
+            Role::Planner => format!("shape=hexagon, style={line}"),
+            Role::Rust | Role::Block => format!("style={line}"),
+        };
+        let _ = writeln!(text, "{indent}{} [label={label}, {look}];", quoted(&node.name));
+    }
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+}
+
+fn lines(node: &Node) -> impl Iterator<Item = String> {
+    [node.name.clone()].into_iter().chain(node.captions())
+}

@@ -1,0 +1,66 @@
+//! Makes the drawing of a stored run, whose outline has tasks alone, with the blocks opened up.
+
+use std::collections::HashMap;
+
+use super::{Drawing, Node, Role};
+use crate::journal::{Outline, OutlineTask};
+
+impl Drawing {
+    /// The tasks that resolving kept.
+    pub(crate) fn of_outline(outline: &Outline) -> Self {
+        let named: HashMap<_, _> = outline.tasks.iter().map(|task| (&task.name, task)).collect();
+        let mut drawing = Self::default();
+        let mut placed = HashMap::new();
+        let mut open: Vec<(usize, Vec<&String>)> = Vec::new();
+        for task in &outline.tasks {
+            open.truncate(task.blocks.len());
+            for (depth, header) in task.blocks.iter().enumerate() {
+                // Two blocks may share a header. The tasks of one share what they wait for outside it.
+                let is_outside =
+                    |other: &&OutlineTask| !other.blocks.starts_with(&task.blocks[..=depth]);
+                let earlier = task.after.iter().filter_map(|name| named.get(name).copied());
+                let outside: Vec<_> = earlier.filter(is_outside).map(|other| &other.name).collect();
+                let goes_on = |(block, before): &(usize, _)| {
+                    drawing.nodes[*block].name == *header && *before == outside
+                };
+                if !open.get(depth).is_some_and(goes_on) {
+                    open.truncate(depth);
+                    let block = drawing.add(header, Role::Block, open.last().map(|block| block.0));
+                    open.push((block, outside));
+                }
+            }
+            let role = if task.agent { Role::Agent } else { Role::Rust };
+            placed.insert(
+                &task.name,
+                drawing.add(&task.name, role, open.last().map(|block| block.0)),
+            );
+        }
+
+        let mut dropped = vec![false; drawing.nodes.len()];
+        for task in &outline.tasks {
+            let at = placed[&task.name];
+            dropped[at] = task.dropped;
+            for &earlier in task.after.iter().filter_map(|name| placed.get(name)) {
+                drawing.join(earlier, at);
+            }
+        }
+        drawing.without(|at| dropped[at])
+    }
+
+    fn add(&mut self, name: &str, role: Role, block: Option<usize>) -> usize {
+        self.nodes.push(Node { name: name.to_owned(), role, block, ..Node::default() });
+        self.nodes.len() - 1
+    }
+
+    /// Adds an edge between two tasks, or between the blocks around them that lie side by side.
+    fn join(&mut self, earlier: usize, later: usize) {
+        let beside = |later: usize| {
+            let is_beside = |&at: &usize| self.nodes[at].block == self.nodes[later].block;
+            Some((self.outwards(earlier).find(is_beside)?, later))
+        };
+        let edge = self.outwards(later).find_map(beside);
+        if let Some((earlier, later)) = edge.filter(|(earlier, later)| earlier != later) {
+            self.nodes[later].after.push(earlier);
+        }
+    }
+}
