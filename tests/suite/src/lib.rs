@@ -1,3 +1,5 @@
 //! Programs that exist to be tested.
 
 pub mod language;
+pub mod postcard;
+pub mod scribe;

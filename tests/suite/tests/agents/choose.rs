@@ -1,0 +1,117 @@
+//! What is wrong with a choice of agent is said before any task starts.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use preflow::agent::{Choices, Reply, Settings, choose};
+use preflow::process::Env;
+use tempfile::TempDir;
+
+use crate::task::{KEY, assert_has, attempt, bare_env, choices, editor, put};
+
+#[track_caller]
+fn refusal(spec: &str, choices: &Choices) -> String {
+    choose(spec, choices).unwrap_err().to_string()
+}
+
+#[test]
+fn an_unknown_agent_gets_the_nearest_name_and_the_choices() {
+    let choices = choices("[agents.local]\nuse = 'openai:qwen3'");
+    insta::assert_snapshot!(refusal("locl", &choices), @r"
+    there is no agent `locl`; did you mean `local`?
+    the choices are:
+      acp:COMMAND      a coding agent that speaks the Agent Client Protocol
+      anthropic:MODEL  Anthropic's API, or a compatible server at --agent-url
+      openai:MODEL     OpenAI's API, or a compatible server at --agent-url
+      cmd:COMMAND      any program that reads a request and prints a reply
+      manual           you, with any assistant: each request is written to a file
+      replay:FILE      the replies that --record FILE saved
+      local            openai:qwen3
+    ");
+    assert_has(refusal("opnai:qwen3:8b", &choices), "did you mean `openai:qwen3:8b`?");
+    assert_has(refusal("openai", &choices), "as `openai:MODEL`");
+    assert_has(refusal("cmd: ", &choices), "as `cmd:COMMAND`");
+    assert_has(refusal("manual:x", &choices), "as `manual`");
+}
+
+#[tokio::test]
+async fn a_command_is_found_from_where_the_user_stood() {
+    let (here, elsewhere) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    put(here.path(), "bin/helper", "");
+    put(here.path(), "plain.sh", "");
+    fs::set_permissions(here.path().join("bin/helper"), Permissions::from_mode(0o755)).unwrap();
+    std::os::unix::fs::symlink("/bin/sh", here.path().join("sh")).unwrap();
+    let mut choices = Choices::default();
+    (choices.base, choices.env) = (here.path().to_owned(), Env::default().with("PATH", "bin"));
+
+    let agent = choose("cmd:./sh -c 'echo found'", &choices).unwrap();
+    assert_eq!(
+        attempt(&agent, &editor("", elsewhere.path())).await.unwrap(),
+        Reply::text("found\n")
+    );
+    for (spec, expected) in [
+        ("cmd:helpr --fast", "there is no command `helpr` on the PATH; did you mean `helper`?"),
+        ("acp:bin/helpr", "did you mean `bin/helper`?"),
+        ("cmd:plain.sh", "did you mean `./plain.sh`?"),
+        ("cmd:./plain.sh", "chmod +x ./plain.sh"),
+        ("cmd:./bin", "is a folder"),
+        ("cmd:A=1 helper", "`env A=1 …`"),
+        ("cmd:helper 'oh", "a quote is left open"),
+        ("replay:gone.toml", "cannot read the recording"),
+    ] {
+        assert_has(refusal(spec, &choices), expected);
+    }
+}
+
+#[test]
+fn a_hosted_api_needs_its_key_and_a_compatible_server_does_not() {
+    let mut choices = Choices::default();
+    assert_has(refusal("openai:m", &choices), "OPENAI_API_KEY is not set");
+    assert_has(refusal("anthropic:m", &choices), "ANTHROPIC_API_KEY is not set");
+    choices.url = Some("http://127.0.0.1:1/v1".into());
+    assert!(choose("openai:m", &choices).is_ok());
+    assert_has(refusal("manual", &choices), "--agent-url is for");
+    choices.url = Some("localhost:8080".into());
+    assert_has(refusal("openai:m", &choices), "must start with http://");
+}
+
+#[test]
+fn wrong_settings_are_refused() {
+    let api = "[agents.it]\nuse = 'openai:m'\nurl = 'http://127.0.0.1:1'\n";
+    for (config, expected) in [
+        (
+            "[agents.it]\nuse = 'cmd:cat'\nmax_turns = 3".into(),
+            "agent `it`: `max_turns` has no effect",
+        ),
+        ("[agents.it]\nuse = 'it'".into(), "there is no agent `it`\n"),
+        (format!("{api}key_env = 'MY_KEY'"), "MY_KEY is not set"),
+        (format!("{api}key_env = '{KEY}'"), "the variable that `key_env` names is not set"),
+        (format!("{api}prices.n = {{ input = 1, output = 2 }}"), "no entry for its model `m`"),
+        (format!("{api}[mcp.db]"), "MCP server `db`: give either"),
+        (format!("{api}[mcp.db]\ncommand = 'no-such-server'"), "no command `no-such-server`"),
+        (format!("{api}[mcp.db]\ncommand = 'cat'\nenv.A = '${{UNSET}}'"), "the variable UNSET"),
+        (format!("{api}[mcp.db]\nurl = 'db:80'"), "must start with http://"),
+    ] {
+        assert_has(refusal("it", &choices(&config)), expected);
+    }
+    for table in [
+        "max_turns = 0",
+        "prices.m = { input = -1, output = 1 }",
+        "prices.input = 3",
+        "modles = {}",
+    ] {
+        assert!(
+            toml::from_str::<Settings>(&format!("use = 'openai:m'\n{table}")).is_err(),
+            "{table}"
+        );
+    }
+}
+
+#[test]
+fn debug_output_holds_no_key() {
+    use preflow::agent::{ModelApi, Toolbox};
+    let toolbox = Toolbox::new(bare_env().with("OPENAI_API_KEY", KEY));
+    let agent =
+        ModelApi::openai("m").url("http://127.0.0.1:1").key(KEY).toolbox(toolbox).build().unwrap();
+    assert!(!format!("{agent:?} {:?}", choices("")).contains(KEY));
+}

@@ -1,0 +1,147 @@
+//! The second tier: a real model, a real coding agent and a real MCP server. `.ci/tier2/agents` installs
+//! them and runs these.
+
+use std::path::Path;
+use std::process::Stdio;
+
+use preflow::Status;
+use preflow::agent::{AnyAgent, Reply};
+use preflow::process::{CommandLine, Tree};
+use preflow_suite::{postcard, scribe};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::runs::watch;
+use crate::stand_in::model::{offered, results, use_tools};
+use crate::stand_in::server::{Received, Response, Server};
+use crate::task::{DONE, agent, assert_has, attempt, bare_env, editor, eventually, put, request, text_of};
+
+fn installed(variable: &str) -> String {
+    std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set: run .ci/tier2/agents"))
+}
+
+fn small_model(api: &str, settings: &str) -> AnyAgent {
+    let url = installed("PREFLOW_TEST_LLAMA");
+    agent(&format!("{api}:smollm2"), &format!("url = '{url}'\nmax_output_tokens = 160\nmax_turns = 4\n{settings}"))
+}
+
+#[tokio::test]
+#[ignore = "needs llama.cpp's server"]
+async fn a_small_model_runs_a_typed_flow_to_its_end() {
+    let run = postcard::PROGRAM.run(postcard::Inputs::new("France")).agent(small_model("openai", ""));
+    let (summary, _) = watch(run).await;
+    println!("{summary:#?}");
+    assert_eq!((summary.status, summary.values.len()), (Status::Done, 3));
+    assert_eq!(summary.values["place"]["capital"], "Paris");
+    assert!(summary.usage.input_tokens > 0 && summary.usage.output_tokens > 0);
+}
+
+#[tokio::test]
+#[ignore = "needs llama.cpp's server and an MCP server"]
+async fn a_small_model_calls_a_real_mcp_tool_over_both_apis() {
+    let config = format!("[mcp.demo]\ncommand = '{}'", installed("PREFLOW_TEST_MCP"));
+    let mut request = request("tools: mcp__demo__get-sum");
+    request.contract = "You are a helpful assistant.".into();
+    request.brief = "Call the function to get the sum of 4817 and 2396.".into();
+    for api in ["openai", "anthropic"] {
+        let Reply::Text(reply) = attempt(&small_model(api, &config), &request).await.unwrap() else { panic!() };
+        // It cannot do that sum by itself.
+        assert_has(reply, "7213");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs llama.cpp's server"]
+async fn a_real_server_says_that_the_context_is_too_long() {
+    let mut request = request("");
+    request.brief = "word ".repeat(5000);
+    for api in ["openai", "anthropic"] {
+        assert_has(attempt(&small_model(api, ""), &request).await.unwrap_err(), "too long for the model's context");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs an MCP server"]
+async fn a_real_mcp_server_is_called_over_http() {
+    let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let env = bare_env().with("PORT", address.port().to_string());
+    let line = CommandLine::find(&installed("PREFLOW_TEST_MCP"), Path::new("."), &env).unwrap();
+    let mut command = line.args(["streamableHttp"]).command();
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+    let request = request("tools: mcp__demo");
+    let _server = Tree::spawn(command, &request.run).unwrap();
+    eventually(|| std::net::TcpStream::connect(address).is_ok()).await;
+
+    let config = format!("[mcp.demo]\nurl = 'http://{address}/mcp'");
+    let [sum] = use_tools(&config, &request, [("mcp__demo__get-sum", json!({ "a": 40, "b": 2 }))]).await;
+    assert_has(sum, "42");
+}
+
+/// opencode with nothing of the user's, and `model` as its only provider.
+fn opencode(home: &Path, model: &Server, settings: &str) -> AnyAgent {
+    let config = json!({
+        "autoupdate": false, "share": "disabled", "snapshot": false, "lsp": false, "formatter": false,
+        "enabled_providers": ["local"], "model": "local/big", "small_model": "local/big",
+        "permission": { "edit": "ask", "bash": "ask", "webfetch": "deny", "demo_*": "ask" },
+        "provider": { "local": {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": { "baseURL": format!("{}/v1", model.url), "apiKey": "none" },
+            "models": { "big": {}, "tiny": {} },
+        } },
+    });
+    put(home, "opencode.json", config.to_string());
+    let off = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE", "EXTERNAL_SKILLS", "PROJECT_CONFIG"];
+    let off = off.map(|feature| format!("env.OPENCODE_DISABLE_{feature} = '1'\n")).concat();
+    let home = home.display();
+    let env = format!("{off}env.OPENCODE_PURE = '1'\nenv.HOME = '{home}'\nenv.OPENCODE_CONFIG = '{home}/opencode.json'");
+    agent(&format!("acp:{} acp", installed("PREFLOW_TEST_OPENCODE")), &format!("{env}\n{settings}"))
+}
+
+/// A streamed model for opencode, whose requests are too long for the small one. It makes the call that
+/// `call` returns, and then reports.
+fn scripted_model(call: impl Fn(&Received) -> (&'static str, Value) + Send + 'static) -> Server {
+    Server::answering(move |received| {
+        let (delta, reason) = if offered(received).is_empty() || !results(received).is_empty() {
+            (json!({ "role": "assistant", "content": DONE }), "stop")
+        } else {
+            let (name, arguments) = call(received);
+            let function = json!({ "name": name, "arguments": arguments.to_string() });
+            (json!({ "tool_calls": [{ "index": 0, "id": "c1", "type": "function", "function": function }] }), "tool_calls")
+        };
+        let usage = json!({ "prompt_tokens": 100, "completion_tokens": 10 });
+        let chunk = json!({ "choices": [{ "index": 0, "delta": delta, "finish_reason": reason }], "usage": usage });
+        Response::events(format!("data: {chunk}\n\ndata: [DONE]\n\n"))
+    })
+}
+
+#[tokio::test]
+#[ignore = "needs opencode"]
+async fn opencode_writes_with_edits_and_is_denied_without() {
+    let (home, dir) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let folder = dir.path().to_owned();
+    let model = scripted_model(move |received| {
+        let name = if received.body.to_string().contains("reader.txt") { "reader.txt" } else { "editor.txt" };
+        ("write", json!({ "filePath": folder.join(name), "content": "hello" }))
+    });
+    let run = scribe::PROGRAM.run(scribe::Inputs::default()).dir(dir.path()).agent(opencode(home.path(), &model, ""));
+    let (summary, lines) = watch(run).await;
+    println!("{summary:#?}\n{lines:#?}");
+    assert_eq!(summary.status, Status::Done);
+    assert_eq!(text_of(dir.path(), "editor.txt"), "hello");
+    assert!(!dir.path().join("reader.txt").exists());
+    assert_has(lines.join("\n"), "the task has no `edits`");
+    assert!(summary.usage.input_tokens > 0);
+}
+
+#[tokio::test]
+#[ignore = "needs opencode and an MCP server"]
+async fn opencode_takes_the_model_hint_and_the_mcp_servers() {
+    let (home, dir) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let model = scripted_model(|_| ("demo_get-sum", json!({ "a": 40, "b": 2 })));
+    let settings = format!("models.haiku = 'local/tiny'\n[mcp.demo]\ncommand = '{}'", installed("PREFLOW_TEST_MCP"));
+    let request = editor("model: haiku\ntools: mcp__demo", dir.path());
+    assert_eq!(attempt(&opencode(home.path(), &model, &settings), &request).await.unwrap(), Reply::text(DONE));
+    let last = model.received().into_iter().rfind(|received| !offered(received).is_empty()).unwrap();
+    assert_eq!(last.body["model"], "tiny");
+    assert_has(&results(&last)[0], "42");
+}

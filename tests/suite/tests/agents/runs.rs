@@ -1,0 +1,132 @@
+//! Back ends inside whole runs: tokens, budgets, progress, and what can be resumed.
+
+use preflow::agent::{Agent, Manual, Record, Replay};
+use preflow::{Budget, EventKind, RunBuilder, State, Status, Store, Summary};
+use preflow_suite::{postcard, scribe};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::acp::acp;
+use crate::stand_in::model::{anthropic, calls, message, openai, says};
+use crate::stand_in::server::{Response, Server};
+use crate::stand_in::wire::Played;
+use crate::task::{DONE, KEY, agent, assert_has};
+
+fn postcard(country: &str, agent: impl Agent) -> RunBuilder<postcard::ProgramSignature> {
+    postcard::PROGRAM.run(postcard::Inputs::new(country)).agent(agent)
+}
+
+fn reports() -> [String; 3] {
+    let values = [json!({ "capital": "Paris", "in_europe": true }), json!("sunny"), json!("Hello from Paris")];
+    values.map(|value| json!({ "status": "done", "summary": "Done.", "value": value }).to_string())
+}
+
+fn answers() -> [Response; 3] {
+    reports().map(|report| says(&report))
+}
+
+/// A run's summary, and the lines of progress that it sent.
+pub(crate) async fn watch<S: preflow::Signature<State = ()>>(run: RunBuilder<S>) -> (Summary, Vec<String>) {
+    let (mut run, mut lines) = (run.start().await.unwrap(), Vec::new());
+    while let Some(event) = run.next_event().await {
+        if let EventKind::TaskOutput { text, .. } = event.kind {
+            lines.push(text);
+        }
+    }
+    (run.summary().await.unwrap(), lines)
+}
+
+#[tokio::test]
+async fn tokens_are_counted_and_priced_alike_for_both_apis() {
+    let prices = "prices.small = { input = 1000, output = 10000, cache_read = 500 }";
+    let text = |report: String| message(json!([{ "type": "text", "text": report }]), "end_turn");
+    let servers = [Server::scripted(answers()), Server::scripted(reports().map(text))];
+    for agent in [openai(&servers[0], prices), anthropic(&servers[1], prices)] {
+        let (summary, _) = watch(postcard("France", agent)).await;
+        let usage = summary.usage;
+        assert_eq!((summary.status, usage.input_tokens, usage.output_tokens), (Status::Done, 300, 30));
+        assert!((usage.cost.unwrap() - 3.0 * (0.06 + 0.02 + 0.1)).abs() < 1e-9);
+    }
+}
+
+#[tokio::test]
+async fn a_budget_stops_a_tool_loop() {
+    let (dir, server) = (TempDir::new().unwrap(), Server::scripted([calls("list", json!({ "path": "." }))]));
+    let run = scribe::PROGRAM.run(scribe::Inputs::default()).dir(dir.path()).agent(openai(&server, ""));
+    let (summary, lines) = watch(run.budget(Budget::default().tokens(300))).await;
+    assert_eq!((summary.status, server.received().len()), (Status::Interrupted, 3));
+    assert_eq!(lines[0], "list .");
+}
+
+#[tokio::test]
+async fn a_spent_quota_is_not_retried_and_the_run_can_be_resumed() {
+    let home = TempDir::new().unwrap();
+    let store = Store::open(home.path().join("runs.db")).unwrap();
+    let [located, forecast, greeting] = answers();
+    let spent = Response::new(429, json!({ "error": { "code": "insufficient_quota", "message": KEY } }));
+    let server = Server::scripted([located, spent, forecast, greeting]);
+
+    let (summary, _) = watch(postcard("France", openai(&server, "")).store(store.clone())).await;
+    assert_eq!((summary.status, server.received().len()), (Status::Failed, 2));
+    assert_has(summary.task("forecast").unwrap().reason.as_ref().unwrap(), "the quota is spent");
+
+    let resumed = postcard::PROGRAM.resume(store, summary.run).agent(openai(&server, "")).start().await.unwrap();
+    assert_eq!(resumed.finish().await.unwrap().greeting, "Hello from Paris");
+    assert_eq!(server.received().len(), 4);
+    for file in home.path().read_dir().unwrap() {
+        let bytes = std::fs::read(file.unwrap().path()).unwrap();
+        assert!(!String::from_utf8_lossy(&bytes).contains(KEY));
+    }
+}
+
+#[tokio::test]
+async fn a_recorded_run_is_replayed_with_its_repairs() {
+    let dir = TempDir::new().unwrap();
+    let file = dir.path().join("tape.toml");
+    let server = Server::scripted([says("Paris, I think.")].into_iter().chain(answers()));
+    let (recorded, _) = watch(postcard("France", Record::new(openai(&server, ""), &file).unwrap())).await;
+    let (replayed, _) = watch(postcard("France", Replay::open(&file).unwrap())).await;
+    assert_eq!((replayed.status, &replayed.values), (Status::Done, &recorded.values));
+
+    let (changed, _) = watch(postcard("Peru", Replay::open(&file).unwrap())).await;
+    assert_has(changed.task("locate").unwrap().reason.as_ref().unwrap(), "is now: Name the capital of Peru");
+}
+
+#[tokio::test]
+async fn a_manual_run_waits_with_its_request_in_a_file() {
+    let dir = TempDir::new().unwrap();
+    let (summary, _) = watch(postcard("France", Manual::new(dir.path())).stop_when_waiting()).await;
+    assert_eq!(summary.task("locate").unwrap().state, State::Waiting);
+    let request = std::fs::read_to_string(dir.path().join(format!("{}/locate.md", summary.run))).unwrap();
+    assert_has(request, "Name the capital of France");
+}
+
+#[tokio::test]
+async fn a_commands_stderr_is_progress_in_whole_lines() {
+    let script = r#"printf "one\ntw" >&2; sleep 0.05; printf "o $OPENAI_API_KEY\nthree" >&2; exit 1"#;
+    let (_, lines) = watch(postcard("France", agent(&format!("cmd:sh -c '{script}'"), ""))).await;
+    assert_eq!(lines[..3], ["one", "two [secret]", "three"]);
+}
+
+#[tokio::test]
+async fn a_coding_agents_work_and_spending_are_reported() {
+    let played = Played::new("", |wire| {
+        let prompt = wire.prompted();
+        ["Look", "ing.\n"].iter().for_each(|piece| wire.say(piece));
+        wire.update(json!({ "sessionUpdate": "tool_call", "toolCallId": "1", "title": "Read notes" }));
+        for amount in [0.25, 0.75] {
+            let cost = json!({ "amount": amount, "currency": "USD" });
+            wire.update(json!({ "sessionUpdate": "usage_update", "used": 1, "size": 2, "cost": cost }));
+        }
+        wire.say(DONE);
+        let usage: Value = json!({ "totalTokens": 130, "inputTokens": 20, "outputTokens": 10, "cachedReadTokens": 100 });
+        wire.respond(&prompt, json!({ "stopReason": "end_turn", "usage": usage }));
+    });
+    // The budget ends the run after its first task.
+    let run = scribe::PROGRAM.run(scribe::Inputs::default()).agent(acp(&played, "")).budget(Budget::default().tokens(100));
+    let (summary, lines) = watch(run).await;
+    played.finish();
+    assert_eq!(lines[..2], ["Looking.", "Read notes"]);
+    assert_eq!(summary.task("editor").unwrap().state, State::Done);
+    assert_eq!(summary.usage, preflow::agent::Usage::tokens(120, 10).costing(0.75));
+}
