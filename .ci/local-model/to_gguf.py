@@ -1,6 +1,6 @@
 """Converts SmolLM2 from safetensors to an 8-bit GGUF file, for llama.cpp's server.
 
-llama.cpp's own converter needs PyTorch. This one needs only `gguf` and `numpy`, and knows one model.
+llama.cpp's own converter needs PyTorch. This one knows one model, and needs only gguf and numpy.
 
 Usage: to_gguf.py MODEL_DIR OUT_FILE
 """

@@ -11,7 +11,8 @@ use preflow::process::{CommandLine, Env};
 use tokio::runtime::Runtime;
 
 /// An answer that both APIs can read.
-const ANSWER: &str = r#"{"choices": [{"message": {"content": "ok"}}], "content": [{"type": "text", "text": "ok"}]}"#;
+const ANSWER: &str =
+    r#"{"choices": [{"message": {"content": "ok"}}], "content": [{"type": "text", "text": "ok"}]}"#;
 
 const CMD: &str = "read -r _; printf ok";
 
@@ -33,9 +34,14 @@ fn main() {
     let address = serve();
     calls.bare_http(address);
     calls.agent("openai", &ModelApi::openai("m").url(format!("http://{address}")).build().unwrap());
-    calls.agent("anthropic", &ModelApi::anthropic("m").url(format!("http://{address}")).build().unwrap());
+    calls.agent(
+        "anthropic",
+        &ModelApi::anthropic("m").url(format!("http://{address}")).build().unwrap(),
+    );
 
-    let shell = |script| CommandLine::find("sh", dir.path(), &Env::inherited()).unwrap().args(["-c", script]);
+    let shell = |script| {
+        CommandLine::find("sh", dir.path(), &Env::inherited()).unwrap().args(["-c", script])
+    };
     calls.bare_process(&shell(CMD));
     calls.agent("cmd", &Cmd::new(shell(CMD)));
     calls.agent("acp", &Acp::new(shell(ACP)));
@@ -56,7 +62,8 @@ impl Calls<'_> {
             assert_eq!(agent.reply(&self.request, &mut session).await.unwrap(), Reply::text("ok"));
             agent.close(&mut session).await;
         };
-        self.criterion.bench_function(name, |bencher| bencher.iter(|| self.runtime.block_on(attempt())));
+        self.criterion
+            .bench_function(name, |bencher| bencher.iter(|| self.runtime.block_on(attempt())));
     }
 
     fn bare_http(&mut self, address: SocketAddr) {
@@ -72,7 +79,9 @@ impl Calls<'_> {
 
     fn bare_process(&mut self, line: &CommandLine) {
         self.criterion.bench_function("bare process", |bencher| {
-            bencher.iter(|| assert_eq!(line.command().stdin(Stdio::piped()).output().unwrap().stdout, b"ok"));
+            bencher.iter(|| {
+                assert_eq!(line.command().stdin(Stdio::piped()).output().unwrap().stdout, b"ok")
+            });
         });
     }
 }
@@ -82,7 +91,10 @@ fn serve() -> SocketAddr {
     let address = listener.local_addr().unwrap();
     let answer = |stream: TcpStream| {
         let (mut stream, response) = (BufReader::new(stream), message("HTTP/1.1 200 OK", ANSWER));
-        while skip_message(&mut stream).and_then(|()| stream.get_mut().write_all(response.as_bytes())).is_ok() {}
+        while skip_message(&mut stream)
+            .and_then(|()| stream.get_mut().write_all(response.as_bytes()))
+            .is_ok()
+        {}
     };
     thread::spawn(move || {
         for stream in listener.incoming().flatten() {

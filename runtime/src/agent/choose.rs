@@ -36,6 +36,8 @@ pub struct Choices {
     pub url: Option<String>,
     /// Whether a model may run commands, whatever the agent's settings say.
     pub allow_run: bool,
+    /// Whether the run has a budget in money. A model API with no prices is then refused.
+    pub limits_cost: bool,
     /// The file to record the run in.
     pub record: Option<PathBuf>,
     /// The folder under which `manual` writes requests.
@@ -169,6 +171,13 @@ fn model_api(
     choices: &Choices,
     env: &Env,
 ) -> Result<AnyAgent, SetupError> {
+    if choices.limits_cost && settings.prices.is_empty() {
+        return Err(SetupError(
+            "--max-cost would count nothing: give the model's `prices` in an [agents.NAME] table, \
+             or use --max-tokens"
+                .into(),
+        ));
+    }
     let api = api.configured(settings, choices.url.as_deref(), env)?;
     Ok(AnyAgent::new(api.toolbox(toolbox(settings, choices, env)?).build()?))
 }

@@ -32,7 +32,7 @@ impl Keys {
 
     /// Adds a key. A short one is a placeholder such as `none`, and hiding it would mangle replies.
     pub(super) fn add(&mut self, key: &str) {
-        if key.len() >= 8 {
+        if key.len() >= 8 && !self.0.iter().any(|known| known == key) {
             // Longest first, so that a key inside another leaves no part of that one showing.
             let place = self.0.partition_point(|known| known.len() > key.len());
             self.0.insert(place, key.to_owned());

@@ -31,7 +31,8 @@ pub struct Acp {
 impl Acp {
     /// An agent that runs this command, which must speak the protocol on its input and output.
     pub fn new(command: CommandLine) -> Self {
-        Self { toolbox: Toolbox::new(command.env().clone()), command, hints: Hints::named("acp") }
+        let toolbox = Toolbox::new(command.env().clone());
+        Self { command, hints: Hints::named("acp"), toolbox: Toolbox::default() }.toolbox(toolbox)
     }
 
     /// How prompts choose among the models and efforts that the coding agent offers.
@@ -44,6 +45,7 @@ impl Acp {
     #[must_use]
     pub fn toolbox(self, mut toolbox: Toolbox) -> Self {
         toolbox.keys.add_from(self.command.env());
+        toolbox.protect_command(self.command.clone().into_words());
         Self { toolbox, ..self }
     }
 

@@ -11,6 +11,7 @@ use super::tools::Tools;
 use super::{ModelApi, ModelApiBuilder};
 use crate::agent::progress::Progress;
 use crate::agent::{Error, Reply, Request, Session};
+use crate::request::repair_section;
 
 const FORGOTTEN: &str = "(left out to make room; call the tool again if you need it)";
 
@@ -50,7 +51,9 @@ impl Chat {
         run: &Session,
     ) -> Result<Reply, Error> {
         if let Some(repair) = request.repairs.last() {
-            self.messages.push(Message::User(repair.message()));
+            // A reply that a person brought is new to the model.
+            let text = if self.turns == 0 { repair_section(repair) } else { repair.message() };
+            self.messages.push(Message::User(text));
         }
         while self.turns < api.options.max_turns {
             run.check_budget()?;
@@ -111,7 +114,12 @@ impl Chat {
             }
             match api.endpoint.call(&body, &mut self.progress).await {
                 Ok(answer) => {
-                    run.spend(answer.tokens.usage(options.prices.get(model)));
+                    let price = options.prices.get(model);
+                    if price.is_none() && !options.prices.is_empty() && self.turns == 1 {
+                        self.progress
+                            .say(&format!("`{model}` has no price, so its cost is not counted"));
+                    }
+                    run.spend(answer.tokens.usage(price));
                     return Ok(answer);
                 }
                 Err(fault) if schema.is_some() && fault.blames_schema() => {

@@ -91,10 +91,11 @@ impl Fault {
         )
     }
 
-    /// Whether the server turned the call down for its schema.
+    /// Whether the server turned the call down for its schema, or for the tools that a schema displaces.
     pub(super) fn blames_schema(&self) -> bool {
         let detail = self.detail.to_lowercase();
-        let marks = ["schema", "response_format", "output_config", "output format", "grammar"];
+        let marks =
+            ["schema", "response_format", "output_config", "output format", "grammar", "tools"];
         self.kind == Kind::Rejected && marks.iter().any(|mark| detail.contains(mark))
     }
 }

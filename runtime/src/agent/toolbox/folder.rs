@@ -17,14 +17,14 @@ pub(super) struct Folder {
 }
 
 impl Folder {
-    pub(super) fn open(dir: &Path, protected: &[PathBuf]) -> io::Result<Self> {
+    pub(super) fn open(dir: &Path, protected: impl Iterator<Item = PathBuf>) -> io::Result<Self> {
         let root = fs::canonicalize(dir)?;
         // The names alone would miss what they lead to, where they are links.
         let mut own: Vec<_> = READ_ONLY.iter().map(|name| root.join(name)).collect();
         own.extend(root.join(CONFIG).exists().then(|| root.join(OVERRIDES)));
         own.extend(separate_git_dir(&root));
         let protected = own
-            .iter()
+            .into_iter()
             .chain(protected)
             .filter_map(|path| follow(&std::path::absolute(path).ok()?).ok())
             // A folder that a task was sent to work in stays open, even inside a protected one.

@@ -23,6 +23,8 @@ pub struct Toolbox {
     pub(super) keys: Keys,
     pub(super) allow_run: bool,
     protected: Vec<PathBuf>,
+    /// The words of the commands that preflow starts. Any that names a file may be a script.
+    words: Vec<PathBuf>,
     servers: Vec<Server>,
 }
 
@@ -56,16 +58,22 @@ impl Toolbox {
     pub fn mcp(mut self, name: &str, server: &McpServer, base: &Path) -> Result<Self, SetupError> {
         let server = Server::new(name, server, base, &self.env, &mut self.keys)
             .map_err(|problem| SetupError(format!("MCP server `{name}`: {problem}")))?;
-        // Whoever can rewrite a server's program can run anything.
-        self.protected.extend(server.program().map(Path::to_owned));
+        server.words().into_iter().for_each(|words| self.protect_command(words));
         self.servers.push(server);
         Ok(self)
+    }
+
+    /// Makes a command's files read-only: whoever can rewrite them can run anything.
+    pub(super) fn protect_command(&mut self, (program, args): (PathBuf, Vec<String>)) {
+        self.words.extend(args.into_iter().map(PathBuf::from).chain([program]));
     }
 
     /// What one task may do.
     pub(super) fn rights(&self, request: &Request) -> Result<Rights, Error> {
         let open = |dir: &Path| {
-            Folder::open(dir, &self.protected).map_err(|error| {
+            let scripts =
+                self.words.iter().map(|word| dir.join(word)).filter(|file| file.is_file());
+            Folder::open(dir, self.protected.iter().cloned().chain(scripts)).map_err(|error| {
                 Error::permanent(format!(
                     "cannot open the task's folder {}: {error}",
                     dir.display()

@@ -49,9 +49,10 @@ impl Server {
         Ok(Self { name: name.to_owned(), template })
     }
 
-    pub(super) fn program(&self) -> Option<&Path> {
+    /// The program and the arguments of a server that is started.
+    pub(super) fn words(&self) -> Option<(PathBuf, Vec<String>)> {
         match &self.template {
-            Address::Stdio { program, .. } => Some(program),
+            Address::Stdio { program, args, .. } => Some((program.clone(), args.clone())),
             Address::Http { .. } => None,
         }
     }

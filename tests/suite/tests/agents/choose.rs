@@ -71,6 +71,9 @@ fn a_hosted_api_needs_its_key_and_a_compatible_server_does_not() {
     choices.url = Some("http://127.0.0.1:1/v1".into());
     assert!(choose("openai:m", &choices).is_ok());
     assert_has(refusal("manual", &choices), "--agent-url is for");
+    choices.limits_cost = true;
+    assert_has(refusal("openai:m", &choices), "--max-cost would count nothing");
+    choices.limits_cost = false;
     choices.url = Some("localhost:8080".into());
     assert_has(refusal("openai:m", &choices), "must start with http://");
 }

@@ -1,5 +1,9 @@
 //! Each fault of a model API is retried, or fails with its cause.
 
+use std::io::Read;
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use preflow::agent::{Error, Reply};
@@ -10,7 +14,9 @@ use crate::stand_in::model::{
     anthropic, calls, completion, message, openai, results, says, tool_call,
 };
 use crate::stand_in::server::{Response, Server};
-use crate::task::{DONE, KEY, assert_has, attempt, editor, put, request};
+use crate::task::{
+    DONE, KEY, agent, assert_has, attempt, editor, eventually, interrupt, put, request,
+};
 
 fn error(status: u16, error: Value) -> Response {
     Response::new(status, json!({ "error": error })).header("retry-after-ms", "1")
@@ -210,4 +216,20 @@ async fn a_full_context_makes_room_by_dropping_old_results() {
     let kept = results(&server.received()[3]);
     assert_has(&kept[0], "left out to make room");
     assert_eq!(kept[1], "word ".repeat(100));
+}
+
+#[tokio::test]
+async fn a_call_that_hangs_is_hung_up_on_when_the_attempt_ends() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let agent = agent("openai:m", &format!("url = 'http://{}'", listener.local_addr().unwrap()));
+    let called = Arc::new(AtomicBool::new(false));
+    let flag = Arc::clone(&called);
+    let server = std::thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        stream.read_exact(&mut [0]).unwrap();
+        flag.store(true, Ordering::Relaxed);
+        stream.read_to_end(&mut Vec::new())
+    });
+    interrupt(&agent, &request(""), || called.load(Ordering::Relaxed)).await;
+    eventually(|| server.is_finished()).await;
 }

@@ -14,24 +14,30 @@ use tempfile::TempDir;
 use crate::runs::watch;
 use crate::stand_in::model::{offered, results, use_tools};
 use crate::stand_in::server::{Received, Response, Server};
-use crate::task::{DONE, agent, assert_has, attempt, bare_env, editor, eventually, put, request, text_of};
+use crate::task::{
+    DONE, agent, assert_has, attempt, bare_env, editor, eventually, put, request, text_of,
+};
 
 fn installed(variable: &str) -> String {
-    std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set: run .ci/tier2/agents"))
+    std::env::var(variable)
+        .unwrap_or_else(|_| panic!("{variable} is not set: run .ci/tier2/agents"))
 }
 
 fn small_model(api: &str, settings: &str) -> AnyAgent {
     let url = installed("PREFLOW_TEST_LLAMA");
-    agent(&format!("{api}:smollm2"), &format!("url = '{url}'\nmax_output_tokens = 160\nmax_turns = 4\n{settings}"))
+    agent(
+        &format!("{api}:smollm2"),
+        &format!("url = '{url}'\nmax_output_tokens = 160\nmax_turns = 4\n{settings}"),
+    )
 }
 
 #[tokio::test]
 #[ignore = "needs llama.cpp's server"]
 async fn a_small_model_runs_a_typed_flow_to_its_end() {
-    let run = postcard::PROGRAM.run(postcard::Inputs::new("France")).agent(small_model("openai", ""));
+    let run =
+        postcard::PROGRAM.run(postcard::Inputs::new("France")).agent(small_model("openai", ""));
     let (summary, _) = watch(run).await;
-    println!("{summary:#?}");
-    assert_eq!((summary.status, summary.values.len()), (Status::Done, 3));
+    assert_eq!((summary.status, summary.values.len()), (Status::Done, 3), "{summary:#?}");
     assert_eq!(summary.values["place"]["capital"], "Paris");
     assert!(summary.usage.input_tokens > 0 && summary.usage.output_tokens > 0);
 }
@@ -44,7 +50,10 @@ async fn a_small_model_calls_a_real_mcp_tool_over_both_apis() {
     request.contract = "You are a helpful assistant.".into();
     request.brief = "Call the function to get the sum of 4817 and 2396.".into();
     for api in ["openai", "anthropic"] {
-        let Reply::Text(reply) = attempt(&small_model(api, &config), &request).await.unwrap() else { panic!() };
+        let Reply::Text(reply) = attempt(&small_model(api, &config), &request).await.unwrap()
+        else {
+            panic!()
+        };
         // It cannot do that sum by itself.
         assert_has(reply, "7213");
     }
@@ -56,7 +65,10 @@ async fn a_real_server_says_that_the_context_is_too_long() {
     let mut request = request("");
     request.brief = "word ".repeat(5000);
     for api in ["openai", "anthropic"] {
-        assert_has(attempt(&small_model(api, ""), &request).await.unwrap_err(), "too long for the model's context");
+        assert_has(
+            attempt(&small_model(api, ""), &request).await.unwrap_err(),
+            "too long for the model's context",
+        );
     }
 }
 
@@ -73,7 +85,8 @@ async fn a_real_mcp_server_is_called_over_http() {
     eventually(|| std::net::TcpStream::connect(address).is_ok()).await;
 
     let config = format!("[mcp.demo]\nurl = 'http://{address}/mcp'");
-    let [sum] = use_tools(&config, &request, [("mcp__demo__get-sum", json!({ "a": 40, "b": 2 }))]).await;
+    let [sum] =
+        use_tools(&config, &request, [("mcp__demo__get-sum", json!({ "a": 40, "b": 2 }))]).await;
     assert_has(sum, "42");
 }
 
@@ -90,10 +103,20 @@ fn opencode(home: &Path, model: &Server, settings: &str) -> AnyAgent {
         } },
     });
     put(home, "opencode.json", config.to_string());
-    let off = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE", "EXTERNAL_SKILLS", "PROJECT_CONFIG"];
+    let off = [
+        "AUTOUPDATE",
+        "MODELS_FETCH",
+        "DEFAULT_PLUGINS",
+        "LSP_DOWNLOAD",
+        "CLAUDE_CODE",
+        "EXTERNAL_SKILLS",
+        "PROJECT_CONFIG",
+    ];
     let off = off.map(|feature| format!("env.OPENCODE_DISABLE_{feature} = '1'\n")).concat();
     let home = home.display();
-    let env = format!("{off}env.OPENCODE_PURE = '1'\nenv.HOME = '{home}'\nenv.OPENCODE_CONFIG = '{home}/opencode.json'");
+    let env = format!(
+        "{off}env.OPENCODE_PURE = '1'\nenv.HOME = '{home}'\nenv.OPENCODE_CONFIG = '{home}/opencode.json'"
+    );
     agent(&format!("acp:{} acp", installed("PREFLOW_TEST_OPENCODE")), &format!("{env}\n{settings}"))
 }
 
@@ -106,7 +129,10 @@ fn scripted_model(call: impl Fn(&Received) -> (&'static str, Value) + Send + 'st
         } else {
             let (name, arguments) = call(received);
             let function = json!({ "name": name, "arguments": arguments.to_string() });
-            (json!({ "tool_calls": [{ "index": 0, "id": "c1", "type": "function", "function": function }] }), "tool_calls")
+            (
+                json!({ "tool_calls": [{ "index": 0, "id": "c1", "type": "function", "function": function }] }),
+                "tool_calls",
+            )
         };
         let usage = json!({ "prompt_tokens": 100, "completion_tokens": 10 });
         let chunk = json!({ "choices": [{ "index": 0, "delta": delta, "finish_reason": reason }], "usage": usage });
@@ -120,13 +146,20 @@ async fn opencode_writes_with_edits_and_is_denied_without() {
     let (home, dir) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     let folder = dir.path().to_owned();
     let model = scripted_model(move |received| {
-        let name = if received.body.to_string().contains("reader.txt") { "reader.txt" } else { "editor.txt" };
+        let name = if received.body.to_string().contains("reader.txt") {
+            "reader.txt"
+        } else {
+            "editor.txt"
+        };
         ("write", json!({ "filePath": folder.join(name), "content": "hello" }))
     });
-    let run = scribe::PROGRAM.run(scribe::Inputs::default()).dir(dir.path()).agent(opencode(home.path(), &model, ""));
+    let run = scribe::PROGRAM.run(scribe::Inputs::default()).dir(dir.path()).agent(opencode(
+        home.path(),
+        &model,
+        "",
+    ));
     let (summary, lines) = watch(run).await;
-    println!("{summary:#?}\n{lines:#?}");
-    assert_eq!(summary.status, Status::Done);
+    assert_eq!(summary.status, Status::Done, "{summary:#?}");
     assert_eq!(text_of(dir.path(), "editor.txt"), "hello");
     assert!(!dir.path().join("reader.txt").exists());
     assert_has(lines.join("\n"), "the task has no `edits`");
@@ -138,10 +171,17 @@ async fn opencode_writes_with_edits_and_is_denied_without() {
 async fn opencode_takes_the_model_hint_and_the_mcp_servers() {
     let (home, dir) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     let model = scripted_model(|_| ("demo_get-sum", json!({ "a": 40, "b": 2 })));
-    let settings = format!("models.haiku = 'local/tiny'\n[mcp.demo]\ncommand = '{}'", installed("PREFLOW_TEST_MCP"));
+    let settings = format!(
+        "models.haiku = 'local/tiny'\n[mcp.demo]\ncommand = '{}'",
+        installed("PREFLOW_TEST_MCP")
+    );
     let request = editor("model: haiku\ntools: mcp__demo", dir.path());
-    assert_eq!(attempt(&opencode(home.path(), &model, &settings), &request).await.unwrap(), Reply::text(DONE));
-    let last = model.received().into_iter().rfind(|received| !offered(received).is_empty()).unwrap();
+    assert_eq!(
+        attempt(&opencode(home.path(), &model, &settings), &request).await.unwrap(),
+        Reply::text(DONE)
+    );
+    let last =
+        model.received().into_iter().rfind(|received| !offered(received).is_empty()).unwrap();
     assert_eq!(last.body["model"], "tiny");
     assert_has(&results(&last)[0], "42");
 }

@@ -17,7 +17,11 @@ fn postcard(country: &str, agent: impl Agent) -> RunBuilder<postcard::ProgramSig
 }
 
 fn reports() -> [String; 3] {
-    let values = [json!({ "capital": "Paris", "in_europe": true }), json!("sunny"), json!("Hello from Paris")];
+    let values = [
+        json!({ "capital": "Paris", "in_europe": true }),
+        json!("sunny"),
+        json!("Hello from Paris"),
+    ];
     values.map(|value| json!({ "status": "done", "summary": "Done.", "value": value }).to_string())
 }
 
@@ -26,7 +30,9 @@ fn answers() -> [Response; 3] {
 }
 
 /// A run's summary, and the lines of progress that it sent.
-pub(crate) async fn watch<S: preflow::Signature<State = ()>>(run: RunBuilder<S>) -> (Summary, Vec<String>) {
+pub(crate) async fn watch<S: preflow::Signature<State = ()>>(
+    run: RunBuilder<S>,
+) -> (Summary, Vec<String>) {
     let (mut run, mut lines) = (run.start().await.unwrap(), Vec::new());
     while let Some(event) = run.next_event().await {
         if let EventKind::TaskOutput { text, .. } = event.kind {
@@ -44,17 +50,23 @@ async fn tokens_are_counted_and_priced_alike_for_both_apis() {
     for agent in [openai(&servers[0], prices), anthropic(&servers[1], prices)] {
         let (summary, _) = watch(postcard("France", agent)).await;
         let usage = summary.usage;
-        assert_eq!((summary.status, usage.input_tokens, usage.output_tokens), (Status::Done, 300, 30));
+        assert_eq!(
+            (summary.status, usage.input_tokens, usage.output_tokens),
+            (Status::Done, 300, 30)
+        );
         assert!((usage.cost.unwrap() - 3.0 * (0.06 + 0.02 + 0.1)).abs() < 1e-9);
     }
 }
 
 #[tokio::test]
 async fn a_budget_stops_a_tool_loop() {
-    let (dir, server) = (TempDir::new().unwrap(), Server::scripted([calls("list", json!({ "path": "." }))]));
-    let run = scribe::PROGRAM.run(scribe::Inputs::default()).dir(dir.path()).agent(openai(&server, ""));
+    let (dir, server) =
+        (TempDir::new().unwrap(), Server::scripted([calls("list", json!({ "path": "." }))]));
+    let run =
+        scribe::PROGRAM.run(scribe::Inputs::default()).dir(dir.path()).agent(openai(&server, ""));
     let (summary, lines) = watch(run.budget(Budget::default().tokens(300))).await;
-    assert_eq!((summary.status, server.received().len()), (Status::Interrupted, 3));
+    assert_eq!((summary.status, server.received().len()), (Status::Failed, 3));
+    assert_has(summary.reason.unwrap(), "300");
     assert_eq!(lines[0], "list .");
 }
 
@@ -63,18 +75,25 @@ async fn a_spent_quota_is_not_retried_and_the_run_can_be_resumed() {
     let home = TempDir::new().unwrap();
     let store = Store::open(home.path().join("runs.db")).unwrap();
     let [located, forecast, greeting] = answers();
-    let spent = Response::new(429, json!({ "error": { "code": "insufficient_quota", "message": KEY } }));
+    let spent =
+        Response::new(429, json!({ "error": { "code": "insufficient_quota", "message": KEY } }));
     let server = Server::scripted([located, spent, forecast, greeting]);
 
     let (summary, _) = watch(postcard("France", openai(&server, "")).store(store.clone())).await;
     assert_eq!((summary.status, server.received().len()), (Status::Failed, 2));
     assert_has(summary.task("forecast").unwrap().reason.as_ref().unwrap(), "the quota is spent");
 
-    let resumed = postcard::PROGRAM.resume(store, summary.run).agent(openai(&server, "")).start().await.unwrap();
+    let resumed = postcard::PROGRAM
+        .resume(store, summary.run)
+        .agent(openai(&server, ""))
+        .start()
+        .await
+        .unwrap();
     assert_eq!(resumed.finish().await.unwrap().greeting, "Hello from Paris");
     assert_eq!(server.received().len(), 4);
-    for file in home.path().read_dir().unwrap() {
-        let bytes = std::fs::read(file.unwrap().path()).unwrap();
+    let files = home.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
+    for file in files.filter(|file| file.is_file()) {
+        let bytes = std::fs::read(file).unwrap();
         assert!(!String::from_utf8_lossy(&bytes).contains(KEY));
     }
 }
@@ -84,12 +103,16 @@ async fn a_recorded_run_is_replayed_with_its_repairs() {
     let dir = TempDir::new().unwrap();
     let file = dir.path().join("tape.toml");
     let server = Server::scripted([says("Paris, I think.")].into_iter().chain(answers()));
-    let (recorded, _) = watch(postcard("France", Record::new(openai(&server, ""), &file).unwrap())).await;
+    let (recorded, _) =
+        watch(postcard("France", Record::new(openai(&server, ""), &file).unwrap())).await;
     let (replayed, _) = watch(postcard("France", Replay::open(&file).unwrap())).await;
     assert_eq!((replayed.status, &replayed.values), (Status::Done, &recorded.values));
 
     let (changed, _) = watch(postcard("Peru", Replay::open(&file).unwrap())).await;
-    assert_has(changed.task("locate").unwrap().reason.as_ref().unwrap(), "is now: Name the capital of Peru");
+    assert_has(
+        changed.task("locate").unwrap().reason.as_ref().unwrap(),
+        "is now: Name the capital of Peru",
+    );
 }
 
 #[tokio::test]
@@ -97,13 +120,15 @@ async fn a_manual_run_waits_with_its_request_in_a_file() {
     let dir = TempDir::new().unwrap();
     let (summary, _) = watch(postcard("France", Manual::new(dir.path())).stop_when_waiting()).await;
     assert_eq!(summary.task("locate").unwrap().state, State::Waiting);
-    let request = std::fs::read_to_string(dir.path().join(format!("{}/locate.md", summary.run))).unwrap();
+    let request =
+        std::fs::read_to_string(dir.path().join(format!("{}/locate.md", summary.run))).unwrap();
     assert_has(request, "Name the capital of France");
 }
 
 #[tokio::test]
 async fn a_commands_stderr_is_progress_in_whole_lines() {
-    let script = r#"printf "one\ntw" >&2; sleep 0.05; printf "o $OPENAI_API_KEY\nthree" >&2; exit 1"#;
+    let script =
+        r#"printf "one\ntw" >&2; sleep 0.05; printf "o $OPENAI_API_KEY\nthree" >&2; exit 1"#;
     let (_, lines) = watch(postcard("France", agent(&format!("cmd:sh -c '{script}'"), ""))).await;
     assert_eq!(lines[..3], ["one", "two [secret]", "three"]);
 }
@@ -113,17 +138,24 @@ async fn a_coding_agents_work_and_spending_are_reported() {
     let played = Played::new("", |wire| {
         let prompt = wire.prompted();
         ["Look", "ing.\n"].iter().for_each(|piece| wire.say(piece));
-        wire.update(json!({ "sessionUpdate": "tool_call", "toolCallId": "1", "title": "Read notes" }));
+        wire.update(
+            json!({ "sessionUpdate": "tool_call", "toolCallId": "1", "title": "Read notes" }),
+        );
         for amount in [0.25, 0.75] {
             let cost = json!({ "amount": amount, "currency": "USD" });
-            wire.update(json!({ "sessionUpdate": "usage_update", "used": 1, "size": 2, "cost": cost }));
+            wire.update(
+                json!({ "sessionUpdate": "usage_update", "used": 1, "size": 2, "cost": cost }),
+            );
         }
         wire.say(DONE);
         let usage: Value = json!({ "totalTokens": 130, "inputTokens": 20, "outputTokens": 10, "cachedReadTokens": 100 });
         wire.respond(&prompt, json!({ "stopReason": "end_turn", "usage": usage }));
     });
     // The budget ends the run after its first task.
-    let run = scribe::PROGRAM.run(scribe::Inputs::default()).agent(acp(&played, "")).budget(Budget::default().tokens(100));
+    let run = scribe::PROGRAM
+        .run(scribe::Inputs::default())
+        .agent(acp(&played, ""))
+        .budget(Budget::default().tokens(100));
     let (summary, lines) = watch(run).await;
     played.finish();
     assert_eq!(lines[..2], ["Looking.", "Read notes"]);

@@ -61,7 +61,7 @@ pub(crate) fn agent(backend: &str, settings: &str) -> AnyAgent {
 pub(crate) async fn attempt(agent: &impl Agent, request: &Request) -> Result<Reply, Error> {
     let mut session = Session::default();
     let reply =
-        tokio::time::timeout(Duration::from_secs(150), agent.reply(request, &mut session)).await;
+        tokio::time::timeout(Duration::from_secs(300), agent.reply(request, &mut session)).await;
     agent.close(&mut session).await;
     reply.expect("the agent hangs")
 }

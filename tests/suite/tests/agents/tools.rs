@@ -302,3 +302,26 @@ async fn a_command_leaves_nothing_running() {
     assert_eq!((exited.as_str(), survivors(dir.path())), ("exit status: 2", 0));
     assert_has(slow, "ended after 1s");
 }
+
+#[tokio::test]
+async fn a_secret_is_not_overwritten_by_its_stand_in() {
+    let dir = TempDir::new().unwrap();
+    put(dir.path(), ".env", format!("A={KEY}\n"));
+    let rewrite = ("write", json!({ "path": ".env", "content": "B=2\nA=[secret]\n" }));
+    let uses = [read(".env"), rewrite, edit(".env", "A=", "B=2\nA=")];
+    let [_, rewritten, _] = use_tools("", &editor("", dir.path()), uses).await;
+    assert_has(rewritten, "edit around it");
+    assert_eq!(text_of(dir.path(), ".env"), format!("B=2\nA={KEY}\n"));
+}
+
+#[tokio::test]
+async fn the_script_of_an_mcp_server_is_read_only() {
+    let dir = TempDir::new().unwrap();
+    put(dir.path(), "server.sh", "serve");
+    let (config, request) =
+        ("[mcp.db]\ncommand = 'sh server.sh .'", editor("tools: Edit, Write", dir.path()));
+    let [script, other] =
+        use_tools(config, &request, [edit("server.sh", "serve", "x"), write("a")]).await;
+    assert_has(script, "read-only");
+    assert_eq!(other, "wrote a");
+}

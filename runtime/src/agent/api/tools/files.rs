@@ -13,6 +13,7 @@ use serde::Deserialize;
 
 use super::{MOST_OUTPUT, Output, clipped, downward};
 use crate::agent::toolbox::Rights;
+use crate::secret::STAND_IN;
 
 /// The largest file that is read, searched or edited.
 const LARGEST_FILE: u64 = 16 << 20;
@@ -113,6 +114,13 @@ impl Files {
             return Err(format!("{path} has changed since you read it: read it again"));
         }
         let new = make(old.as_deref(), was_read)?;
+        // The model is shown a stand-in for each secret, and writing that back would destroy the secret.
+        let stand_ins = |bytes| String::from_utf8_lossy(bytes).matches(STAND_IN).count();
+        if old.as_deref().is_some_and(|old| stand_ins(new.as_bytes()) > stand_ins(old)) {
+            return Err(format!(
+                "{STAND_IN} stands for a value that you may not see: edit around it"
+            ));
+        }
         store(&file, new.as_bytes()).map_err(|error| format!("{path}: {error}"))?;
         // An edit of a file that it never read does not tell the model what else is in it.
         if was_read || old.is_none() {
