@@ -2,4 +2,5 @@
 
 pub mod language;
 pub mod postcard;
+pub mod runtime;
 pub mod scribe;

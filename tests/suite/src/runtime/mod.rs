@@ -1,0 +1,5 @@
+//! Programs for the tests of scheduling, requests and reports.
+
+pub mod intake;
+pub mod planned;
+pub mod rework;
