@@ -61,6 +61,7 @@ impl Choice {
         config: &Config,
         home: &Home,
         record: Option<&Path>,
+        limits_cost: bool,
     ) -> Result<Option<AnyAgent>, Failure> {
         let Self { agent: Some(spec), agent_url, allow_run, base } =
             self.clone().settled(config)?
@@ -71,6 +72,7 @@ impl Choice {
         let choices = Choices {
             url: agent_url,
             allow_run,
+            limits_cost,
             record: record.map(home::absolute).transpose()?,
             requests: home.path().join("requests"),
             protected: config.own_paths().chain([home.path().to_owned()]).collect(),

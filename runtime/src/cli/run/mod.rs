@@ -121,7 +121,7 @@ pub(super) fn start(args: &StartArgs, programs: Programs<'_>) -> Outcome {
             record: sitting.record.as_deref().map(super::home::absolute).transpose()?,
         };
         setup::gather_secrets(&mut given, None)?;
-        options.agent = kept.agent(&given, sitting.agent.is_made(), &config, &home)?;
+        options.agent = kept.agent(&given, sitting, &config, &home)?;
         options.host = kept.to_json()?;
     }
     given.complete()?;

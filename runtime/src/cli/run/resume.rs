@@ -70,7 +70,7 @@ pub(in crate::cli) fn resume(args: &ResumeArgs, programs: Programs<'_>) -> Outco
     given.complete()?;
 
     let options = Options {
-        agent: kept.agent(&given, sitting.agent.is_made(), &config, &home)?,
+        agent: kept.agent(&given, sitting, &config, &home)?,
         host: kept.to_json()?,
         from: args.from.clone(),
         prompts,

@@ -41,21 +41,22 @@ impl Kept {
         serde_json::to_value(self).map_err(Failure::usage)
     }
 
-    /// The agent, if the run needs one. One that the user has just `named` is checked in any case.
+    /// The agent, if the run needs one. One that the user has just named is checked in any case.
     pub(super) fn agent(
         &self,
         given: &Given,
-        named: bool,
+        sitting: &super::SittingArgs,
         config: &Config,
         home: &Home,
     ) -> Result<Option<AnyAgent>, Failure> {
         let flow = given.flow();
         let resolved = Resolved::new(flow, &given.known());
         let needed = flow.tasks().find(|&(id, task)| task.is_agent() && !resolved.is_dropped(id));
-        if needed.is_none() && !named {
+        if needed.is_none() && !sitting.agent.is_made() {
             return Ok(None);
         }
-        match (self.agent.build(config, home, self.record.as_deref())?, needed) {
+        let limits_cost = sitting.max_cost.is_some();
+        match (self.agent.build(config, home, self.record.as_deref(), limits_cost)?, needed) {
             (None, Some((task, _))) => Err(agent::missing(flow.node(task).name, config)),
             (agent, _) => Ok(agent),
         }
