@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use super::{config, describe, graph, run};
+use super::{config, describe, graph, new, run};
 
 /// Runs agent programs whose tasks, data and prompts were checked when they were built.
 #[derive(Parser)]
@@ -27,6 +27,8 @@ pub(super) enum Command {
     Graph(Box<graph::Args>),
     /// Show the traits that a program detects in a folder
     Detect(describe::DetectArgs),
+    /// Start a program of your own
+    New(new::Args),
     /// Allow the preflow.toml of a folder to be loaded
     Trust(config::TrustArgs),
     /// Print a completion script for a shell

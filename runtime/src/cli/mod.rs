@@ -9,6 +9,7 @@ mod failure;
 mod graph;
 mod home;
 mod inert;
+mod new;
 mod output;
 mod progress;
 mod run;
@@ -51,6 +52,7 @@ fn dispatch(command: Command, programs: Programs<'_>) -> Outcome {
         Command::Resume(args) => run::resume(&args, programs),
         Command::Graph(args) => graph::show(&args, programs),
         Command::Detect(args) => describe::detect(&args, programs),
+        Command::New(args) => new::new(&args),
         Command::Trust(args) => config::trust(&args),
         Command::Completions { shell } => completions(shell, programs),
     }
