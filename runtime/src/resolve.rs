@@ -1,7 +1,6 @@
 //! Applies a run's inputs, traits and flags to a flow, and finds the tasks that cannot run.
 
 use crate::condition::Known;
-use crate::layout::Edges;
 use crate::table::{Flow, Kind, NodeId, Read, SlotId};
 
 /// Which nodes are dropped: those whose condition is false whatever values come later.
@@ -23,26 +22,6 @@ impl Resolved {
 
     pub(crate) fn is_dropped(&self, node: NodeId) -> bool {
         self.dropped[node as usize]
-    }
-
-    /// What each node waits for once the dropped ones are spliced out: a node that waited for a
-    /// dropped one waits for what that one did.
-    pub(crate) fn splice(&self, edges: &Edges) -> Vec<Vec<NodeId>> {
-        let mut spliced = vec![Vec::new(); self.dropped.len()];
-        for &node in &edges.order {
-            let mut before = Vec::new();
-            for &earlier in edges.before(node) {
-                if self.is_dropped(earlier) {
-                    before.extend_from_slice(&spliced[earlier as usize]);
-                } else {
-                    before.push(earlier);
-                }
-            }
-            before.sort_unstable();
-            before.dedup();
-            spliced[node as usize] = before;
-        }
-        spliced
     }
 }
 

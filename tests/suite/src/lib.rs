@@ -1,5 +1,6 @@
 //! Programs that exist to be tested.
 
+pub mod cli;
 pub mod language;
 pub mod postcard;
 pub mod runtime;

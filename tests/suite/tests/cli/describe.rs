@@ -1,0 +1,77 @@
+//! `list`, `detect`, `completions` and the help.
+
+use serde_json::json;
+
+use crate::harness::Sandbox;
+
+#[test]
+fn list_names_each_program_and_touches_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("preflow.toml", "not a config");
+    let listed = sandbox.line("list --json").exits(0).json();
+    let changelog = json!({"program": "changelog", "description": "Writes release notes for a range of commits."});
+    assert!(listed.as_array().unwrap().contains(&changelog), "{listed}");
+    let text = sandbox.line("list").exits(0).stdout;
+    assert!(
+        text.lines().any(
+            |line| line.starts_with("echo-back ") && line.ends_with(" Says what it was given.")
+        )
+    );
+    assert!(!sandbox.home().exists());
+}
+
+#[test]
+fn list_shows_what_one_program_takes() {
+    let sandbox = Sandbox::new();
+    insta::assert_snapshot!(sandbox.line("list echo_back").exits(0).stdout);
+    let inputs = sandbox.line("list changelog --json").exits(0).json()["inputs"].take();
+    assert_eq!(
+        json!([inputs[0]["name"], inputs[0]["required"], inputs[1]["default"]]),
+        json!(["range", true, "users"])
+    );
+}
+
+#[test]
+fn detect_prints_the_traits() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/README.md", "");
+    assert_eq!(
+        sandbox.line("detect echo-back --dir project --json").exits(0).json(),
+        json!({"has_readme": true})
+    );
+    assert_eq!(sandbox.line("detect echo-back").exits(0).stdout, "has_readme  false\n");
+    assert_eq!(
+        sandbox.line("detect changelog --json").exits(0).json(),
+        json!({"has_changelog": false})
+    );
+}
+
+#[test]
+fn completions_offer_the_programs() {
+    let sandbox = Sandbox::new();
+    let script = sandbox.line("completions bash").exits(0).stdout;
+    sandbox.write("completions.bash", script);
+    let complete = r#". ./completions.bash
+        COMP_WORDS=(preflow-suite run chang) COMP_CWORD=2
+        $(complete -p preflow-suite | sed 's/.*-F \([^ ]*\).*/\1/') preflow-suite chang run
+        echo "${COMPREPLY[@]}""#;
+    let offered = crate::harness::Ran::of(sandbox.command_of("bash").args(["-c", complete]));
+    assert_eq!(offered.stdout, "changelog\n", "{offered:?}");
+    for shell in ["zsh", "fish", "elvish", "powershell"] {
+        assert!(sandbox.run(&["completions", shell]).exits(0).stdout.contains("dry-run"));
+    }
+}
+
+/// The commands and their options are an interface, so a change to them must be seen.
+#[test]
+fn help() {
+    let sandbox = Sandbox::new();
+    let mut help = sandbox.line("--help").exits(0).stdout;
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let names =
+        listed.map_while(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+    for command in names.map(str::to_owned).collect::<Vec<_>>() {
+        help += &format!("\n==== {command}\n{}", sandbox.run(&[&command, "-h"]).exits(0).stdout);
+    }
+    insta::assert_snapshot!(help);
+}

@@ -1,0 +1,116 @@
+//! Waiting for a person, and `resume`.
+
+use serde_json::json;
+
+use crate::harness::{Ran, Sandbox};
+use crate::run::{CHANGELOG, changelog};
+
+/// A sandbox in which the program `survey` gets as far as its approval.
+pub(crate) fn survey() -> Sandbox {
+    let sandbox = Sandbox::with_agent();
+    sandbox.value("ask[0]", json!("green"));
+    sandbox.value("ask[1]", json!("lemon"));
+    sandbox
+}
+
+fn with_key(sandbox: &Sandbox, line: &str) -> Ran {
+    Ran::of(sandbox.command().args(line.split(' ')).env("PREFLOW_SECRET_KEY", "made-up-key"))
+}
+
+/// Runs, in a shell, the command that a run said would go on.
+#[track_caller]
+fn follow(sandbox: &Sandbox, ran: &Ran, label: &str) -> Ran {
+    let command = ran.stderr.lines().find_map(|line| line.trim().strip_prefix(label));
+    let mut shell = sandbox.command_of("sh");
+    shell.args(["-c", command.expect(&ran.stderr)]).env("PREFLOW_SECRET_KEY", "made-up-key");
+    Ran::of(&mut shell)
+}
+
+#[test]
+fn an_approval_waits_until_it_is_given() {
+    let sandbox = survey();
+    with_key(&sandbox, "run survey").exits(3).says("send: Send the answers?");
+    let waiting = with_key(&sandbox, "resume last").exits(3);
+    assert_eq!(waiting.stdout, "");
+    assert_eq!(follow(&sandbox, &waiting, "to approve: ").exits(0).stdout, "green and lemon\n");
+    assert_eq!(sandbox.calls().len(), 2);
+}
+
+#[test]
+fn a_rejection_fails_the_task_and_yes_gives_every_approval() {
+    let sandbox = survey();
+    let waiting = with_key(&sandbox, "run survey").exits(3);
+    follow(&sandbox, &waiting, "to reject: ").exits(1).says("its approval was refused");
+    with_key(&sandbox, "resume last --yes").exits(0);
+}
+
+#[test]
+fn one_item_is_answered_by_the_command_that_the_run_gives() {
+    let sandbox = survey();
+    sandbox.reply(
+        "ask[1]",
+        json!({"status": "needs_input", "summary": "Stuck.", "questions": ["Which cake?"]}),
+    );
+    let waiting = with_key(&sandbox, "run survey --yes").exits(3).says("ask[1]: Which cake?");
+    sandbox.value("ask[1]", json!("lemon"));
+    follow(&sandbox, &waiting, "to answer: ").exits(3).says("Send the answers?");
+    assert!(sandbox.request("ask[1]").contains("YOUR ANSWER"));
+    assert_eq!(sandbox.calls().iter().filter(|task| *task == "ask[0]").count(), 1);
+}
+
+#[test]
+fn words_that_do_not_fit_are_refused_and_change_nothing() {
+    let sandbox = survey();
+    with_key(&sandbox, "run survey").exits(3);
+    with_key(&sandbox, "resume last --approve sned").exits(2).says("did you mean `send`?");
+    with_key(&sandbox, "resume last --approve send --answer ask[0]=x")
+        .exits(2)
+        .says("`ask[0]` is not waiting");
+    with_key(&sandbox, "resume last --answer send=yes").exits(2);
+    with_key(&sandbox, "resume last --from aks").exits(2).says("did you mean `ask`?");
+    with_key(&sandbox, "resume zzzzzzzzzzzzz").exits(2).says("no run");
+    sandbox.line("resume last --approve send").exits(2).says("set PREFLOW_SECRET_KEY");
+    with_key(&sandbox, "resume last").exits(3);
+}
+
+#[test]
+fn a_manual_reply_is_brought_as_a_file() {
+    let sandbox = Sandbox::new();
+    let waiting =
+        with_key(&sandbox, r#"run survey --agent manual --input topics=["tea"]"#).exits(3);
+    sandbox.write(
+        "FILE",
+        "\u{feff}{\"status\": \"done\", \"summary\": \"\", \"value\": \"black\"}\r\n",
+    );
+    follow(&sandbox, &waiting, "to go on: ").exits(3);
+    assert_eq!(with_key(&sandbox, "resume last -y").exits(0).stdout, "black\n");
+}
+
+#[test]
+fn a_resume_keeps_the_agent_and_the_flags_from_any_folder() {
+    let sandbox = changelog();
+    sandbox.reply("proofread", json!({"status": "blocked", "summary": "Not now."}));
+    let run = sandbox
+        .line(&format!("{CHANGELOG} --flag translate=true --json --events e"))
+        .exits(1)
+        .json();
+    sandbox.write("../home/config.toml", "agent = 'manual'\nflags.translate = false");
+    sandbox.reply("proofread", json!({"status": "done", "summary": "Fine."}));
+
+    let mut command = sandbox.command();
+    command.args(["resume", &run["run"].as_str().unwrap()[..6], "--json", "--events", "work/e"]);
+    let resumed = Ran::of(command.current_dir(sandbox.dir().join(".."))).exits(0).json();
+    assert_eq!((&resumed["run"], &resumed["tasks"][4]["state"]), (&run["run"], &json!("done")));
+    assert_eq!(sandbox.calls(), ["draft", "translate", "proofread", "proofread", "report"]);
+    assert_eq!(sandbox.read("e").matches("run_started").count(), 2);
+}
+
+#[test]
+fn from_does_a_task_and_all_after_it_again() {
+    let sandbox = changelog();
+    sandbox.line(CHANGELOG).exits(0);
+    assert_eq!(sandbox.line("resume last").exits(0).stdout, "The notes are ready.\n");
+    sandbox.line("resume last --from proofread").exits(0);
+    assert_eq!(sandbox.calls(), ["draft", "proofread", "report", "proofread", "report"]);
+    sandbox.line("resume last --from report --agent manual").exits(3);
+}

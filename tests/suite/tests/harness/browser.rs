@@ -1,0 +1,49 @@
+//! Runs a script in a page, in headless Chromium. `CHROMIUM` names the program, if it is not `chromium`.
+
+use std::os::unix::fs::MetadataExt;
+
+use serde_json::Value;
+
+use super::{Ran, Sandbox};
+
+const FLAGS: [&str; 9] = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--virtual-time-budget=60000",
+    "--dump-dom",
+];
+
+/// Loads the page, runs `script` as the body of an async function, and gives what that returns.
+/// An error that the page's own scripts throw fails the test.
+pub(crate) fn evaluate(html: &str, script: &str) -> Value {
+    let probe = format!(
+        r#"<script>
+        const faults = [];
+        addEventListener("error", (event) => faults.push(event.message));
+        addEventListener("load", async () => {{
+            const value = await (async () => {{ {script} }})().catch((error) => faults.push(`${{error.stack}}`));
+            const bytes = new TextEncoder().encode(JSON.stringify({{ value, faults }}));
+            document.body.textContent = `findings:${{bytes.join(",")}}:end`;
+        }});
+        </script></head>"#
+    );
+    let sandbox = Sandbox::new();
+    let page = sandbox.write("page.html", html.replacen("</head>", &probe, 1));
+    let mut chromium = sandbox.command_of(&std::env::var("CHROMIUM").unwrap_or("chromium".into()));
+    // Chromium refuses to start as root with its sandbox on.
+    let is_root = page.metadata().unwrap().uid() == 0;
+    chromium.args(FLAGS).args(is_root.then_some("--no-sandbox")).arg("--user-data-dir=profile");
+    let dom = Ran::of(chromium.arg(format!("file://{}", page.display()))).exits(0).stdout;
+
+    let findings = dom.rsplit_once("findings:").and_then(|(_, rest)| rest.split_once(":end"));
+    let bytes = findings.expect("the page has a head").0.split(',').map(str::parse);
+    let bytes: Vec<u8> = bytes.collect::<Result<_, _>>().expect("the script runs to its end");
+    let mut findings: Value = serde_json::from_slice(&bytes).unwrap();
+    assert_eq!(findings["faults"], serde_json::json!([]));
+    findings["value"].take()
+}
