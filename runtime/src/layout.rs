@@ -166,7 +166,15 @@ impl Flow {
 
     /// The tasks that a task directly waits for, whichever blocks either is in.
     pub(crate) fn tasks_before(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        let edges = &self.layout().edges;
+        self.tasks_before_by(&self.layout().edges, node)
+    }
+
+    /// The same by other edges, such as a planner's.
+    pub(crate) fn tasks_before_by(
+        &self,
+        edges: &Edges,
+        node: NodeId,
+    ) -> impl Iterator<Item = NodeId> {
         let nodes = self.outwards(node).flat_map(|node| edges.before(node));
         nodes.flat_map(|&earlier| self.tasks_in(earlier))
     }

@@ -225,8 +225,11 @@ impl Conductor {
         if let Some(done) = ending.done().filter(|_| self.scheduler.is_planner(ticket)) {
             let (diff, exclusions) = self.scheduler.planning().compare(&done.queue);
             let (diff, exclusions) = (diff.map(Box::new), exclusions.map(Box::new));
-            self.entries
-                .put(|| Entry::Compared { diff: diff.clone(), exclusions: exclusions.clone() });
+            self.entries.put(|| Entry::Compared {
+                diff: diff.clone(),
+                exclusions: exclusions.clone(),
+                rewired: self.scheduler.rewired(),
+            });
             let events =
                 [diff.map(EventKind::GraphDiff), exclusions.map(EventKind::ExclusionsDiffer)];
             events.into_iter().flatten().for_each(|event| self.events.put(|| event));

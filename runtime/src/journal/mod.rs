@@ -5,6 +5,7 @@
 mod history;
 mod outline;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -85,6 +86,9 @@ pub enum Entry {
     Compared {
         diff: Option<Box<GraphDiff>>,
         exclusions: Option<Box<ExclusionsDiffer>>,
+        /// What each task waits for, if the planner's edges are followed instead of the outline's.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        rewired: BTreeMap<String, BTreeSet<String>>,
     },
     /// A sitting ends in good order. `unstarted` are the tasks of blocks that had no item or round.
     Closed {

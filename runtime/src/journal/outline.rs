@@ -1,6 +1,6 @@
 //! A flow as a stored run remembers it: enough to draw it, and to notice that it has changed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -29,15 +29,25 @@ pub struct OutlineTask {
     /// The headers of the blocks around it, outermost first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub blocks: Vec<String>,
+    /// How many of those it shares with the task before it, since two blocks may have one header.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub shares: usize,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub agent: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub planner: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub dropped: bool,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Outline {
     pub(crate) fn new(flow: &Flow, resolved: &Resolved) -> Self {
         let name = |node: NodeId| flow.node(node).name.to_owned();
+        let mut begun = HashSet::new();
         let task = |(id, task): (NodeId, &Task)| {
             let mut blocks: Vec<_> = flow.outwards(id).skip(1).map(name).collect();
             blocks.reverse();
@@ -49,7 +59,9 @@ impl Outline {
                     .owns
                     .map(|key| (flow.slot(key).name.into(), flow.contract(key).shape.clone())),
                 blocks,
+                shares: flow.outwards(id).skip(1).filter(|&block| !begun.insert(block)).count(),
                 agent: task.is_agent(),
+                planner: task.planner,
                 dropped: resolved.is_dropped(id),
             }
         };

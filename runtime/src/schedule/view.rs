@@ -1,5 +1,8 @@
 //! Questions about a run's state. Nothing here changes it.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
 use serde_json::{Map, Value};
 
 use super::{Ending, Scheduler, Skip, Stage, State, Ticket};
@@ -91,6 +94,14 @@ impl Scheduler {
             .filter(|(_, slot)| slot.origin == Origin::Key && slot.scope.is_none())
             .filter_map(|(id, slot)| Some((slot.name.to_owned(), self.value(id)?.clone())))
             .collect()
+    }
+
+    /// The tasks that each task waits for, once a planner's edges have replaced the flow's.
+    pub(crate) fn rewired(&self) -> BTreeMap<String, BTreeSet<String>> {
+        let name = |node| self.flow.node(node).name.to_owned();
+        let before = |task| self.flow.tasks_before_by(&self.edges, task).map(name).collect();
+        let tasks = self.flow.tasks().filter(|_| !Arc::ptr_eq(&self.edges, &self.layout.edges));
+        tasks.map(|(task, _)| (name(task), before(task))).collect()
     }
 
     /// What `--from` forgets: the tasks of a task's outermost block, and all that come after.
