@@ -95,6 +95,12 @@ impl TaskId {
         })
     }
 
+    /// Its passes, from the outermost block inwards.
+    #[cfg(feature = "cli")]
+    pub(crate) fn passes(&self) -> &[Pass] {
+        &self.passes
+    }
+
     /// Whether a person who typed `typed` meant this task. Either spelling of the name will do, and the
     /// rounds may be left out, since only one is ever under way.
     pub(crate) fn answers_to(&self, typed: &TaskId) -> bool {

@@ -74,7 +74,7 @@ impl Choice {
             allow_run,
             limits_cost,
             record: record.map(home::absolute).transpose()?,
-            requests: home.path().join("requests"),
+            requests: home.requests(),
             protected: config.own_paths().chain([home.path().to_owned()]).collect(),
             base: named.or(base).unwrap_or_default(),
             env: Env::inherited(),

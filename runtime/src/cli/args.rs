@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use super::{config, describe, graph, new, run};
+use super::{config, describe, graph, new, run, runs, show};
 
 /// Runs agent programs whose tasks, data and prompts were checked when they were built.
 #[derive(Parser)]
@@ -23,6 +23,10 @@ pub(super) enum Command {
     Run(Box<run::StartArgs>),
     /// Go on with a run that waits, failed or was interrupted
     Resume(Box<run::ResumeArgs>),
+    /// List the stored runs, or remove some
+    Runs(runs::Args),
+    /// Show what happened in a run
+    Show(show::Args),
     /// Show a program's tasks and their order
     Graph(Box<graph::Args>),
     /// Show the traits that a program detects in a folder

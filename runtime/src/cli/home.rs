@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 use crate::Store;
 
+const STORE: &str = "runs.db";
+
 /// `PREFLOW_HOME`, or else `~/.preflow`. It need not exist.
 pub(super) struct Home(PathBuf);
 
@@ -23,7 +25,18 @@ impl Home {
     }
 
     pub(super) fn store(&self) -> Result<Store, Failure> {
-        Ok(Store::open(self.create()?.join("runs.db"))?)
+        Ok(Store::open(self.create()?.join(STORE))?)
+    }
+
+    /// The store, for a command that has no cause to make one.
+    pub(super) fn existing_store(&self) -> Result<Option<Store>, Failure> {
+        let missing = self.0.join(STORE).try_exists().is_ok_and(|exists| !exists);
+        if missing { Ok(None) } else { self.store().map(Some) }
+    }
+
+    /// Where `--agent manual` writes its requests, in a folder for each run.
+    pub(super) fn requests(&self) -> PathBuf {
+        self.0.join("requests")
     }
 
     /// Makes the folder if it is not there, for its owner alone.

@@ -13,6 +13,11 @@ mod new;
 mod output;
 mod progress;
 mod run;
+mod runs;
+mod show;
+mod table;
+#[cfg(feature = "otel")]
+mod telemetry;
 mod values;
 mod warnings;
 
@@ -50,6 +55,8 @@ fn dispatch(command: Command, programs: Programs<'_>) -> Outcome {
         Command::List(args) => describe::list(&args, programs),
         Command::Run(args) => run::start(&args, programs),
         Command::Resume(args) => run::resume(&args, programs),
+        Command::Runs(args) => runs::run(&args),
+        Command::Show(args) => show::run(&args),
         Command::Graph(args) => graph::show(&args, programs),
         Command::Detect(args) => describe::detect(&args, programs),
         Command::New(args) => new::new(&args),

@@ -11,7 +11,12 @@ use super::{Failure, inert};
 /// Writes a result as it is. A reader that has gone away, as `head` does, is no fault.
 pub(super) fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+    printed(stdout.write_all(bytes).and_then(|()| stdout.flush()))
+}
+
+/// What a write to stdout comes to.
+pub(super) fn printed(written: io::Result<()>) -> Result<(), Failure> {
+    match written {
         Err(why) if why.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::failed(format!("cannot write to stdout: {why}")))
         }

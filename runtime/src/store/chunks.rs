@@ -4,6 +4,7 @@
 //! requests quote falls into the same chunks in each, wherever it stands.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use fastcdc::v2020::FastCDC;
 use rusqlite::{Connection, OptionalExtension};
@@ -33,17 +34,17 @@ impl Parts {
         Self(ranges.chunk_by(PartialEq::eq).map(stretch).collect())
     }
 
-    pub(crate) fn numbers(&self) -> impl Iterator<Item = u32> {
-        let range = |&Stretch(first, count, times)| {
-            std::iter::repeat_n(first..first.saturating_add(count), times as usize).flatten()
+    pub(super) fn ranges(&self) -> impl Iterator<Item = Range<u32>> {
+        let repeated = |&Stretch(first, count, times)| {
+            std::iter::repeat_n(first..first.saturating_add(count), times as usize)
         };
-        self.0.iter().flat_map(range)
+        self.0.iter().flat_map(repeated)
     }
 
     /// The text, or `None` if a chunk is missing or not as it was written.
     pub(super) fn join(&self, db: &Connection, run: i64) -> Result<Option<String>, Fault> {
         let mut text = String::new();
-        for number in self.numbers() {
+        for number in self.ranges().flatten() {
             let Some(chunk) = read(db, run, number)? else { return Ok(None) };
             text.push_str(&chunk);
         }

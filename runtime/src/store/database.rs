@@ -107,7 +107,7 @@ fn create(path: &Path) -> io::Result<()> {
 }
 
 /// Opens a file, which is made for its owner alone if it is missing.
-pub(super) fn private_file() -> OpenOptions {
+pub(crate) fn private_file() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

@@ -6,6 +6,8 @@ mod database;
 mod fault;
 mod lock;
 mod reader;
+#[cfg(feature = "cli")]
+mod record;
 mod schema;
 #[cfg(test)]
 mod tests;
@@ -18,6 +20,10 @@ pub use self::catalog::StoredRun;
 use self::database::Database;
 use self::lock::Lock;
 use self::writer::Writer;
+#[cfg(feature = "cli")]
+pub(crate) use self::{
+    chunks::Parts, database::private_file, reader::Stored, record::Chunks, record::Record,
+};
 use crate::journal::{History, Journal};
 use crate::{Error, RunId};
 
@@ -60,11 +66,14 @@ impl Store {
         Box::new(Writer::new(self.clone(), id.clone()))
     }
 
-    /// Becomes the one owner of a stored run, for as long as the journal lives. It records nothing.
+    /// Becomes the one owner of a stored run, for as long as the journal lives, and ends any process
+    /// that an earlier owner left behind. It records nothing.
     pub(crate) fn claim(&self, id: &RunId) -> Result<(History, Box<dyn Journal>), Error> {
         let lock = Lock::take(self.path(), id)?;
         // As a write, so that it waits for a prune that has not seen the lock.
         let run = self.0.write(|db| catalog::number(db, id))?;
+        #[cfg(feature = "process")]
+        crate::process::end_leftovers(id);
         let (entries, chunks) =
             self.0.read(|db| Ok((reader::entries(db, run, id)?, chunks::Index::load(db, run)?)))?;
         let writer = Writer::resume(self.clone(), id.clone(), lock, run, entries.len(), chunks);

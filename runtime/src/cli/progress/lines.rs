@@ -56,7 +56,7 @@ impl Lines {
     }
 }
 
-pub(super) fn waits_for(wait: &Wait) -> &'static str {
+pub(in crate::cli) fn waits_for(wait: &Wait) -> &'static str {
     match wait {
         Wait::Answer { .. } => "waiting for an answer",
         Wait::Approval { .. } => "waiting for approval",
@@ -68,7 +68,7 @@ pub(super) fn refused(faults: &[String]) -> String {
     format!("reply refused: {}", faults.join("; "))
 }
 
-fn of_run(kind: &EventKind) -> Vec<String> {
+pub(in crate::cli) fn of_run(kind: &EventKind) -> Vec<String> {
     match kind {
         EventKind::RunStarted { run, program, resumed } => {
             vec![format!("run {run} of {program} {}", if *resumed { "resumed" } else { "started" })]

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use console::Term;
 
 use self::lines::Lines;
+pub(super) use self::lines::{of_run, waits_for};
 use self::tree::Tree;
 use super::output;
 use crate::run::Launch;

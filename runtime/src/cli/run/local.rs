@@ -15,6 +15,8 @@ pub(super) fn carry_out(launch: Launch, events: Option<EventFile>, json: bool) -
         // Before the first task, so that no signal can leave an agent behind.
         let interrupts = Interrupts::listen()
             .map_err(|why| Failure::failed(format!("cannot listen for signals: {why}")))?;
+        #[cfg(feature = "otel")]
+        let launch = cli::telemetry::observe(launch);
         Ok::<_, Failure>(attend(launch.start()?, interrupts, &mut progress, events).await?)
     })??;
     progress.finish(&summary);

@@ -1,0 +1,159 @@
+// The side panel: one task in full, or with none chosen, the run itself.
+
+/** Past this many characters, a text is folded away until it is asked for. */
+const LONG_TEXT = 20_000;
+
+/** @param {Run} run */
+function aboutRun(run) {
+  const { graph_diff: diff, exclusions_differ: exclusions } = run;
+  const edges = (/** @type {Edge[]} */ list = []) => list.map((e) => `${e.task} after ${e.after}`);
+  const path = run.critical_path.tasks.flatMap((id, at) => [at > 0 && " → ", linkTo(id, "", id)]);
+  return [
+    make("h2", "", "The run"),
+    make("p", "soft", "Choose a task to read its requests and replies."),
+    section("Why it stopped", run.reason && make("p", "text", run.reason)),
+    section("Inputs", pairs(run.inputs)),
+    section("Traits", pairs(run.traits)),
+    section("Flags", pairs(run.flags)),
+    section("Critical path", path.length > 0 && paragraph(path)),
+    section("Only the flow has the order", bullets(edges(diff?.edges_only_in_flow))),
+    section("Only the planner has the order", bullets(edges(diff?.edges_only_in_queue))),
+    section("The planner queued what it was not offered", bullets(diff?.tasks_only_in_queue)),
+    section("Only the planner left out", bullets(exclusions?.left_out_by_planner)),
+    section("Only the flow left out", bullets(exclusions?.left_out_by_flow)),
+    steps(run.sittings.map(aboutSitting)),
+  ];
+}
+
+/** @param {Sitting} sitting @param {number} at */
+function aboutSitting(sitting, at) {
+  const status = sitting.status ?? "running";
+  return make(
+    "div",
+    `step ${status}`,
+    make("div", "title", make("b", "", at === 0 ? "Started" : "Resumed"), pill(status)),
+    make("p", "soft", dotted(date(sitting.started), sitting.yes && "with --yes", sitting.reason)),
+    section("Forgot", sitting.forgot.length > 0 && make("p", "", sitting.forgot.join(", "))),
+    section("Overrides", bullets(sitting.overrides)),
+  );
+}
+
+/** @param {Run} run @param {Task} task */
+function aboutTask(run, task) {
+  const effort = dotted(count(task.attempts, "attempt"), duration(task.seconds), spent(task.usage));
+  return [
+    linkTo("", "back", "← The run"),
+    make("div", "title", make("h2", "", idOf(task)), pill(task.state)),
+    task.attempts > 0 && make("p", "soft", effort),
+    task.summary && make("p", "text", task.summary),
+    section("Reason", task.reason && make("p", "text", task.reason)),
+    section(`Value of ${task.key}`, "value" in task && quoted(printed(task.value))),
+    section("Handoff", task.handoff && make("p", "text", task.handoff)),
+    steps(task.history.map((step) => aboutStep(run, step))),
+  ];
+}
+
+/** @param {Run} run @param {Step} step */
+function aboutStep(run, step) {
+  /** @param {string} tone @param {string} title @param {string} [text] */
+  const plain = (tone, title, text) => {
+    const when = make("p", "soft", date(step.time));
+    return make("div", `step ${tone}`, make("b", "", title), when, text && make("p", "text", text));
+  };
+  switch (step.step) {
+    case "attempt":
+      return aboutAttempt(run, step);
+    case "asked":
+      return plain("waiting", "Asked", step.questions.join("\n"));
+    case "answered":
+      return plain("done", "Answered", step.answer);
+    case "asked_approval":
+      return plain("waiting", "Asked for approval", step.text);
+    case "approved":
+      return plain("done", step.by_yes ? "Approved by --yes" : "Approved");
+    case "rejected":
+      return plain("failed", "Rejected");
+    case "asked_reply":
+      return plain("waiting", "Asked for a reply", step.file);
+    case "forgotten":
+      return plain("skipped", "Forgotten by --from");
+  }
+}
+
+/** @param {Run} run @param {Step & Attempt} attempt */
+function aboutAttempt(run, attempt) {
+  const { request, replies = [] } = attempt;
+  return make(
+    "div",
+    `step ${attempt.state}`,
+    make("div", "title", make("b", "", `Attempt ${attempt.attempt}`), pill(attempt.state)),
+    make("p", "soft", dotted(date(attempt.time), duration(attempt.seconds), spent(attempt.usage))),
+    request && folded("Request", () => requestText(run, request)),
+    ...replies.flatMap(({ text, faults }) => [
+      folded(faults ? "Refused reply" : "Reply", () => text, !faults && text.length <= LONG_TEXT),
+      faults && make("p", "text fault", faults.join("\n")),
+    ]),
+    attempt.reason && make("p", "text", attempt.reason),
+  );
+}
+
+/** @param {Run} run @param {NonNullable<Attempt["request"]>} request */
+function requestText(run, request) {
+  /** @param {[number, number, number]} stretch */
+  const joined = ([first, n, times]) => run.chunks.slice(first, first + n).join("").repeat(times);
+  /** @type {Texts} */
+  const texts = "parts" in request ? JSON.parse(request.parts.map(joined).join("")).requested : request;
+  return `${texts.contract.trimEnd()}\n\n${texts.brief}`;
+}
+
+/** A text that is not made until it is opened. @param {string} label @param {() => string} text */
+function folded(label, text, open = false) {
+  const details = make("details", "", make("summary", "", label), open && make("pre", "", text()));
+  details.open = open;
+  details.addEventListener("toggle", () => {
+    if (details.children.length === 1) details.append(make("pre", "", text()));
+  });
+  return details;
+}
+
+/** @param {string} text */
+function quoted(text) {
+  return text.length > LONG_TEXT ? folded(count(text.length, "character"), () => text) : make("pre", "", text);
+}
+
+/** @param {unknown} value */
+function printed(value) {
+  return typeof value === "string" ? value : JSON.stringify(value, null, 2);
+}
+
+/** @param {string} title @param {Child} body */
+function section(title, body) {
+  return body && make("section", "", make("h3", "", title), body);
+}
+
+/** @param {Record<string, unknown>} members */
+function pairs(members) {
+  const set = Object.entries(members).filter(([, value]) => value !== null);
+  const rows = set.flatMap(([name, value]) => {
+    const text = printed(value);
+    return [make("dt", "", name), make("dd", "text", text.length > LONG_TEXT ? quoted(text) : text)];
+  });
+  return rows.length > 0 && make("dl", "pairs", ...rows);
+}
+
+/** @param {string[]} items */
+function bullets(items = []) {
+  return items.length > 0 && make("ul", "", ...items.map((item) => make("li", "", item)));
+}
+
+/** @param {Child[]} children */
+function paragraph(children) {
+  const element = make("p");
+  fill(element, children);
+  return element;
+}
+
+/** @param {HTMLElement[]} list */
+function steps(list) {
+  return list.length > 0 && make("div", "steps", ...list);
+}
