@@ -1,6 +1,7 @@
 //! Programs that exist to be tested.
 
 pub mod cli;
+pub mod durable;
 pub mod language;
 pub mod postcard;
 pub mod runtime;

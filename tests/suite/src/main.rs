@@ -2,13 +2,16 @@
 
 use std::process::ExitCode;
 
-use preflow_suite::{cli, language};
+use preflow_suite::{cli, durable, language};
 
 fn main() -> ExitCode {
     preflow::cli::main(&[
         &cli::echo::PROGRAM,
         &cli::survey::PROGRAM,
         &cli::switches::PROGRAM,
+        &durable::digest::PROGRAM,
+        &durable::inquiry::PROGRAM,
+        &durable::ledger::PROGRAM,
         &language::changelog::PROGRAM,
         &language::pipeline::PROGRAM,
     ])

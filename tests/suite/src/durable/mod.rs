@@ -1,0 +1,5 @@
+//! Programs for the tests of the store: to be killed, resumed and shown.
+
+pub mod digest;
+pub mod inquiry;
+pub mod ledger;

@@ -1,0 +1,161 @@
+//! Spans over OTLP/HTTP, against a receiver on loopback.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::mpsc;
+
+use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
+use opentelemetry_proto::tonic::common::v1::{KeyValue, any_value};
+use opentelemetry_proto::tonic::trace::v1::Span;
+use prost::Message;
+use serde_json::json;
+
+use crate::harness::{Ran, Sandbox};
+use crate::scenes::digest;
+
+struct Receiver {
+    address: String,
+    requests: mpsc::Receiver<(String, ExportTraceServiceRequest)>,
+}
+
+impl Receiver {
+    /// It answers each request with this status.
+    fn start(status: u16) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = format!("http://{}", listener.local_addr().unwrap());
+        let (sender, requests) = mpsc::channel();
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().flatten() {
+                sender.send(read(&stream)).unwrap();
+                write!(
+                    stream,
+                    "HTTP/1.1 {status} X\r\ncontent-length: 0\r\nconnection: close\r\n\r\n"
+                )
+                .unwrap();
+            }
+        });
+        Self { address, requests }
+    }
+
+    fn run(&self, sandbox: &Sandbox, line: &str, variables: &[(&str, &str)]) -> Ran {
+        let mut command = sandbox.command();
+        command.env("OTEL_EXPORTER_OTLP_ENDPOINT", &self.address).envs(variables.iter().copied());
+        Ran::of(command.args(line.split(' ')))
+    }
+
+    fn spans(&self) -> Vec<Span> {
+        let resources = self.requests.try_iter().flat_map(|(_, request)| request.resource_spans);
+        resources.flat_map(|resource| resource.scope_spans).flat_map(|scope| scope.spans).collect()
+    }
+}
+
+/// The head of a request, and its spans.
+fn read(stream: &TcpStream) -> (String, ExportTraceServiceRequest) {
+    let (mut reader, mut head) = (BufReader::new(stream), String::new());
+    while reader.read_line(&mut head).unwrap() > 2 {}
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+    let mut body = vec![0; length.parse().unwrap()];
+    reader.read_exact(&mut body).unwrap();
+    (head, ExportTraceServiceRequest::decode(&body[..]).unwrap())
+}
+
+fn attribute(attributes: &[KeyValue], key: &str) -> String {
+    let value =
+        attributes.iter().find(|pair| pair.key == key).and_then(|pair| pair.value.clone()?.value);
+    match value {
+        Some(any_value::Value::StringValue(text)) => text,
+        Some(any_value::Value::IntValue(number)) => number.to_string(),
+        Some(any_value::Value::BoolValue(truth)) => truth.to_string(),
+        other => format!("{other:?}"),
+    }
+}
+
+#[test]
+fn a_run_is_a_workflow_span_with_one_for_each_attempt() {
+    let (sandbox, receiver) = (digest(), Receiver::start(200));
+    sandbox.reply("write[1]", json!({"status": "failed", "summary": "No moss."}));
+    let summary = receiver.run(&sandbox, "run digest --jobs 1 --json", &[]).exits(1).json();
+    let mut spans = receiver.spans();
+    assert!(!format!("{spans:?}").contains("High water"));
+
+    let run = spans.pop().unwrap();
+    assert_eq!(run.name, "invoke_workflow digest");
+    assert_eq!(attribute(&run.attributes, "gen_ai.workflow.name"), "digest");
+    assert_eq!(attribute(&run.attributes, "error.type"), "run_failed");
+    let facts = |span: &Span| {
+        let keys = ["gen_ai.operation.name", "preflow.task", "preflow.attempt", "preflow.state"];
+        format!("{}: {}", span.name, keys.map(|key| attribute(&span.attributes, key)).join(" "))
+    };
+    let attempts = [
+        "execute_tool collect: execute_tool collect 1 done",
+        "invoke_agent write: invoke_agent write[0] 1 done",
+        "invoke_agent write: invoke_agent write[1] 1 failed",
+        "invoke_agent write: invoke_agent write[1] 2 failed",
+    ];
+    assert_eq!(Vec::from_iter(spans.iter().map(facts)), attempts);
+    assert!(spans[3].status.as_ref().unwrap().message.contains("No moss."));
+    assert_eq!(attribute(&spans[1].attributes, "gen_ai.provider.name"), "cmd");
+    for span in spans {
+        assert_eq!((&span.trace_id, &span.parent_span_id), (&run.trace_id, &run.span_id));
+        assert_eq!(attribute(&span.attributes, "gen_ai.conversation.id"), summary["run"]);
+        assert!(run.start_time_unix_nano <= span.start_time_unix_nano);
+        assert!(span.end_time_unix_nano <= run.end_time_unix_nano);
+    }
+
+    sandbox.value("write[1]", json!("Green."));
+    receiver.run(&sandbox, "resume last", &[]).exits(3);
+    let resumed = receiver.spans().pop().unwrap();
+    let facts =
+        ["preflow.resumed", "preflow.status"].map(|key| attribute(&resumed.attributes, key));
+    assert_eq!(
+        (facts, &*resumed.events[0].name),
+        (["true", "waiting"].map(String::from), "task_waiting")
+    );
+}
+
+#[test]
+fn the_standard_variables_hold() {
+    let (sandbox, receiver) = (Sandbox::new(), Receiver::start(200));
+    let variables = [
+        ("OTEL_EXPORTER_OTLP_HEADERS", "x-team=night%20shift"),
+        ("OTEL_SERVICE_NAME", "books"),
+        ("TRACEPARENT", "00-01010101010101010101010101010101-0202020202020202-01"),
+    ];
+    receiver.run(&sandbox, "run ledger", &variables).exits(0);
+    let (head, request) = receiver.requests.try_iter().last().unwrap();
+    assert!(head.starts_with("POST /v1/traces ") && head.contains("x-team: night shift"), "{head}");
+    let resource = &request.resource_spans[0];
+    assert_eq!(attribute(&resource.resource.as_ref().unwrap().attributes, "service.name"), "books");
+    let run = resource.scope_spans[0].spans.last().unwrap();
+    assert_eq!((&run.trace_id, &run.parent_span_id), (&vec![1; 16], &vec![2; 8]));
+
+    for off in [("OTEL_SDK_DISABLED", "true"), ("OTEL_TRACES_EXPORTER", "none")] {
+        receiver.run(&sandbox, "run ledger", &[off]).exits(0);
+    }
+    let grpc = receiver.run(&sandbox, "run ledger", &[("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc")]);
+    grpc.exits(0).says("gRPC is not supported");
+    assert_eq!(receiver.spans(), []);
+}
+
+#[test]
+fn no_span_of_a_large_for_is_dropped() {
+    let (sandbox, receiver) = (Sandbox::new(), Receiver::start(200));
+    receiver.run(&sandbox, "run ledger --input entries=700", &[]).exits(0);
+    assert_eq!(receiver.spans().len(), 1 + sandbox.read("calls").lines().count());
+}
+
+#[test]
+fn a_receiver_that_refuses_or_hangs_costs_a_warning_and_not_the_run() {
+    let sandbox = Sandbox::new();
+    let refusing = Receiver::start(401);
+    refusing.run(&sandbox, "run ledger", &[]).exits(0).says("did not reach the OTLP receiver");
+
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}/spans", silent.local_addr().unwrap());
+    let variables =
+        [("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", &*address), ("OTEL_EXPORTER_OTLP_TIMEOUT", "200")];
+    refusing
+        .run(&sandbox, "run ledger", &variables)
+        .exits(0)
+        .says("did not reach the OTLP receiver");
+}
