@@ -6,6 +6,8 @@ use preflow_programs as programs;
 
 fn main() -> ExitCode {
     preflow::cli::main(&[
+        &programs::project_brief::PROGRAM,
+        &programs::work_item::PROGRAM,
         &programs::posthog_integration::PROGRAM,
         &programs::error_tracking::PROGRAM,
         &programs::feature_flags::PROGRAM,

@@ -1,0 +1,47 @@
+//! Runs the quality gate in the worktree.
+
+use anyhow::Context as _;
+use preflow::process;
+
+use super::{Check, Context, Worktree};
+use crate::git;
+
+/// Of each of the command's two outputs. Test runners put their summary last.
+const KEPT_BYTES: usize = 16 << 10;
+
+/// Of a failure, to the person who watches the run.
+const SHOWN_LINES: usize = 10;
+
+pub(super) async fn run(cx: &Context, tree: &Worktree) -> anyhow::Result<Check> {
+    let Some(gate) = &cx.inputs().gate else {
+        let (status, snapshot) = ("there is no gate".to_owned(), tree.snapshot(cx).await?);
+        return Ok(Check { passed: true, status, output: String::new(), snapshot });
+    };
+
+    let mut command = process::shell(gate);
+    command.current_dir(&tree.path).env("NO_COLOR", "1");
+    git::forget_location(&mut command);
+    let ended = process::output(command, cx.run_id(), KEPT_BYTES)
+        .await
+        .with_context(|| format!("cannot start the gate in {}", tree.path))?;
+
+    let passed = ended.status.success();
+    let output = [ended.stdout, ended.stderr].map(|bytes| readable(&bytes)).concat();
+    if !passed {
+        let lines: Vec<&str> = output.lines().collect();
+        lines[lines.len().saturating_sub(SHOWN_LINES)..].iter().for_each(|&line| cx.progress(line));
+        cx.progress(format!("the gate did not pass ({})", ended.status));
+    }
+    Ok(Check {
+        passed,
+        status: ended.status.to_string(),
+        output,
+        snapshot: tree.snapshot(cx).await?,
+    })
+}
+
+fn readable(kept: &[u8]) -> String {
+    let text = String::from_utf8_lossy(kept);
+    let cut = if kept.len() == KEPT_BYTES { "[earlier output left out]\n" } else { "" };
+    if text.trim().is_empty() { String::new() } else { format!("{cut}{}\n", text.trim_end()) }
+}

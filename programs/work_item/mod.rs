@@ -1,0 +1,293 @@
+//! `work-item`: takes an item from an issue tracker to a reviewed change, behind a policy.
+
+mod decision_log;
+mod diff;
+mod gate;
+mod judge;
+mod policy;
+mod policy_file;
+mod publish;
+mod receipt;
+mod repository;
+mod summary;
+mod worktree;
+
+preflow::flow! {
+    /// Triages, plans, implements or reviews an item from an issue tracker.
+    program work_item;
+
+    inputs {
+        /// What to do with the item.
+        kind: Kind,
+        /// The item's id in its tracker, such as SHOP-42. The branch is named after it.
+        key: String,
+        /// The item's title.
+        title: String,
+        /// The repository's folder. A name such as acme/shop is only shown, and the run's folder is used.
+        repo: String = "(the run's folder)",
+        /// The item's type in its tracker, such as Bug.
+        r#type: String = "Unspecified",
+        /// The item's text.
+        description: String = "(no description provided)",
+        /// A shell command that a change must pass, such as `cargo test`.
+        gate: Option<String>,
+        /// A TOML file of rules that allow a change, block it, or ask for approval.
+        policy: Option<String>,
+        /// The branch that a change starts from, or is reviewed against.
+        base: Option<String>,
+        /// The folder to make the worktree in, instead of one beside the repository.
+        worktrees: Option<String>,
+    }
+    flags {
+        /// Push the change to `origin`, and open a pull request with `gh`.
+        publish: bool = false,
+        /// When publishing, post the decision receipt on the pull request.
+        comment: bool = true,
+    }
+
+    enum Kind { Triage, Spec, Implement, Review, Enrich }
+
+    /// Finds the repository.
+    task locate -> checkout: Checkout { run: blocking repository::locate }
+
+    // The kinds that write no code.
+
+    /// Investigates the item and structures it.
+    task triage(checkout) -> triage: Triage { when: kind == Triage, dir: checkout.path }
+
+    /// Plans the implementation.
+    task spec(checkout) -> spec: String { when: kind == Spec, dir: checkout.path }
+
+    /// Turns a rough note into a full issue.
+    task issue_enrich(checkout) -> issue: Issue { when: kind == Enrich, dir: checkout.path }
+
+    /// Collects the change that is to be reviewed.
+    task collect_diff(checkout) -> diff: Diff { when: kind == Review, run: diff::collect }
+
+    /// Reviews the change.
+    task review(diff) -> review: String { when: kind == Review, dir: diff.folder }
+
+    // The change.
+
+    /// Reads the policy, before any agent could touch it.
+    task read_policy -> rules: Policy { when: kind == Implement, run: blocking policy_file::read }
+
+    /// Makes a branch and a worktree for the change.
+    task prepare(checkout) -> tree: Worktree {
+        when: kind == Implement,
+        after: [read_policy],
+        run: worktree::prepare,
+    }
+
+    repeat 3 until check.passed when kind == Implement {
+        /// Makes the change, or mends what the gate found.
+        task implement(tree, prev change, prev check) -> change: Change { dir: tree.path, edits }
+
+        /// Runs the quality gate.
+        task run_gate(tree) -> check: Check { after: [implement], run: gate::run, timeout: "1h" }
+    }
+
+    /// Commits the change, applies the policy and logs the decision.
+    task judge(tree, rules, change, check) -> verdict: Verdict {
+        when: kind == Implement,
+        run: judge::decide,
+        timeout: "1h",
+    }
+
+    /// Fails the run, since the policy forbids the change.
+    task block(tree, verdict) {
+        when: kind == Implement && verdict.decision == Block,
+        run: blocking judge::block,
+    }
+
+    /// Waits for a person, and checks that the change is still the one that they were shown.
+    task approve(tree, verdict) {
+        when: kind == Implement && verdict.decision == RequireApproval,
+        confirm: "Approve the change on {{tree.branch}}?\n\
+                  Reason: {{verdict.reason}}\n\
+                  Files:{{#each verdict.files}}\n  {{this}}{{/each}}\n\
+                  To see it: git diff {{tree.base_commit}} {{verdict.commit}}",
+        run: judge::accept_approval,
+    }
+
+    /// Pushes the change and opens its pull request.
+    task publish(checkout, tree, change, verdict) -> pull_request: String {
+        when: kind == Implement && flags.publish && verdict.decision != Block && !verdict.files.is_empty(),
+        after: [approve],
+        run: publish::open_pull_request,
+        timeout: "10m",
+    }
+
+    /// Writes the receipt as soon as there is a decision.
+    task write_receipt(verdict) -> receipt: String {
+        when: kind == Implement && !flags.publish,
+        run: blocking receipt::write,
+    }
+
+    /// Writes the receipt once it is known whether there is a pull request to name.
+    task write_published_receipt(verdict?, pull_request?) -> receipt: String {
+        when: kind == Implement && flags.publish && has(verdict),
+        always,
+        run: blocking receipt::write_published,
+    }
+
+    /// Posts the receipt on the pull request.
+    task post_receipt(tree, verdict, receipt, pull_request) {
+        when: kind == Implement && flags.publish && flags.comment && has(pull_request),
+        run: publish::post_receipt,
+        timeout: "10m",
+    }
+
+    /// Says what came of the run and, for a change, where it is.
+    task sum_up(triage?, spec?, issue?, review?, tree?, receipt?) -> summary: String {
+        run: blocking summary::write,
+        sink,
+        always,
+    }
+
+    template decision_receipt(Receipt) { lenient }
+
+    /// The user's own copy of the repository. It is only ever read.
+    struct Checkout { path: String }
+
+    /// A work item, after a look at the code.
+    struct Triage {
+        /// What is really being asked for or going wrong, in a sentence or two.
+        summary: String,
+        category: Category,
+        priority: Priority,
+        /// What the code shows, with paths and lines, in Markdown.
+        findings: String,
+        /// What someone could check to call the item done.
+        acceptance_criteria: Vec<String>,
+        /// What must be answered before work can start. Empty if nothing.
+        open_questions: Vec<String>,
+    }
+
+    enum Category { Bug, Feature, Chore, Question, AlreadyDone }
+
+    enum Priority { Urgent, High, Normal, Low }
+
+    /// An issue that is ready to be filed.
+    struct Issue {
+        title: String,
+        /// Such as Bug, Feature or Task.
+        r#type: String,
+        /// In Markdown.
+        description: String,
+    }
+
+    /// The change to review.
+    struct Diff {
+        /// Where the reviewer works.
+        folder: String,
+        /// What was compared with what.
+        compares: String,
+        /// The files in the folder are as the change leaves them.
+        checked_out: bool,
+        files: Vec<String>,
+        /// New files that git does not track yet. They are not in the patch.
+        untracked_files: Vec<String>,
+        patch: String,
+        /// The patch was too long, and stops early.
+        cut_short: bool,
+    }
+
+    /// The place where the change is made.
+    struct Worktree {
+        path: String,
+        branch: String,
+        /// The commit that the change starts from.
+        base_commit: String,
+        /// The branch that a pull request is aimed at.
+        base_branch: Option<String>,
+    }
+
+    /// An account of the whole change, over all rounds.
+    struct Change {
+        /// The subject of the commit: one line, in the imperative.
+        subject: Option<String>,
+        /// What changed and why, in Markdown, for the pull request.
+        description: Option<String>,
+        /// What was run to check it, and what came of that.
+        testing: Option<String>,
+        receipt: Option<ChangeReceipt>,
+    }
+
+    /// What the change is meant to do, and what it puts at risk.
+    struct ChangeReceipt {
+        /// One sentence.
+        intent: String,
+        /// One entry for each surface that the change touches.
+        risks: Vec<Risk>,
+    }
+
+    struct Risk {
+        surface: Surface,
+        /// What changed there, and what could go wrong, in a sentence.
+        note: String,
+    }
+
+    enum Surface { App, Deps, Infra, Auth, Data, Ci }
+
+    /// What the quality gate made of the change.
+    struct Check {
+        passed: bool,
+        /// How the command ended.
+        status: String,
+        /// The end of what it printed.
+        output: String,
+        /// The git tree of the files as the gate left them.
+        snapshot: String,
+    }
+
+    struct Policy {
+        /// The file that it came from.
+        source: Option<String>,
+        /// The decision for a file that no rule names.
+        default: Decision,
+        rules: Vec<Rule>,
+    }
+
+    struct Rule { decision: Decision, paths: Vec<String>, surfaces: Vec<Surface>, reason: Option<String> }
+
+    /// From the mildest to the strictest.
+    enum Decision {
+        #[serde(rename = "ALLOW")]
+        Allow,
+        #[serde(rename = "REQUIRE APPROVAL")]
+        RequireApproval,
+        #[serde(rename = "BLOCK")]
+        Block,
+    }
+
+    /// The policy's decision on one commit.
+    struct Verdict {
+        decision: Decision,
+        reason: String,
+        evaluator: String,
+        timestamp: String,
+        commit: String,
+        /// Every path that the change touches.
+        files: Vec<String>,
+        change_receipt: Option<ChangeReceipt>,
+    }
+
+    /// The placeholders of decision-receipt.md. Each line and list starts with its own newline, or is empty.
+    #[serde(rename_all = "camelCase")]
+    struct Receipt {
+        decision: Decision,
+        evaluator: String,
+        reason: String,
+        key: String,
+        run_id: String,
+        file_count: u64,
+        timestamp: String,
+        pr_url: String,
+        intent_line: String,
+        risk_surfaces_line: String,
+        pr_line: String,
+        surface_notes_list: String,
+        changed_files_list: String,
+    }
+}

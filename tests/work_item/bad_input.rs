@@ -1,0 +1,67 @@
+//! What is refused before any agent is called.
+
+use serde_json::json;
+
+use crate::desk::Desk;
+
+#[test]
+fn a_repository_that_cannot_take_the_change() {
+    let cases = [
+        ("rm -rf shop/.git", json!({}), "is not in a git repository"),
+        ("rm -rf shop/.git; git init -q shop", json!({}), "has no commit yet"),
+        (
+            "git -C shop branch work-item/SHOP-1",
+            json!({}),
+            "the branch work-item/SHOP-1 already exists",
+        ),
+        ("mkdir -p shop.worktrees/SHOP-1", json!({}), "is in the way"),
+        ("git -C shop remote remove origin", json!({}), "no remote called `origin`"),
+        ("", json!({"repo": "../shpo"}), "`repo` is not a folder"),
+        ("", json!({"base": "--all"}), "`base` is no branch or commit"),
+        ("", json!({"policy": "absent.toml"}), "cannot read the policy"),
+    ];
+    for (damage, inputs, message) in cases {
+        let desk = Desk::new();
+        desk.sh(damage);
+        desk.run(inputs, &["--flag", "publish=true"]).exits(1).says(message);
+        assert_eq!(desk.calls(), 0, "{message}");
+    }
+}
+
+#[test]
+fn another_runs_branch_is_not_taken_over() {
+    let desk = Desk::new();
+    desk.run(json!({}), &[]).exits(0);
+    desk.run(json!({}), &[]).exits(1).says("already exists");
+    assert_eq!(desk.calls(), 1);
+}
+
+#[test]
+fn a_broken_policy_never_allows() {
+    let rule = |rest| format!("[[rule]]\ndecision = 'block'\n{rest}");
+    let cases = [
+        (String::new(), "no `[[rule]]` and no `default`"),
+        ("[[rule]\n".to_owned(), "line 1"),
+        ("[[rules]]\n".to_owned(), "unknown field `rules`"),
+        ("default = 'deny'".to_owned(), "unknown decision"),
+        (rule("path = ['a']"), "unknown field `path`"),
+        (rule("surfaces = ['security']"), "unknown variant `security`"),
+        (rule("paths = ['!a']"), "rule 1: it can match nothing"),
+        (rule("paths = ['./infra']"), "can match no path"),
+        (rule("paths = ['infra\\prod']"), "can match no path"),
+        (rule("paths = ['[a']"), "unclosed character class"),
+    ];
+    let desk = Desk::new();
+    for (policy, message) in cases {
+        desk.run_under(&policy, &[]).exits(1).says("policy.toml is broken").says(message);
+    }
+    assert!(desk.calls() == 0 && !desk.path("shop.worktrees").exists());
+}
+
+#[test]
+fn a_policy_saved_on_windows_still_blocks() {
+    let desk = Desk::new();
+    let utf16 = "\u{feff}default = 'block'\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+    desk.write("shop/policy.toml", utf16.collect::<Vec<u8>>());
+    desk.run(json!({"policy": "policy.toml"}), &[]).exits(1).says("the policy blocks this change");
+}

@@ -1,0 +1,10 @@
+//! `work-item`, through the real command, on real git repositories, with shell scripts for agents.
+#![cfg(unix)]
+
+mod bad_input;
+mod desk;
+mod implementing;
+mod kinds;
+mod overrides;
+mod policy;
+mod publishing;
