@@ -14,6 +14,8 @@ preflow::flow! {
         host: String = "https://us.i.posthog.com",
         /// What to put behind a flag. Without it, one good candidate is chosen.
         focus: Option<String>,
+        /// For PostHog's MCP server, if the config passes it on.
+        personal_api_key: Option<Secret>,
     }
 
     traits {

@@ -14,6 +14,8 @@ preflow::flow! {
         host: String = "https://us.i.posthog.com",
         /// The journeys that matter most, or which part of the app to watch.
         focus: Option<String>,
+        /// For PostHog's MCP server, if the config passes it on.
+        personal_api_key: Option<Secret>,
     }
 
     traits {
