@@ -70,7 +70,7 @@ preflow::flow! {
         /// The question that it answers.
         title: String,
         kind: InsightKind,
-        /// Names from the key `events`; for a funnel, in the order of its steps.
+        /// Names from the key `events`, in order: a funnel's steps, or retention's start and return.
         events: Vec<String>,
         /// A property of those events to split by.
         breakdown: Option<String>,
