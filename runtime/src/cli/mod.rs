@@ -2,6 +2,7 @@
 
 mod agent;
 mod args;
+mod completions;
 mod config;
 mod describe;
 mod document;
@@ -24,7 +25,7 @@ mod warnings;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
 use self::args::{Cli, Command};
 use self::config::Config;
@@ -33,6 +34,23 @@ use self::home::Home;
 use crate::{AnyProgram, wording};
 
 /// Runs the command that the process was given, and returns its exit code.
+///
+/// ```no_run
+/// preflow::flow! {
+///     /// Says hello.
+///     program hello;
+///
+///     task greet -> greeting: String { run: greet }
+/// }
+///
+/// async fn greet(_: &Context) -> std::io::Result<String> {
+///     Ok("Hello!".to_owned())
+/// }
+///
+/// fn main() -> std::process::ExitCode {
+///     preflow::cli::main(&[&PROGRAM])
+/// }
+/// ```
 ///
 /// Warnings that are sent to `tracing` go to stderr, unless a subscriber has been set already.
 pub fn main(programs: &[&'static dyn AnyProgram]) -> ExitCode {
@@ -61,26 +79,8 @@ fn dispatch(command: Command, programs: Programs<'_>) -> Outcome {
         Command::Detect(args) => describe::detect(&args, programs),
         Command::New(args) => new::new(&args),
         Command::Trust(args) => config::trust(&args),
-        Command::Completions { shell } => completions(shell, programs),
+        Command::Completions { shell } => completions::print(shell, programs),
     }
-}
-
-/// Writes a completion script that knows the names of the programs.
-fn completions(shell: clap_complete::Shell, programs: Programs<'_>) -> Outcome {
-    fn offer(command: clap::Command, names: &[&'static str]) -> clap::Command {
-        let offered = |arg: clap::Arg| match arg.get_id().as_str() {
-            "program" => arg.value_parser(names.to_vec()),
-            _ => arg,
-        };
-        command.mut_args(offered).mut_subcommands(|command| offer(command, names))
-    }
-    let mut command = offer(Cli::command(), &Vec::from_iter(programs.names()));
-    let binary = std::env::args_os().next().map(std::path::PathBuf::from).unwrap_or_default();
-    let binary = binary.file_stem().map_or("preflow".into(), |name| name.to_string_lossy());
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut command, binary, &mut script);
-    output::print_bytes(&script)?;
-    Ok(Exit::Done)
 }
 
 /// The programs of this binary.

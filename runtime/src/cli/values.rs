@@ -155,6 +155,9 @@ fn parse(flow: &Flow, id: SlotId, text: String) -> Result<Value, String> {
     let schema = Schema::root(&contract.schema);
     let is = |kind| schema.types().any(|named| named == kind);
     let word = text.trim();
+    if word.is_empty() && slot.is_optional() {
+        return Ok(Value::Null);
+    }
     let parsed = if let Some(choices) = schema.choices() {
         variant(flow, id, &choices, word)
     } else if is("string") {
@@ -167,8 +170,7 @@ fn parse(flow: &Flow, id: SlotId, text: String) -> Result<Value, String> {
     } else {
         serde_json::from_str(word).ok().filter(|json: &Value| !json.is_null())
     };
-    let unset = word.is_empty() && slot.is_optional();
-    Ok(parsed.unwrap_or_else(|| if unset { Value::Null } else { text.into() }))
+    Ok(parsed.unwrap_or_else(|| text.into()))
 }
 
 fn truth(word: &str) -> Option<bool> {

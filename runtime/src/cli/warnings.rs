@@ -1,6 +1,9 @@
-//! Prints on stderr the warnings that programs and the runtime send to `tracing`.
+//! Prints on stderr the warnings that programs and the runtime send to `tracing`, and where tasks panic.
 
+use std::backtrace::Backtrace;
+use std::backtrace::BacktraceStatus::Captured;
 use std::fmt::{Debug, Write};
+use std::{panic, thread};
 
 use tracing::field::Field;
 use tracing::level_filters::LevelFilter;
@@ -13,6 +16,18 @@ const QUIET: &[&str] =
 pub(super) fn install() {
     // The binary's own subscriber, if it has set one, stays.
     let _ = tracing::subscriber::set_global_default(Warnings);
+
+    // Off this thread, a panic is a task's. Its message may hold an agent's text or a secret, and is
+    // shown without either as the cause of that task's failure.
+    let (main, usual) = (thread::current().id(), panic::take_hook());
+    panic::set_hook(Box::new(move |panic| match panic.location() {
+        Some(place) if thread::current().id() != main => {
+            let trace = Some(Backtrace::capture()).filter(|trace| trace.status() == Captured);
+            let trace = trace.map(|trace| format!("\n{trace}")).unwrap_or_default();
+            super::output::warn(&format!("panic at {place}{trace}"));
+        }
+        _ => usual(panic),
+    }));
 }
 
 struct Warnings;

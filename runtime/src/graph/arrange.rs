@@ -186,12 +186,63 @@ impl Grid {
         for turn in 0..4 * SWEEPS {
             self.sweep(turn).into_iter().for_each(|row| self.settle(row));
         }
+        let strands = self.strands();
+        let mut places = vec![0; self.cells.len()];
+        self.rows
+            .iter()
+            .flat_map(|row| row.iter().enumerate())
+            .for_each(|(place, &at)| places[at] = place);
+        // A strand that moves may make room for its neighbour.
+        for _ in 0..SWEEPS {
+            strands.iter().for_each(|strand| self.plumb(strand, &places));
+        }
         let edge =
             |side: f64| self.cells.iter().map(move |cell| cell.centre + side * cell.width / 2.0);
         let left = edge(-1.0).reduce(f64::min).unwrap_or(0.0);
         let right = edge(1.0).reduce(f64::max).unwrap_or(0.0);
         self.cells.iter_mut().for_each(|cell| cell.centre -= left);
         right - left
+    }
+
+    /// The runs of cells in which each leads to the next alone, and the next comes from it alone.
+    fn strands(&self) -> Vec<Vec<usize>> {
+        let next = |&at: &usize| match self.cells[at].below[..] {
+            [lower] if self.cells[lower].above.len() == 1 => Some(lower),
+            _ => None,
+        };
+        let is_first =
+            |&at: &usize| !matches!(self.cells[at].above[..], [upper] if next(&upper).is_some());
+        let strand = |first| std::iter::successors(Some(first), next).collect();
+        (0..self.cells.len()).filter(is_first).map(strand).collect()
+    }
+
+    /// Hangs a strand straight down, and steps aside only where its neighbours are in the way.
+    fn plumb(&mut self, mut strand: &[usize], places: &[usize]) {
+        let mut centre = self.cells[strand[0]].centre;
+        while !strand.is_empty() {
+            let (mut least, mut most, mut length) = (f64::MIN, f64::MAX, 0);
+            for &at in strand {
+                let (left, right) = self.room(at, places[at]);
+                if length > 0 && (left > most || right < least) {
+                    break;
+                }
+                (least, most, length) = (least.max(left), most.min(right), length + 1);
+            }
+            centre = centre.max(least).min(most);
+            strand[..length].iter().for_each(|&at| self.cells[at].centre = centre);
+            strand = &strand[length..];
+        }
+    }
+
+    /// How far to the left and to the right a cell's centre can go.
+    fn room(&self, at: usize, place: usize) -> (f64, f64) {
+        let (cell, row) = (&self.cells[at], &self.rows[self.cells[at].row]);
+        let beside = |other: &usize, side: f64| {
+            let other = &self.cells[*other];
+            other.centre + side * (f64::midpoint(other.width, cell.width) + BOX_GAP)
+        };
+        let left = row[..place].last().map_or(f64::MIN, |other| beside(other, 1.0));
+        (left, row.get(place + 1).map_or(f64::MAX, |other| beside(other, -1.0)))
     }
 
     /// Puts a row's cells as near to where they are wanted as they can be, in order and apart. Cells

@@ -52,6 +52,7 @@ fn mermaid_nodes(
             Role::Planner => writeln!(text, "{indent}{id}{{{{\"{label}\"}}}}"),
             Role::Block => {
                 let _ = writeln!(text, "{indent}subgraph {id} [\"{label}\"]");
+                let _ = writeln!(text, "{indent}    direction TB");
                 mermaid_nodes(drawing, scopes, &scopes.inside[at], &format!("{indent}    "), text);
                 writeln!(text, "{indent}end")
             }

@@ -2,36 +2,43 @@
 
 use std::fmt::Write;
 
-use console::{Alignment, measure_text_width, pad_str, style};
+use console::{measure_text_width, style};
 use serde::Serialize;
 
 use super::{Drawing, Role};
+
+/// A wider cell pushes its own row along, and not the whole column.
+const WIDEST: usize = 34;
 
 /// A row for each node, in an order in which they could run, with the edges that no others imply.
 pub(crate) fn text(drawing: &Drawing) -> String {
     let (scopes, direct) = (drawing.scopes(), drawing.direct());
     let name = |at: usize| drawing.nodes[at].name.as_str();
     let indented = |at| format!("{}{}", "  ".repeat(drawing.outwards(at).count()), name(at));
-    let tasks = (0..direct.len()).filter(|&at| !drawing.nodes[at].is_block());
-    let width = tasks.map(|at| measure_text_width(&indented(at))).max().unwrap_or(0);
+    let after = |at: usize| {
+        let earlier = direct[at].iter().map(|&at| match drawing.nodes[at].role {
+            Role::Block => format!("[{}]", name(at)),
+            _ => name(at).to_owned(),
+        });
+        let earlier = earlier.collect::<Vec<_>>().join(", ");
+        if earlier.is_empty() { earlier } else { format!("after {earlier}") }
+    };
+    let column = |cell: &dyn Fn(usize) -> String| {
+        let widths = (0..direct.len()).map(|at| measure_text_width(&cell(at)));
+        widths.filter(|&width| width <= WIDEST).max().unwrap_or(0)
+    };
+    let (names, afters) = (column(&indented), column(&after));
 
     let mut text = format!("{}\n", style(&drawing.title).bold());
     for at in scopes.opened(&scopes.top) {
         let node = &drawing.nodes[at];
-        let earlier = |&at: &usize| match drawing.nodes[at].role {
-            Role::Block => format!("[{}]", name(at)),
-            _ => name(at).to_owned(),
-        };
-        let after = direct[at].iter().map(earlier).collect::<Vec<_>>().join(", ");
         let facts = [
             (node.role == Role::Rust).then(|| style("rust".to_owned()).dim()),
             (!node.note.is_empty()).then(|| style(node.note.clone()).dim()),
             node.condition.as_ref().map(|condition| style(format!("when {condition}")).yellow()),
         ];
-        let mut row = pad_str(&indented(at), width, Alignment::Left, None).into_owned();
-        row.extend((!after.is_empty()).then(|| format!("  after {after}")));
         let facts: Vec<_> = facts.iter().flatten().map(ToString::to_string).collect();
-        row.extend((!facts.is_empty()).then(|| format!("  ({})", facts.join(" · "))));
+        let row = format!("{:names$}  {:afters$}  {}", indented(at), after(at), facts.join(" · "));
         let _ = writeln!(text, "{}", row.trim_end());
     }
     if !drawing.dropped.is_empty() {

@@ -64,3 +64,42 @@ impl Drawing {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn task(name: &str, blocks: &[&str], after: &[&str]) -> OutlineTask {
+        OutlineTask {
+            name: name.to_owned(),
+            blocks: blocks.iter().map(|&header| header.to_owned()).collect(),
+            after: after.iter().map(|&earlier| earlier.to_owned()).collect(),
+            ..OutlineTask::default()
+        }
+    }
+
+    #[test]
+    fn blocks_come_back_apart_even_with_one_header_and_dropped_tasks_are_spliced() {
+        let tasks = vec![
+            task("plan", &[], &[]),
+            task("write", &["for a"], &["plan"]),
+            task("check", &["for a"], &["plan", "write"]),
+            task("send", &["for a"], &["between"]),
+            OutlineTask { dropped: true, ..task("between", &[], &["write", "check"]) },
+        ];
+        let drawing = Drawing::of_outline(&Outline { tasks });
+        let direct = drawing.direct();
+        let nodes =
+            drawing.nodes.iter().zip(&direct).map(|(n, after)| (&*n.name, n.block, &after[..]));
+        let expected: [(_, _, &[usize]); 6] = [
+            ("plan", None, &[]),
+            ("for a", None, &[0]),
+            ("write", Some(1), &[]),
+            ("check", Some(1), &[2]),
+            ("for a", None, &[1]),
+            ("send", Some(4), &[]),
+        ];
+        assert_eq!(nodes.collect::<Vec<_>>(), expected);
+        assert_eq!(drawing.dropped, ["between"]);
+    }
+}

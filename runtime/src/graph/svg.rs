@@ -15,7 +15,9 @@ const LINE: f64 = 16.0;
 const PADDING: f64 = 16.0;
 const MARGIN: f64 = 12.0;
 
-/// A longer caption is cut. The tooltip has all of it.
+/// A caption is wrapped to the usual width, and cut past these limits. The tooltip has all of it.
+const USUAL: usize = 32;
+const MOST_LINES: usize = 4;
 const LONGEST: usize = 46;
 
 pub(crate) fn svg(drawing: &Drawing) -> String {
@@ -98,18 +100,39 @@ impl Painter<'_> {
     }
 }
 
-fn captions(node: &Node) -> Vec<String> {
-    let cut = |caption: String| match measure_text_width(&caption) {
-        0..=LONGEST => caption,
-        _ => truncate_str(&caption, LONGEST, "…").into_owned(),
+/// The lines under a node's name, each with its class.
+fn captions(node: &Node) -> Vec<(&'static str, String)> {
+    let classes = (!node.note.is_empty()).then_some("note").into_iter().chain(["when"]);
+    let lines =
+        |(class, caption): (_, String)| wrap(&caption).into_iter().map(move |line| (class, line));
+    classes.zip(node.captions()).flat_map(lines).collect()
+}
+
+/// Breaks a caption after its operators and separators, and cuts what still does not fit.
+fn wrap(caption: &str) -> Vec<String> {
+    let marked = caption.replace("&& ", "&&\n").replace("|| ", "||\n").replace("· ", "·\n");
+    let mut lines: Vec<String> = Vec::new();
+    for piece in marked.lines() {
+        let is_last = lines.len() == MOST_LINES;
+        match lines.last_mut() {
+            Some(line)
+                if is_last || measure_text_width(line) + measure_text_width(piece) < USUAL =>
+            {
+                line.extend([" ", piece]);
+            }
+            _ => lines.push(piece.to_owned()),
+        }
+    }
+    let cut = |line: String| match measure_text_width(&line) {
+        0..=LONGEST => line,
+        _ => truncate_str(&line, LONGEST, "…").into_owned(),
     };
-    node.captions().map(cut).collect()
+    lines.into_iter().map(cut).collect()
 }
 
 fn label_size(node: &Node) -> (f64, f64) {
     let captions = captions(node);
-    let widths =
-        captions.iter().map(|caption| measure_text_width(caption) as f64 * CAPTION_ADVANCE);
+    let widths = captions.iter().map(|(_, line)| measure_text_width(line) as f64 * CAPTION_ADVANCE);
     let widest = widths.fold(measure_text_width(&node.name) as f64 * NAME_ADVANCE, f64::max);
     (widest + 2.0 * PADDING, 36.0 + captions.len() as f64 * LINE)
 }
@@ -134,10 +157,8 @@ fn paint_node(at: usize, node: &Node, Rect { x, y, width, height }: Rect, svg: &
         node.role.word(),
         escape(&about),
     );
-    let note = (!node.note.is_empty()).then_some("note");
-    let classes = ["name"].into_iter().chain(note).chain(["when"]);
-    let lines = [node.name.clone()].into_iter().chain(captions(node));
-    for (number, (class, line)) in classes.zip(lines).enumerate() {
+    let lines = [("name", node.name.clone())].into_iter().chain(captions(node));
+    for (number, (class, line)) in lines.enumerate() {
         let y = y + 22.5 + number as f64 * LINE;
         let _ = write!(
             svg,

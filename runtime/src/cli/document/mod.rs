@@ -81,28 +81,29 @@ impl Document {
         match self.format {
             Format::Json => {
                 let mut json = serde_json::Deserializer::from_str(text);
-                let value =
-                    seed.deserialize(&mut json).and_then(|value| json.end().map(|()| value));
-                value.map_err(|why| Fault::new(&why, Some((why.line(), why.column().max(1)))))
-            }
-            Format::Toml => {
-                let value = toml::Deserializer::parse(text).and_then(|toml| seed.deserialize(toml));
-                value.map_err(|why| {
-                    Fault::new(why.message(), why.span().map(|at| self.place(at.start)))
+                let value = seed.deserialize(&mut json);
+                value.and_then(|value| json.end().map(|()| value)).map_err(|why| {
+                    let lead = if why.is_data() { "" } else { "not valid JSON: " };
+                    Fault::new(format!("{lead}{why}"), Some((why.line(), why.column().max(1))))
                 })
             }
+            Format::Toml => {
+                let fault = |lead, why: toml::de::Error| {
+                    let place = why.span().map(|span| self.place(span.start));
+                    Fault::new(format!("{lead}{}", why.message()), place)
+                };
+                let toml = toml::Deserializer::parse(text)
+                    .map_err(|why| fault("not valid TOML: ", why))?;
+                seed.deserialize(toml).map_err(|why| fault("", why))
+            }
             Format::Yaml => {
+                use serde_saphyr::{
+                    UserMessageFormatter, with_deserializer_from_str_with_options as read,
+                };
                 let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-                let value =
-                    serde_saphyr::with_deserializer_from_str_with_options(text, options, |yaml| {
-                        seed.deserialize(yaml)
-                    });
-                value.map_err(|why| {
+                read(text, options, |yaml| seed.deserialize(yaml)).map_err(|why| {
                     let place = why.location().map(|at| (at.line() as usize, at.column() as usize));
-                    Fault::new(
-                        why.render_with_formatter(&serde_saphyr::UserMessageFormatter),
-                        place,
-                    )
+                    Fault::new(why.render_with_formatter(&UserMessageFormatter), place)
                 })
             }
         }
@@ -123,11 +124,14 @@ impl Fault {
     }
 }
 
-/// Gives serde's list of the expected fields the nearest name.
+/// Puts serde's messages in a user's words, with the nearest name for an unknown one.
 fn reworded(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
     match names.next() {
         Some(name) if message.starts_with("unknown field") => wording::unknown("key", name, names),
-        _ => message.replace("missing field", "missing key"),
+        _ => message
+            .replace("missing field", "missing key")
+            .replace("a nonzero usize", "a whole number of 1 or more")
+            .replace("a nonzero u32", "a whole number of 1 or more"),
     }
 }

@@ -120,6 +120,7 @@ pub(super) fn start(args: &StartArgs, programs: Programs<'_>) -> Outcome {
             prompts: args.prompts,
             record: sitting.record.as_deref().map(super::home::absolute).transpose()?,
         };
+        kept.require_agent(&given, &config)?;
         setup::gather_secrets(&mut given, None)?;
         options.agent = kept.agent(&given, sitting, &config, &home)?;
         options.host = kept.to_json()?;

@@ -49,17 +49,17 @@ impl Kept {
         config: &Config,
         home: &Home,
     ) -> Result<Option<AnyAgent>, Failure> {
-        let flow = given.flow();
-        let resolved = Resolved::new(flow, &given.known());
-        let needed = flow.tasks().find(|&(id, task)| task.is_agent() && !resolved.is_dropped(id));
-        if needed.is_none() && !sitting.agent.is_made() {
+        self.require_agent(given, config)?;
+        if first_agent_task(given).is_none() && !sitting.agent.is_made() {
             return Ok(None);
         }
-        let limits_cost = sitting.max_cost.is_some();
-        match (self.agent.build(config, home, self.record.as_deref(), limits_cost)?, needed) {
-            (None, Some((task, _))) => Err(agent::missing(flow.node(task).name, config)),
-            (agent, _) => Ok(agent),
-        }
+        self.agent.build(config, home, self.record.as_deref(), sitting.max_cost.is_some())
+    }
+
+    /// Refuses a run that needs an agent and has none, which is best known before a secret is typed.
+    pub(super) fn require_agent(&self, given: &Given, config: &Config) -> Result<(), Failure> {
+        let unserved = first_agent_task(given).filter(|_| !self.agent.is_made());
+        unserved.map_or(Ok(()), |task| Err(agent::missing(task, config)))
     }
 }
 
@@ -94,4 +94,11 @@ pub(super) fn gather_secrets(given: &mut Given, before: Option<&Blocks>) -> Resu
         }
     }
     Ok(())
+}
+
+fn first_agent_task(given: &Given) -> Option<&'static str> {
+    let flow = given.flow();
+    let resolved = Resolved::new(flow, &given.known());
+    let (task, _) = flow.tasks().find(|&(id, task)| task.is_agent() && !resolved.is_dropped(id))?;
+    Some(flow.node(task).name)
 }

@@ -18,11 +18,12 @@ let selected = null;
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {Record<string, string | boolean>} properties
  * @param {(Node | string)[]} children
  */
 function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
+  const made = document.createElement(tag);
+  Object.assign(made, properties);
   made.append(...children);
   return made;
 }
@@ -132,6 +133,8 @@ for (const block of ["flag", "trait", "input"]) {
   const fields = model.controls.filter((control) => control.block === block).map(field);
   if (fields.length > 0) byId("controls").append(element("h2", {}, `${block}s`), ...fields);
 }
+// A wide picture shrinks to fit, but not so far that it cannot be read.
+for (const picture of all(".flow")) picture.style.minWidth = `${0.75 * Number(picture.getAttribute("width"))}px`;
 for (const box of boxes) {
   const select = () => {
     selected = selected === Number(box.dataset.node) ? null : Number(box.dataset.node);

@@ -56,6 +56,7 @@ async fn check(cx: &Context) -> Result<()> {
     if cx.flags().loud {
         tracing::warn!(decibels = 90, "it is loud");
     }
+    assert_ne!(cx.inputs().times, 0, "{}", cx.inputs().text);
     ensure!(!cx.flags().fail, "it was told to fail");
     Ok(())
 }

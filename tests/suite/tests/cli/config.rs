@@ -61,7 +61,7 @@ fn a_fault_names_its_line_and_the_nearest_key() {
         ("[flags]\nloud = 3", "flag loud: expected boolean"),
         ("[flags.echo-back]\ntranslate = true", "unknown flag `translate`"),
         ("\n[flags.echo-bcak]", "did you mean `echo-back`?"),
-        ("\njobs = 0", "nonzero"),
+        ("\njobs = 0", "a whole number of 1 or more"),
         ("\nagent = manual", "string"),
     ];
     for (text, cause) in faults {

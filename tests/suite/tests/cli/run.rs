@@ -123,6 +123,16 @@ fn no_control_character_from_an_agent_is_printed() {
 }
 
 #[test]
+fn a_panic_shows_its_place_and_no_secret_or_control_character() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command();
+    command.args("run echo-back --input times=0 --input text=\x1b[2Jpin-8642".split(' '));
+    let ran = Ran::of(command.env("PREFLOW_SECRET_PIN", "8642")).exits(1);
+    let ran = ran.says("panic at tests/suite/src/cli/echo.rs").says("pin-[secret]");
+    assert!(!ran.stderr.contains("8642") && !ran.stderr.contains('\x1b'), "{ran:?}");
+}
+
+#[test]
 fn a_reader_that_has_gone_away_is_no_fault() {
     let sandbox = changelog();
     for line in ["list", "--help", "completions bash", "graph changelog --format html", CHANGELOG] {

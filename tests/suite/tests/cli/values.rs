@@ -106,8 +106,8 @@ fn a_fault_in_a_file_of_inputs_names_its_line() {
         ("a.toml", b"text = 'x'\n\ntims = 2", "did you mean `times`?"),
         ("a.yaml", b"text: x\n\ntims: 2", "did you mean `times`?"),
         ("b.yaml", b"text: x\n\ntimes: [2]", "input times: expected integer"),
-        ("c.json", b"{\n\"text\": \"x\",\n}", "trailing comma"),
-        ("c.toml", b"text = 'x'\n\ntimes = ", ""),
+        ("c.json", b"{\n\"text\": \"x\",\n}", "not valid JSON: trailing comma"),
+        ("c.toml", b"text = 'x'\n\ntimes = ", "not valid TOML"),
         ("c.yaml", b"text: x\n\ntext: y", "duplicate"),
         ("d.json", b"\n\n[]", "expected a map"),
     ];
