@@ -22,7 +22,9 @@ mod recording;
 // Choosing one from a user's settings.
 #[cfg(feature = "process")]
 mod choose;
+#[cfg(feature = "process")]
 mod mcp_server;
+#[cfg(feature = "process")]
 mod settings;
 
 // What they share.
@@ -53,6 +55,7 @@ pub use self::cmd::Cmd;
 pub use self::error::{Error, SetupError};
 pub use self::hints::Hints;
 pub use self::manual::Manual;
+#[cfg(feature = "process")]
 pub use self::mcp_server::McpServer;
 #[cfg(feature = "replay")]
 pub use self::recording::{Record, Replay};
@@ -60,6 +63,7 @@ pub use self::reply::{Reply, Usage};
 pub use self::request::{Repair, Request};
 pub(crate) use self::session::Listener;
 pub use self::session::Session;
+#[cfg(feature = "process")]
 pub use self::settings::{Price, Settings};
 #[cfg(any(feature = "acp", feature = "model-api"))]
 pub use self::toolbox::Toolbox;

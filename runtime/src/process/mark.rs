@@ -66,7 +66,7 @@ impl fmt::Display for Mark {
 fn run_bits(run: &RunId) -> u64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     let hash = run.to_string().bytes().fold(0xcbf2_9ce4_8422_2325, step);
-    (hash ^ hash >> 42) % (1 << 42) | 1 << 42
+    (1 << 42) + (hash ^ (hash >> 42)) % (1 << 42)
 }
 
 fn find(wanted: impl Fn(Mark) -> bool) -> Vec<Pid> {

@@ -25,8 +25,8 @@ const LONGEST_MESSAGE: u64 = 4 * Reply::LIMIT as u64;
 
 /// What a coding agent sends while it works.
 pub(super) enum Event {
-    Update(Box<SessionUpdate>),
-    Permission(Box<RequestPermissionRequest>, Responder<RequestPermissionResponse>),
+    Update(SessionUpdate),
+    Permission(RequestPermissionRequest, Responder<RequestPermissionResponse>),
 }
 
 pub(super) struct Link {
@@ -118,14 +118,14 @@ async fn drive(
         .v1()
         .on_receive_notification(
             async move |notification: SessionNotification, _| {
-                _ = updates.send(Event::Update(Box::new(notification.update)));
+                _ = updates.send(Event::Update(notification.update));
                 Ok(())
             },
             on_receive_notification!(),
         )
         .on_receive_request(
             async move |request: RequestPermissionRequest, responder, _| {
-                _ = events.send(Event::Permission(Box::new(request), responder));
+                _ = events.send(Event::Permission(request, responder));
                 Ok(())
             },
             on_receive_request!(),

@@ -107,8 +107,13 @@ impl Endpoint {
 
     async fn call_once(&self, body: &Value) -> Result<Answer, Fault> {
         let broken = |error: reqwest::Error| {
-            let kind = if error.is_connect() { Kind::Unreachable } else { Kind::Dropped };
-            Fault::new(kind, http::cause(&error.without_url()))
+            let (connecting, cause) = (error.is_connect(), http::cause(&error.without_url()));
+            let kind = match connecting {
+                true if cause.contains("certificate") => Kind::Untrusted,
+                true => Kind::Unreachable,
+                false => Kind::Dropped,
+            };
+            Fault::new(kind, cause)
         };
         let request = self.client.post(self.url.clone()).headers(self.headers.clone());
         let mut response = request.body(body.to_string()).send().await.map_err(broken)?;

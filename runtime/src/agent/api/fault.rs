@@ -11,6 +11,7 @@ use serde_json::Value;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Unreachable,
+    Untrusted,
     Dropped,
     RateLimit,
     Overload,
@@ -105,6 +106,7 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.kind {
             Kind::Unreachable => "cannot be reached",
+            Kind::Untrusted => "is not trusted",
             Kind::Dropped => "dropped the connection",
             Kind::RateLimit => "reports a rate limit",
             Kind::Overload => "is overloaded or failing",

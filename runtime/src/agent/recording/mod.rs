@@ -43,7 +43,7 @@ impl Recording {
             return Err(SetupError(format!("the recording {name} is not UTF-8")));
         }
         // A carriage return in a reply is written as an escape, so a raw one came with the file's line ends.
-        let text = text.replace("\r\n", "\n");
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let invalid = |error: toml::de::Error| {
             let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
             SetupError(format!("{name}:{line}: this is not a valid recording: {}", error.message()))

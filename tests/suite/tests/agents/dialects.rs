@@ -87,7 +87,11 @@ async fn anthropic_gets_its_own_blocks_back_with_the_results() {
     let body = &second.body;
     assert_eq!((&body["system"], &body["max_tokens"]), (&json!("The contract."), &json!(16384)));
     assert_eq!(body["output_config"], json!({ "effort": "low" }));
-    assert_eq!(body["tools"][0]["input_schema"]["required"], json!(["path"]));
+    let schema = &body["tools"][0]["input_schema"];
+    assert_eq!(
+        (&schema["required"], &schema["properties"]["limit"]["type"]),
+        (&json!(["path"]), &json!("integer"))
+    );
     assert_eq!(body["messages"][1], json!({ "role": "assistant", "content": working }));
     let results = &body["messages"][2]["content"];
     assert_eq!(

@@ -13,7 +13,7 @@ use preflow_prompt::{Capability, nearest};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use self::files::Files;
 use self::mcp::Servers;
@@ -44,16 +44,15 @@ impl Tools {
     pub(super) async fn open(toolbox: &Toolbox, request: &Request) -> Result<Self, Error> {
         let rights = Arc::new(toolbox.rights(request)?);
         let may_run = toolbox.allow_run && rights.grants(Capability::Run);
-        let built_in: [(bool, fn() -> ToolSpec); _] = [
-            (rights.grants(Capability::Read), spec::<files::Read>),
-            (rights.grants(Capability::List), spec::<search::List>),
-            (rights.grants(Capability::Search), spec::<search::Search>),
-            (rights.grants(Capability::Write), spec::<files::Write>),
-            (rights.grants(Capability::Edit), spec::<files::Edit>),
-            (may_run, spec::<run::Run>),
+        let built_in = [
+            rights.grants(Capability::Read).then(spec::<files::Read>),
+            rights.grants(Capability::List).then(spec::<search::List>),
+            rights.grants(Capability::Search).then(spec::<search::Search>),
+            rights.grants(Capability::Write).then(spec::<files::Write>),
+            rights.grants(Capability::Edit).then(spec::<files::Edit>),
+            may_run.then(spec::<run::Run>),
         ];
-        let mut specs: Vec<_> =
-            built_in.iter().filter(|(offered, _)| *offered).map(|(_, spec)| spec()).collect();
+        let mut specs = built_in.into_iter().flatten().collect();
         let servers = Servers::connect(toolbox, request, &rights, &mut specs).await?;
         Ok(Self {
             specs,
@@ -115,7 +114,13 @@ fn spec<T: JsonSchema>() -> ToolSpec {
     let mut take =
         |key| schema.remove(key).as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
     let (name, description) = (take("title").to_lowercase(), take("description"));
-    ToolSpec { name, description, parameters: schema.to_value() }
+    let mut parameters = schema.to_value();
+    // Some servers refuse a list of types, and formats that they do not know.
+    for field in parameters["properties"].as_object_mut().into_iter().flat_map(Map::values_mut) {
+        let kind = field["type"].get(0).unwrap_or(&field["type"]);
+        *field = json!({ "type": kind, "description": field["description"] });
+    }
+    ToolSpec { name, description, parameters }
 }
 
 fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T, String> {
