@@ -68,6 +68,7 @@ pub use crate::id::{RunId, TaskId};
 pub use crate::plan::{Edge, ExclusionsDiffer, GraphDiff, GraphMode};
 #[doc(inline)]
 pub use crate::program::{AnyProgram, Program};
+pub use crate::prompts::overrides::Overrides;
 #[cfg(feature = "sqlite")]
 pub use crate::run::ResumeBuilder;
 pub use crate::run::{Control, DryRun, Run, RunBuilder, StateOf};

@@ -114,6 +114,11 @@ impl Diagnostic {
         self.0.error
     }
 
+    /// Whether its code is one that never stops anything.
+    pub(crate) fn is_advice(&self) -> bool {
+        self.0.code.is_warning()
+    }
+
     /// What is wrong, in one line, without the code or the place.
     pub fn message(&self) -> &str {
         &self.0.message

@@ -13,6 +13,8 @@ mod hidden;
 mod interface;
 mod markdown;
 mod nearest;
+#[cfg(feature = "scan")]
+pub mod scan;
 mod set;
 mod source;
 mod template;

@@ -33,6 +33,8 @@ pub(super) enum Command {
     Detect(describe::DetectArgs),
     /// Start a program of your own
     New(new::Args),
+    /// List, show, eject, diff, check or scan prompts
+    Prompts(super::prompts::Args),
     /// Allow the preflow.toml of a folder to be loaded
     Trust(config::TrustArgs),
     /// Print a completion script for a shell

@@ -13,6 +13,7 @@ mod inert;
 mod new;
 mod output;
 mod progress;
+mod prompts;
 mod run;
 mod runs;
 mod show;
@@ -78,6 +79,7 @@ fn dispatch(command: Command, programs: Programs<'_>) -> Outcome {
         Command::Graph(args) => graph::show(&args, programs),
         Command::Detect(args) => describe::detect(&args, programs),
         Command::New(args) => new::new(&args),
+        Command::Prompts(args) => prompts::run(&args, programs),
         Command::Trust(args) => config::trust(&args),
         Command::Completions { shell } => completions::print(shell, programs),
     }

@@ -1,11 +1,16 @@
 //! The prompts of a run: the embedded set, checked once per process, or a set with overrides.
 
+pub(crate) mod ejected;
+pub(crate) mod folder;
 mod interface;
+pub(crate) mod overrides;
+#[cfg(feature = "remote-prompts")]
+pub(crate) mod remote;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use preflow_prompt::{File, Interface, PromptSet, Template};
+use preflow_prompt::{File, Frame, Interface, PromptSet, Template};
 use serde_json::Value;
 
 use crate::PromptSource;
@@ -19,7 +24,7 @@ pub(crate) struct Prompts {
     pub(crate) source: PromptSource,
     /// The files that override embedded prompts.
     pub(crate) overrides: Vec<String>,
-    /// What is amiss with them.
+    /// What the user should know about them, each as a whole message.
     pub(crate) warnings: Vec<String>,
 }
 
@@ -64,6 +69,17 @@ impl Flow {
             text: prompt.text.into(),
         };
         self.prompts.iter().map(file).collect()
+    }
+
+    /// All that can be overridden: the embedded files, and the default frames that agent tasks are sent.
+    pub(crate) fn built_in_files(&self) -> Vec<File> {
+        let mut files = self.prompt_files();
+        if self.tasks().any(|(_, task)| task.is_agent()) {
+            let is_default =
+                |frame: &Frame| self.prompts.iter().all(|prompt| prompt.name != frame.name());
+            files.extend(Frame::ALL.into_iter().filter(is_default).map(Frame::default_file));
+        }
+        files
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use preflow_prompt::Frame;
 use serde_json::Value;
 
-pub(crate) use self::text::{append, repair_message, repair_section};
+pub(crate) use self::text::{append, fenced, repair_message, repair_section};
 use crate::agent::Request;
 use crate::attempt::Stage;
 use crate::report::Expected;

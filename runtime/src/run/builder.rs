@@ -9,7 +9,7 @@ use crate::given::{Block, Given};
 use crate::glue::BoxFuture;
 use crate::journal::Journal;
 use crate::program::members;
-use crate::{Budget, Error, GraphMode, Program, RunId, Signature};
+use crate::{Budget, Error, GraphMode, Overrides, Program, RunId, Signature};
 
 /// A run that is being set up, from [`Program::run`]. Start it to get a [`Run`], or await it to get the
 /// values.
@@ -27,6 +27,7 @@ struct Setup<S: Signature> {
     inputs: S::Inputs,
     traits: Option<S::Traits>,
     flags: Option<S::Flags>,
+    overrides: Option<Overrides>,
     options: Options,
     id: RunId,
     journal: Option<Box<dyn Journal>>,
@@ -50,9 +51,17 @@ impl<State> StateOf<State> for State {
 
 impl<S: Signature> RunBuilder<S> {
     pub(crate) fn new(program: &'static Program<S>, inputs: S::Inputs) -> Self {
-        let (traits, flags, options, journal) = Default::default();
-        let setup =
-            Setup { program, inputs, traits, flags, options, id: RunId::generate(), journal };
+        let (traits, flags, overrides, options, journal) = Default::default();
+        let setup = Setup {
+            program,
+            inputs,
+            traits,
+            flags,
+            overrides,
+            options,
+            id: RunId::generate(),
+            journal,
+        };
         Self { setup, state: () }
     }
 }
@@ -91,6 +100,12 @@ impl<S: Signature, T> RunBuilder<S, T> {
     #[cfg(feature = "sqlite")]
     pub fn store(mut self, store: crate::Store) -> Self {
         self.setup.journal = Some(store.create(&self.setup.id));
+        self
+    }
+
+    /// Lets files replace the embedded prompts. They are read and checked when the run starts.
+    pub fn overrides(mut self, overrides: Overrides) -> Self {
+        self.setup.overrides = Some(overrides);
         self
     }
 
@@ -155,8 +170,11 @@ impl<S: Signature, T> RunBuilder<S, T> {
 
 impl<S: Signature> Setup<S> {
     async fn launch(self, state: S::State) -> Result<Launch, Error> {
-        let Self { program, inputs, traits, flags, options, id, journal } = self;
+        let Self { program, inputs, traits, flags, overrides, mut options, id, journal } = self;
         let flow = &program.flow;
+        if let Some(overrides) = overrides {
+            options.prompts = overrides.load(flow).await?;
+        }
         let mut given = Given::new(flow);
         given.extend(Block::Inputs, &members(&inputs)?)?;
         let slots = Block::Inputs.slots(flow).filter(|(_, slot)| slot.is_secret());

@@ -8,7 +8,7 @@ use crate::given::{Block, Blocks, Given};
 use crate::glue::BoxFuture;
 use crate::schedule::Answer;
 use crate::table::{Flow, SlotId};
-use crate::{Budget, Error, Program, RunId, Secret, Signature, Store};
+use crate::{Budget, Error, Overrides, Program, RunId, Secret, Signature, Store};
 
 /// A stored run that is about to go on, from [`Program::resume`]. Start it to get a [`Run`], or await it
 /// to get the values.
@@ -27,6 +27,7 @@ struct Setup<S: Signature> {
     id: RunId,
     secrets: Vec<(String, Secret)>,
     answers: Vec<(String, Answer)>,
+    overrides: Option<Overrides>,
     options: Options,
 }
 
@@ -34,8 +35,8 @@ impl<S: Signature> Program<S> {
     /// Sets up the resume of a run that any process left in this store. It tries the failed required
     /// tasks again and goes on, and repeats no task that has finished.
     pub fn resume(&'static self, store: Store, run: RunId) -> ResumeBuilder<S> {
-        let (secrets, answers, options) = Default::default();
-        let setup = Setup { program: self, store, id: run, secrets, answers, options };
+        let (secrets, answers, overrides, options) = Default::default();
+        let setup = Setup { program: self, store, id: run, secrets, answers, overrides, options };
         ResumeBuilder { setup, state: () }
     }
 }
@@ -49,6 +50,11 @@ impl<S: Signature, T> ResumeBuilder<S, T> {
     /// Sets who answers the agent tasks.
     pub fn agent(self, agent: impl Agent) -> Self {
         self.with(|setup| setup.options.agent = Some(AnyAgent::new(agent)))
+    }
+
+    /// Lets files replace the embedded prompts. Those that the run began with are not remembered.
+    pub fn overrides(self, overrides: Overrides) -> Self {
+        self.with(|setup| setup.overrides = Some(overrides))
     }
 
     /// Gives a secret input again, by its name. An optional one that the run began without stays absent.
@@ -122,7 +128,10 @@ impl<S: Signature, T> ResumeBuilder<S, T> {
     where
         T: StateOf<S::State>,
     {
-        let Setup { program, store, id, secrets, answers, mut options } = self.setup;
+        let Setup { program, store, id, secrets, answers, overrides, mut options } = self.setup;
+        if let Some(overrides) = overrides {
+            options.prompts = overrides.load(&program.flow).await?;
+        }
         for (task, answer) in answers {
             options.answers.push((task.parse()?, answer));
         }

@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod durable;
 pub mod language;
+pub mod memo;
 pub mod postcard;
 pub mod runtime;
 pub mod scribe;

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use preflow_suite::{cli, durable, language};
+use preflow_suite::{cli, durable, language, memo};
 
 fn main() -> ExitCode {
     preflow::cli::main(&[
@@ -14,5 +14,6 @@ fn main() -> ExitCode {
         &durable::ledger::PROGRAM,
         &language::changelog::PROGRAM,
         &language::pipeline::PROGRAM,
+        &memo::PROGRAM,
     ])
 }

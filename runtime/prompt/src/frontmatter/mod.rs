@@ -45,6 +45,11 @@ struct Setting {
 }
 
 impl Frontmatter {
+    /// The frontmatter of a prompt that states nothing but its tools.
+    pub fn with_tools(tools: Tools) -> Self {
+        Frontmatter { tools, ..Frontmatter::default() }
+    }
+
     /// The task's name for people.
     pub fn label(&self) -> Option<&str> {
         self.label.as_deref()

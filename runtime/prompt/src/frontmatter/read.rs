@@ -59,6 +59,8 @@ pub(crate) fn read(source: &Source<'_>, faults: &mut Vec<Diagnostic>) -> Option<
                 faults.push(fault(Code::BrokenFrontmatter, twice(&name)));
             }
             Some(_) if entry.value.is_null() => {}
+            // A number is a model's sampling seed.
+            Some(Key::Seed) if entry.value.to_json().is_number() => header.keep(entry),
             Some(key) => {
                 if header.set(key, entry).is_none() {
                     let message = format!("`{name}` has the wrong kind of value");
@@ -79,9 +81,7 @@ pub(crate) fn read(source: &Source<'_>, faults: &mut Vec<Diagnostic>) -> Option<
                     fault(Code::MisspeltKey, format!("misspelt frontmatter key `{name}`"))
                         .with_label(format!("did you mean `{meant}`?")),
                 ),
-                None => {
-                    drop(header.frontmatter.other.insert(entry.key.clone(), entry.value.to_json()))
-                }
+                None => header.keep(entry),
             },
         }
     }
@@ -127,6 +127,10 @@ fn expected(key: Key<'_>) -> &'static str {
 }
 
 impl Header {
+    fn keep(&mut self, entry: &Entry) {
+        self.frontmatter.other.insert(entry.key.clone(), entry.value.to_json());
+    }
+
     /// Gives nothing if the value is of the wrong kind.
     fn set(&mut self, key: Key<'_>, Entry { value, span, .. }: &Entry) -> Option<()> {
         let text = || value.text().map(|text| text.trim().to_owned());
@@ -165,6 +169,8 @@ impl Header {
                 frontmatter.tools.disallow(names(value)?.into_iter().map(|(name, _)| name));
             }
             Key::Literal => {
+                // If the value is wrong, the tags that it was to keep are not reported as well.
+                self.literal = Some(Literal::All);
                 self.literal = Some(match value.text() {
                     Some("code") => Literal::Code,
                     Some("all") => Literal::All,

@@ -27,6 +27,12 @@ pub(super) fn check(
     let SetChecker { library, faults: mut diagnostics, .. } = checker;
     let mut seen = HashSet::new();
     diagnostics.retain(|fault| seen.insert(fault.clone()));
+    if !overrides.is_empty() {
+        // Whoever wrote the overrides cannot act on a warning about a built-in file.
+        diagnostics.retain(|fault| {
+            !fault.is_advice() || overrides.iter().any(|file| fault.path() == Some(&file.path))
+        });
+    }
     let included = library.slots.iter().filter(|(name, _)| library.was_included(name));
     Checked {
         set: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(PromptSet {
@@ -134,7 +140,8 @@ impl<'f> SetChecker<'_, 'f> {
         // A file that failed may hold the tag that includes a partial.
         let saw_every_tag = !self.faults.iter().any(Diagnostic::is_error);
         for (name, slot) in &self.library.slots {
-            let Some(file) = slot.in_use().filter(|_| !known.contains(name.as_str())) else {
+            let is_spoken_for = known.contains(name.as_str()) || name == "readme";
+            let Some(file) = slot.in_use().filter(|_| !is_spoken_for) else {
                 continue;
             };
             if !name.starts_with(PARTIALS) {

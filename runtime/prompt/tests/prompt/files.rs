@@ -82,6 +82,7 @@ fn readmes_and_backups_are_ignored() {
         assert!(is_ignored(name), "{name}");
     }
     assert!(!is_ignored("draft.md") && !is_ignored("readme.md"));
+    assert!(check(&[("readme", "No task has this name.")]).diagnostics.is_empty());
 }
 
 #[test]

@@ -82,6 +82,7 @@ fn other_tools_keys_are_kept() {
     );
     let expected = json!({"name": "x", "mode": "subagent", "temperature": 0.1, "argument-hint": "[a] [b]", "globs": "*.ts", "options": {"a": ["no", true, null]}});
     assert_eq!(json!(read.other()), expected);
+    assert_eq!(frontmatter("seed: 42").other()["seed"], 42);
 }
 
 #[test]

@@ -4,8 +4,11 @@ mod braces;
 mod files;
 mod fixture;
 mod frontmatter;
+mod manual;
 mod overrides;
 mod properties;
+#[cfg(feature = "scan")]
+mod scan;
 mod templates;
 mod tools;
 mod trial;

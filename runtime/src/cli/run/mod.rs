@@ -17,7 +17,8 @@ use clap::builder::TypedValueParser;
 
 use self::event_file::EventFile;
 pub(super) use self::resume::{ResumeArgs, resume};
-use self::setup::{Kept, Source};
+use self::setup::Kept;
+use super::prompts::{self, Source};
 use super::{Config, Home, Outcome, Programs, agent, output, values};
 use crate::run::{Launch, Options};
 use crate::{Budget, GraphMode, RunId};
@@ -108,7 +109,7 @@ pub(super) fn start(args: &StartArgs, programs: Programs<'_>) -> Outcome {
 
     let mut options = Options { dir: Some(dir), graph: args.graph, ..sitting.options() };
     options.jobs = options.jobs.or(config.jobs.map(NonZeroUsize::get));
-    options.prompts = setup::prompts(program.flow(), &config, &home, args.prompts)?;
+    options.prompts = prompts::load(program.flow(), &config, &home, args.prompts, programs)?;
     let events = sitting.events.as_deref().filter(|_| !args.dry_run);
     let events = events.map(EventFile::replace).transpose()?;
     if args.dry_run {

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::event_file::EventFile;
-use super::setup::{self, Kept, Source};
+use super::setup::{self, Kept};
 use super::{SittingArgs, local};
 use crate::TaskId;
+use crate::cli::prompts::{self, Source};
 use crate::cli::values::Pair;
 use crate::cli::{Config, Failure, Home, Outcome, Programs, document, home};
 use crate::given::Given;
@@ -64,7 +65,7 @@ pub(in crate::cli) fn resume(args: &ResumeArgs, programs: Programs<'_>) -> Outco
     let dir = crate::run::folder(history.header.dir.as_deref().unwrap_or(Path::new(".")))?;
     let config = Config::load(&home, &dir, kept.config.as_deref(), programs)?;
     kept.agent = kept.agent.settled(&config)?;
-    let prompts = setup::prompts(program.flow(), &config, &home, kept.prompts)?;
+    let prompts = prompts::load(program.flow(), &config, &home, kept.prompts, programs)?;
     let events = sitting.events.as_deref().map(EventFile::extend).transpose()?;
     setup::gather_secrets(&mut given, Some(&history.header.given))?;
     given.complete()?;

@@ -1,4 +1,4 @@
-//! What a run needs besides its values: prompts, an agent and secrets.
+//! What a run needs besides its values and prompts: an agent and secrets.
 
 use std::path::PathBuf;
 
@@ -7,23 +7,12 @@ use serde_json::Value;
 
 use super::ask;
 use crate::agent::AnyAgent;
+use crate::cli::prompts::Source;
 use crate::cli::{Config, Failure, Home, agent, values};
 use crate::given::{Blocks, Given};
-use crate::prompts::Prompts;
 use crate::resolve::Resolved;
-use crate::table::Flow;
-use crate::{Secret, secret};
 
-/// `--prompts`.
-#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Source {
-    /// The program itself
-    #[default]
-    Bundle,
-    /// The config's prompts.url, or the program itself if that fails
-    Remote,
-}
+use crate::{Secret, secret};
 
 /// The choices that a resume repeats unless it is given others. Their JSON is a stored format.
 #[derive(Default, Serialize, Deserialize)]
@@ -61,15 +50,6 @@ impl Kept {
         let unserved = first_agent_task(given).filter(|_| !self.agent.is_made());
         unserved.map_or(Ok(()), |task| Err(agent::missing(task, config)))
     }
-}
-
-pub(super) fn prompts(
-    _flow: &'static Flow,
-    _config: &Config,
-    _home: &Home,
-    _source: Source,
-) -> Result<Prompts, Failure> {
-    Ok(Prompts::default())
 }
 
 /// Takes each secret from its variable, or else asks for it on a terminal. A resume has just those

@@ -1,0 +1,45 @@
+//! Characters that a reviewer cannot see: those that fail the build, and those that are merely suspect.
+
+use super::{Hit, Rule};
+use crate::hidden::{self, Hidden};
+
+/// Emoji and joining scripts put two or three in a row. Data hidden in them takes far more.
+const LONGEST_HONEST_RUN: usize = 3;
+
+pub(super) fn is_invisible(c: char) -> bool {
+    let is_filler = matches!(c, '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}');
+    let is_selector = matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}');
+    let has_no_width = matches!(c, '\u{ad}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}');
+    is_filler || is_selector || has_no_width
+}
+
+pub(super) fn find(text: &str) -> Vec<Hit> {
+    let hit = |span, message| Hit { rule: Rule::HiddenCharacters, span, message };
+    let mut hits: Vec<Hit> =
+        hidden::find(text).map(|Hidden { span, what }| hit(span, what)).collect();
+    if let Some(at) = text.find(['\x1b', '\x08']) {
+        hits.push(hit(at..at + 1, "a control character can erase text from a terminal".to_owned()));
+    }
+    let mut from = 0;
+    while let Some(found) = text[from..].find(is_invisible) {
+        let start = from + found;
+        from = text.len() - text[start..].trim_start_matches(is_invisible).len();
+        let count = text[start..from].chars().count();
+        let is_letter = |c: char| c.is_ascii_alphabetic();
+        if count > LONGEST_HONEST_RUN {
+            hits.push(hit(
+                start..from,
+                format!("a run of {count} invisible characters can hold a message"),
+            ));
+        } else if text[..start].ends_with(is_letter)
+            && text[from..].starts_with(is_letter)
+            && &text[start..from] != "\u{ad}"
+        {
+            hits.push(hit(
+                start..from,
+                "an invisible character splits a word, which hides it from a search".to_owned(),
+            ));
+        }
+    }
+    hits
+}
