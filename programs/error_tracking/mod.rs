@@ -1,7 +1,7 @@
 //! `error-tracking`: exceptions sent to PostHog, with stack traces that a person can read.
 
 use crate::detect::{self, App, Framework, PackageManager};
-use crate::posthog::{Check, ExceptionHook, Package, Setup};
+use crate::posthog::{Check, Client, ExceptionHook, Package, Setup};
 
 preflow::flow! {
     /// Sends an app's exceptions to PostHog, and uploads its source maps or debug symbols.
@@ -34,6 +34,8 @@ preflow::flow! {
         Wordpress, Php, Android, Swift, Flutter, Java, Dotnet, Elixir, Go, Rust, Unknown,
     }
     extern enum PackageManager { Pip, Unknown, .. }
+    extern struct Setup { clients: Vec<Client>, .. }
+    extern struct Client { file: String, exists: bool, .. }
 
     /// How source maps or debug symbols reach PostHog.
     struct Upload {

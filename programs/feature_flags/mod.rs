@@ -1,7 +1,7 @@
 //! `feature-flags`: features behind PostHog flags, with no change for users until one is turned on.
 
 use crate::detect::{self, App, Framework, PackageManager};
-use crate::posthog::{Check, HostedWork, Package, Setup, Side};
+use crate::posthog::{Check, Client, HostedWork, Package, Setup, Side};
 
 preflow::flow! {
     /// Puts features of an app behind PostHog feature flags.
@@ -31,6 +31,8 @@ preflow::flow! {
         Wordpress, Php, Android, Swift, Flutter, Java, Dotnet, Elixir, Go, Rust, Unknown,
     }
     extern enum PackageManager { Pip, Unknown, .. }
+    extern struct Setup { clients: Vec<Client>, .. }
+    extern struct Client { file: String, exists: bool, .. }
 
     /// A boolean flag. Off, missing or unreachable, the app does what it does today.
     struct FeatureFlag {

@@ -1,7 +1,7 @@
 //! `replay-vision`: session replay, and three scanners that watch the recordings.
 
 use crate::detect::{self, App, Framework, PackageManager};
-use crate::posthog::{Check, HostedWork, Package, Setup};
+use crate::posthog::{Check, Client, HostedWork, Package, Setup};
 
 preflow::flow! {
     /// Turns on PostHog session replay, and prepares three Replay Vision scanners for the app.
@@ -31,6 +31,8 @@ preflow::flow! {
         Wordpress, Php, Android, Swift, Flutter, Java, Dotnet, Elixir, Go, Rust, Unknown,
     }
     extern enum PackageManager { Pip, Unknown, .. }
+    extern struct Setup { clients: Vec<Client>, .. }
+    extern struct Client { file: String, exists: bool, .. }
 
     /// What the app's recordings show.
     struct Replay {

@@ -10,7 +10,7 @@ use preflow_programs::{
     error_tracking, feature_flags, metrics, posthog_integration, replay_vision,
 };
 
-/// Each framework, with a word that its own prompts use and no other framework's.
+/// Each framework, with a word that only its own prompts use. Some have only their family's facts.
 const FRAMEWORKS: [(Framework, &str); 31] = [
     (Framework::Nextjs, "Next.js"),
     (Framework::Nuxt, "Nuxt"),
@@ -70,9 +70,9 @@ fn name(request: &Request) -> String {
 #[tokio::test]
 async fn a_project_is_told_of_its_own_framework_and_no_other() {
     for (framework, _) in FRAMEWORKS {
-        let requests = requests(framework).await;
+        let texts: Vec<_> = requests(framework).await.iter().map(Request::text).collect();
         for (owner, word) in FRAMEWORKS.into_iter().filter(|(_, word)| !word.is_empty()) {
-            let told = requests.iter().find(|request| request.text().contains(word)).map(name);
+            let told = texts.iter().find(|text| text.contains(word));
             assert_eq!(told.is_some(), owner == framework, "{framework:?}, {word:?}: {told:?}");
         }
     }

@@ -138,6 +138,27 @@ async fn an_app_with_nothing_to_upload_keeps_its_pipeline() {
 }
 
 #[tokio::test]
+async fn a_project_that_has_posthog_gains_only_the_client_that_it_lacks() {
+    let client = |side: &str, exists: bool| {
+        json!({
+            "side": side, "packages": [], "file": format!("{side}.ts"), "access": "posthog",
+            "token_variable": "TOKEN", "host_variable": "HOST", "exists": exists,
+        })
+    };
+    for server_exists in [true, false] {
+        let clients = [client("browser", true), client("server", server_exists)];
+        let setup = json!({"app": ".", "clients": clients, "checks": []});
+        let script = Script::sampling().on("plan", Line::value(setup));
+        let traits = error_tracking::Traits { has_posthog: true, ..Default::default() };
+        declining(error_tracking::PROGRAM.run(Default::default()).traits(traits), &script).await;
+
+        let prompt = &script.requests_for("capture-exceptions")[0].contract;
+        assert_eq!(prompt.contains("plans for `server.ts`"), !server_exists, "{prompt}");
+        assert!(!prompt.contains("browser.ts"), "{prompt}");
+    }
+}
+
+#[tokio::test]
 async fn a_flag_is_created_and_gated_under_one_key() {
     let flag = json!({
         "key": "bulk-export", "purpose": "release", "side": "server", "files": ["app.py"],
