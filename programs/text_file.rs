@@ -9,9 +9,14 @@ const MAX_BYTES: u64 = 16 << 20;
 
 /// The text of the file at `path`, with `\n` for every line end.
 pub(crate) fn read(path: &Path) -> io::Result<String> {
-    let bytes = first_bytes(path, MAX_BYTES + 1)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_BYTES >> 20)));
+    read_up_to(path, MAX_BYTES)
+}
+
+/// The same, for a file of at most `limit` bytes.
+pub(crate) fn read_up_to(path: &Path, limit: u64) -> io::Result<String> {
+    let bytes = first_bytes(path, limit + 1)?;
+    if bytes.len() as u64 > limit {
+        return Err(io::Error::other(format!("it is larger than {} MiB", limit >> 20)));
     }
     Ok(decode(&bytes))
 }

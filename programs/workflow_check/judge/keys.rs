@@ -1,0 +1,168 @@
+//! Key drift: a key is read that is not on the state. This file has the cases in which some job
+//! does write it, at the wrong time or in the wrong place.
+
+use std::collections::HashMap;
+
+use super::{Explanation, Judge, Verdict};
+use crate::workflow_check::analysis::DriftKind;
+use crate::workflow_check::project::Start;
+use crate::workflow_check::trace::{Fields, Outcome, Read, Traced, Write};
+
+/// All of one step's reads of one key that is not there.
+pub(super) struct Gap<'a> {
+    pub read: &'a Read,
+    /// The keys that are there.
+    pub present: &'a Fields,
+    pub guarded: bool,
+    pub uses: Vec<&'a Traced>,
+}
+
+impl Gap<'_> {
+    pub(super) fn is_iterated(&self) -> bool {
+        self.uses.iter().any(|traced| traced.iterated)
+    }
+
+    /// Whether the code looks inside it, and so takes it for more than a number or a name.
+    pub(super) fn is_looked_into(&self) -> bool {
+        self.is_iterated() || self.uses.iter().any(|traced| !traced.uses.is_empty())
+    }
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn missing_keys(&self) -> Vec<(&'a Read, Verdict)> {
+        let (mut verdicts, mut unwritten) = (Vec::new(), Vec::new());
+        for gap in self.gaps() {
+            let writes = self.log.writes.get(&gap.read.name).map_or(&[][..], Vec::as_slice);
+            let starts_it =
+                gap.guarded && writes.iter().any(|write| write.site.unit == gap.read.site.unit);
+            if starts_it {
+                continue;
+            }
+            match self.lost(&gap, writes).or_else(|| self.not_yet_written(&gap, writes)) {
+                Some(verdict) => verdicts.push((gap.read, verdict)),
+                None => unwritten.push(gap),
+            }
+        }
+        verdicts.extend(self.look_for_meant_keys(&unwritten));
+        verdicts
+    }
+
+    fn gaps(&self) -> Vec<Gap<'a>> {
+        let mut gaps: Vec<Gap> = Vec::new();
+        let mut positions = HashMap::new();
+        for &read in self.reads.iter().filter(|read| !read.has_alternative) {
+            let Outcome::NoKey { present, traced } = &read.outcome else { continue };
+            let step = self.workflow.step(read.site.unit);
+            let position = *positions.entry((step, &read.name)).or_insert_with(|| {
+                gaps.push(Gap { read, present, guarded: false, uses: Vec::new() });
+                gaps.len() - 1
+            });
+            gaps[position].guarded |= read.guarded;
+            gaps[position].uses.push(&self.log.traced[*traced]);
+        }
+        gaps
+    }
+
+    /// The key was written before the read, and did not get there.
+    fn lost(&self, gap: &Gap, writes: &[Write]) -> Option<Verdict> {
+        let Read { site, operation, .. } = *gap.read;
+        let write = writes.iter().rev().find(|write| match write.site.unit == site.unit {
+            true => Some(write.operation) < operation,
+            false => self.workflow.follows(site.unit, self.workflow.step(write.site.unit)),
+        })?;
+        let writer = self.step(write.site.unit);
+        if !self.workflow.follows_failure(site.unit, self.workflow.step(write.site.unit)) {
+            let help = "an operation in between deletes it, or returns a state without it";
+            return Some(self.misplaced(
+                gap,
+                write,
+                "which is no longer on the state".to_owned(),
+                help,
+            ));
+        }
+        if gap.guarded {
+            return Some(Verdict::Unchecked("may be missing after a failure"));
+        }
+        let help =
+            "a job that fails passes on the state that it was given; allow for the key's absence";
+        Some(self.misplaced(
+            gap,
+            write,
+            format!("which may be missing once `{writer}` has failed"),
+            help,
+        ))
+    }
+
+    /// The key is written later, or on another branch.
+    fn not_yet_written(&self, gap: &Gap, writes: &[Write]) -> Option<Verdict> {
+        let Read { site, operation, .. } = *gap.read;
+        // An operation that reads a key and writes it back says nothing of where it came from.
+        let is_rewrite =
+            |write: &Write| write.site.unit == site.unit && Some(write.operation) == operation;
+        let write = writes.first().filter(|_| !writes.iter().any(is_rewrite))?;
+        let writer = self.workflow.step(write.site.unit);
+        let is_later = self.workflow.graph.reaches(self.workflow.step(site.unit), writer);
+        if operation.is_none() && write.site.unit == site.unit && self.workflow.start != Start::Cron
+        {
+            let help = format!(
+                "outside a function, `state` is the job's input; write `$.{}`",
+                gap.read.name
+            );
+            return Some(self.misplaced(
+                gap,
+                write,
+                "before any operation has run".to_owned(),
+                &help,
+            ));
+        }
+        let can_do_without = gap.guarded || !gap.is_looked_into();
+        match self.workflow.start {
+            Start::Cron if can_do_without && (is_later || gap.guarded) => {
+                Some(Verdict::Unchecked("left by the previous run"))
+            }
+            Start::Manual if can_do_without && is_later => Some(Verdict::Expected),
+            Start::Message if gap.guarded && is_later => Some(Verdict::Expected),
+            _ if is_later => {
+                let help = "write it before it is read";
+                Some(self.misplaced(
+                    gap,
+                    write,
+                    "which is not written until later".to_owned(),
+                    help,
+                ))
+            }
+            _ => {
+                let help =
+                    "state passes only along edges, and no path leads from that job to this one";
+                Some(self.misplaced(
+                    gap,
+                    write,
+                    "which is written on another branch".to_owned(),
+                    help,
+                ))
+            }
+        }
+    }
+
+    fn misplaced(&self, gap: &Gap, write: &Write, fault: String, help: &str) -> Verdict {
+        let label = format!("`{}` writes `{}` here", self.step(write.site.unit), gap.read.path);
+        Verdict::Drift(Explanation {
+            kind: DriftKind::Key,
+            fault,
+            nearest: None,
+            help: Some(help.to_owned()),
+            related: vec![(write.site, label)],
+        })
+    }
+}
+
+/// The finding that `--flag strict=true` makes of an expected key.
+pub(super) fn never_written(read: &Read) -> Explanation {
+    Explanation {
+        kind: DriftKind::Key,
+        fault: "which no job before it writes".to_owned(),
+        nearest: None,
+        help: Some(format!("it is undefined unless the initial state has `{}`", read.name)),
+        related: Vec::new(),
+    }
+}

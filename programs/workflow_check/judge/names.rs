@@ -1,0 +1,141 @@
+//! Compares names by their words, as a reader of the code would.
+
+/// Words that say nothing of which data is meant: `patientData` is `patient`.
+const FILLER: &str =
+    "all array data detail entry info item list obj object payload record result row the";
+
+/// Words that end the name of a setting, more often than of data that a job has made.
+const SETTING: &str = "code config cursor dataset date debug email endpoint env flag form host id key \
+    limit location map mapping mode name option param path period program run secret setting since \
+    size time token type uid unit url uuid version zone";
+
+/// Fields that the reply of almost any system may have.
+const COMMONPLACE: &str = "body code count data entry error errors id items link links message name \
+    next ok page resourceType response result results rows status statusCode success total type url \
+    uuid value values";
+
+/// Names for one thing, which no spelling connects. They are used only to suggest a name.
+const SYNONYMS: [&str; 6] = [
+    "sex gender",
+    "dob birthdate dateofbirth birthday",
+    "firstname givenname given forename",
+    "lastname familyname family surname",
+    "phone phonenumber mobile telephone msisdn",
+    "zip zipcode postcode postalcode",
+];
+
+fn listed(words: &str, word: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
+}
+
+/// The words of a name in lower case, whether it is in camel, snake or kebab case.
+fn words(name: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    let mut last = '_';
+    for letter in name.chars() {
+        if letter.is_alphanumeric() {
+            let starts = !last.is_alphanumeric() || (letter.is_uppercase() && !last.is_uppercase());
+            match words.last_mut() {
+                Some(word) if !starts => word.extend(letter.to_lowercase()),
+                _ => words.push(letter.to_lowercase().collect()),
+            }
+        }
+        last = letter;
+    }
+    words
+}
+
+fn singular(word: &str) -> String {
+    match (word.strip_suffix("ies"), word.strip_suffix('s')) {
+        (Some(stem), _) => format!("{stem}y"),
+        (None, Some(stem)) if !stem.ends_with(['s', 'u']) => stem.to_owned(),
+        _ => word.to_owned(),
+    }
+}
+
+/// A name, prepared for comparing.
+pub(super) struct Words {
+    joined: String,
+    /// The words that carry meaning, in the singular.
+    telling: Vec<String>,
+}
+
+/// How alike two names are, least first.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
+pub(super) enum Likeness {
+    None,
+    /// `patientId` and `patientUuid`.
+    SharedWord,
+    /// `validatedEvent` and `event`; `patients` and `patientList`.
+    SameThing,
+    /// `patient_list`, `patientlist` and `patinetList`.
+    Misspelt,
+}
+
+impl Words {
+    pub(super) fn of(name: &str) -> Self {
+        let words = words(name);
+        let telling = words.iter().map(|word| singular(word)).filter(|word| !listed(FILLER, word));
+        Self { joined: words.concat(), telling: telling.collect() }
+    }
+
+    pub(super) fn sounds_like_a_setting(&self) -> bool {
+        self.telling.last().is_some_and(|word| listed(SETTING, word))
+    }
+
+    pub(super) fn likeness(&self, other: &Self) -> Likeness {
+        let (a, b) = (&self.telling, &other.telling);
+        let qualifies =
+            |long: &[String], short: &[String]| !short.is_empty() && long.ends_with(short);
+        if self.joined == other.joined || (a != b && is_slip(&self.joined, &other.joined)) {
+            Likeness::Misspelt
+        } else if qualifies(a, b)
+            || qualifies(b, a)
+            || singular(&self.joined) == singular(&other.joined)
+        {
+            Likeness::SameThing
+        } else if a.iter().any(|word| word != "id" && b.contains(word)) {
+            Likeness::SharedWord
+        } else {
+            Likeness::None
+        }
+    }
+
+    fn is_synonym(&self, other: &Self) -> bool {
+        SYNONYMS.iter().any(|names| listed(names, &self.joined) && listed(names, &other.joined))
+    }
+}
+
+/// One wrong letter in a long enough name. `step1` and `step2`, or `teamA` and `teamB`, are meant.
+fn is_slip(a: &str, b: &str) -> bool {
+    let numbered =
+        a.contains(|c: char| c.is_ascii_digit()) || b.contains(|c: char| c.is_ascii_digit());
+    let lettered = a.len() == b.len()
+        && a.get(..a.len().saturating_sub(1)).is_some_and(|stem| b.starts_with(stem));
+    let comparable = (6..=64).contains(&a.len().min(b.len())) && a.len().abs_diff(b.len()) <= 1;
+    comparable
+        && !numbered
+        && !lettered
+        && singular(a) != singular(b)
+        && strsim::osa_distance(a, b) == 1
+}
+
+pub(super) fn is_commonplace(field: &str) -> bool {
+    listed(COMMONPLACE, field)
+}
+
+/// The candidate that `name` most likely stands for.
+pub(super) fn closest<'a>(name: &str, candidates: &[&'a str]) -> Option<&'a str> {
+    let words = Words::of(name);
+    let best = |least| {
+        let scored = candidates.iter().rev().map(|&it| (words.likeness(&Words::of(it)), it));
+        scored
+            .filter(|&(likeness, _)| likeness >= least)
+            .max_by_key(|&(likeness, _)| likeness)
+            .map(|(_, it)| it)
+    };
+    best(Likeness::Misspelt)
+        .or_else(|| candidates.iter().copied().find(|it| words.is_synonym(&Words::of(it))))
+        .or_else(|| preflow::nearest(name, candidates.iter().copied()))
+        .or_else(|| best(Likeness::SharedWord))
+}

@@ -1,0 +1,121 @@
+//! JavaScript's own functions, and which global names a job has.
+
+use super::machine::Machine;
+use super::{Kind, Value};
+use crate::workflow_check::js::tree::{Call, Expr, Key};
+
+/// Globals that OpenFn's sandbox has.
+const BUILTINS: &str = "Array ArrayBuffer BigInt Boolean Buffer DataView Date Error Infinity Intl JSON \
+    Map Math NaN Number Object Promise Proxy RangeError ReferenceError Reflect RegExp Set String \
+    Symbol SyntaxError TypeError Uint8Array WeakMap WeakSet clearInterval clearTimeout console \
+    decodeURI decodeURIComponent encodeURI encodeURIComponent escape globalThis isFinite isNaN \
+    parseFloat parseInt setInterval setTimeout unescape";
+
+/// Globals of Node.js that it has not.
+const UNAVAILABLE: &str =
+    "Function URL URLSearchParams atob btoa eval fetch process require structuredClone";
+
+/// The helpers and operations of `@openfn/language-common` whose meaning the checker knows.
+const COMMON: &str = "alterState as assert combine cursor dataPath dataValue debug each execute field \
+    fields fn fnIf lastReferenceValue log source sourceValue";
+
+/// Namespaces that adaptors export.
+const NAMESPACES: &str = "_ beta collections dateFns http util";
+
+fn listed(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
+}
+
+pub(super) fn is_builtin(path: &str) -> bool {
+    let root = path.split_once('.').map_or(path, |(root, _)| root);
+    listed(BUILTINS, root) || is_unavailable(root)
+}
+
+pub(super) fn is_unavailable(name: &str) -> bool {
+    listed(UNAVAILABLE, name)
+}
+
+pub(super) fn is_common(name: &str) -> bool {
+    listed(COMMON, name)
+}
+
+pub(super) fn is_known(name: &str) -> bool {
+    is_builtin(name) || is_common(name) || listed(NAMESPACES, name)
+}
+
+impl Machine<'_> {
+    pub(super) fn call_builtin(&mut self, name: &str, call: &Call) -> Value {
+        if let Some(copied) = json_round_trip(name, call) {
+            let original = self.evaluate(copied);
+            return self.run_builtin("structuredClone", &[original]);
+        }
+        let logs = name.starts_with("console.");
+        let arguments =
+            self.with(|here| here.logging |= logs, |this| this.evaluate_all(&call.arguments));
+        self.run_builtin(name, &arguments)
+    }
+
+    pub(super) fn run_builtin(&mut self, name: &str, arguments: &[Value]) -> Value {
+        let first = arguments.first().cloned().unwrap_or_default();
+        match name {
+            "Promise.resolve" | "Promise.all" | "Object.freeze" => first,
+            "Promise.reject" => {
+                self.throws += 1;
+                Value::default()
+            }
+            "Object.assign" => self.assign_all(first, arguments.get(1..).unwrap_or_default()),
+            "Object.keys" => self.list_of(Value::plain()),
+            "Object.values" | "Array.from" if arguments.len() == 1 => {
+                let members = self.members(&first);
+                self.list_of(members)
+            }
+            "Object.entries" => {
+                let members = self.members(&first);
+                let parts = self.any_of([members, Value::plain()]);
+                let entry = self.list_of(parts);
+                self.list_of(entry)
+            }
+            "structuredClone" if first.objects().all(|id| self.heap[id].kind != Kind::List) => {
+                Value { path: first.path.clone(), ..self.shallow_copy(&first).into() }
+            }
+            "structuredClone" => first,
+            "Array.isArray" => self.allow_either_shape(&first),
+            "Boolean" => {
+                self.guard(&first);
+                Value::plain()
+            }
+            "setTimeout" => self.perhaps(|this| {
+                this.invoke(&first, arguments.get(2..).unwrap_or_default());
+                Value::plain()
+            }),
+            "JSON.stringify" | "String" | "Number" | "parseInt" | "parseFloat" => Value::plain(),
+            _ if name.starts_with("console.") => Value::default(),
+            _ => self.escape(arguments),
+        }
+    }
+
+    fn assign_all(&mut self, target: Value, sources: &[Value]) -> Value {
+        if target.objects().count() < target.atoms.len() {
+            self.escape(sources);
+        }
+        for id in target.objects() {
+            sources.iter().for_each(|source| self.spread(id, source));
+        }
+        target
+    }
+
+    /// After `Array.isArray(x)`, code that takes a list for an object is on the branch not taken.
+    fn allow_either_shape(&mut self, value: &Value) -> Value {
+        self.guard(value);
+        value.objects().for_each(|id| self.heap[id].shape_tested = true);
+        Value::plain()
+    }
+}
+
+/// The `x` of `JSON.parse(JSON.stringify(x))`.
+fn json_round_trip<'c>(name: &str, call: &'c Call) -> Option<&'c Expr> {
+    let ("JSON.parse", [Expr::Call(inner)]) = (name, &call.arguments[..]) else { return None };
+    let Expr::Member(member) = &inner.callee else { return None };
+    let stringifies = matches!(&member.key, Key::Named(name, _) if &**name == "stringify");
+    inner.arguments.first().filter(|_| stringifies)
+}

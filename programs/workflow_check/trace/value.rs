@@ -1,0 +1,121 @@
+//! What the checker knows of a JavaScript value: the set of things that it may be.
+
+use std::rc::Rc;
+
+use super::log::{ReadId, Site, TracedId};
+use super::scope::ScopeId;
+use super::{ObjectId, Origin};
+use crate::workflow_check::js::tree::{Expr, Function, Name};
+
+/// With no atoms, a value is `null` or `undefined`.
+#[derive(Clone, Default)]
+pub(crate) struct Value {
+    pub atoms: Vec<Atom>,
+    /// How it was reached, if from the state: `state.patients[*].name`.
+    pub path: Option<Name>,
+    /// The read that gave it, so that a later test of the value can mark that read as guarded.
+    pub read: Option<ReadId>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Atom {
+    /// A number, a boolean or text that was computed.
+    Plain,
+    Text(Name, Site),
+    /// An object or a list.
+    Object(ObjectId),
+    Unknown(Origin),
+    /// Unknown too, but what the code does with it is recorded as evidence.
+    Traced {
+        id: TracedId,
+        is_item: bool,
+    },
+    /// A name that no code declares, with the members taken from it: `each`, `Object.keys`.
+    Global(Name),
+    Function(Shared<Function>, ScopeId),
+    /// An argument that mentions `$`.
+    Lazy(Shared<Expr>, ScopeId),
+    Operation(Shared<Operation>),
+    /// The `resolve` of a `new Promise`. What it is given collects in this list.
+    Resolver(ObjectId),
+}
+
+/// A function from state to state, as an adaptor makes them.
+pub(crate) enum Operation {
+    Call { name: Name, arguments: Vec<Value>, site: Site },
+    Then { first: Value, next: Value },
+    Catch { first: Value, handler: Value },
+}
+
+/// A pointer that equals only its own copies.
+pub(crate) struct Shared<T>(pub Rc<T>);
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Shared<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Value {
+    pub(super) fn plain() -> Self {
+        Atom::Plain.into()
+    }
+
+    /// The result of code that the checker does not follow.
+    pub(super) fn unknown() -> Self {
+        Atom::Unknown(Origin::Code).into()
+    }
+
+    pub(crate) fn objects(&self) -> impl Iterator<Item = ObjectId> {
+        self.atoms.iter().filter_map(|atom| match atom {
+            Atom::Object(id) => Some(*id),
+            _ => None,
+        })
+    }
+
+    /// The text, if the value can be nothing else.
+    pub(super) fn text(&self) -> Option<(&Name, Site)> {
+        match &self.atoms[..] {
+            [Atom::Text(text, site)] => Some((text, *site)),
+            _ => None,
+        }
+    }
+
+    /// The function, if the value can be nothing else.
+    pub(super) fn function(&self) -> Option<&Function> {
+        match &self.atoms[..] {
+            [Atom::Function(function, _)] => Some(&function.0),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_code(&self) -> bool {
+        let is_code =
+            |atom: &Atom| matches!(atom, Atom::Function(..) | Atom::Lazy(..) | Atom::Operation(_));
+        self.atoms.iter().any(is_code)
+    }
+}
+
+impl From<Atom> for Value {
+    fn from(atom: Atom) -> Self {
+        Self { atoms: vec![atom], ..Self::default() }
+    }
+}
+
+impl From<ObjectId> for Value {
+    fn from(id: ObjectId) -> Self {
+        Atom::Object(id).into()
+    }
+}
+
+impl From<Operation> for Value {
+    fn from(operation: Operation) -> Self {
+        Atom::Operation(Shared(Rc::new(operation))).into()
+    }
+}

@@ -1,0 +1,36 @@
+//! Workflows in a folder of their own.
+
+use std::fs;
+use std::path::Path;
+
+use preflow_programs::workflow_check::{self, Analysis};
+use tempfile::TempDir;
+
+pub(crate) fn folder(files: &[(&str, &str)]) -> TempDir {
+    let dir = TempDir::new().unwrap();
+    for (name, text) in files {
+        let path = dir.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    dir
+}
+
+/// Checks the first of `files`.
+pub(crate) fn check_files(files: &[(&str, &str)]) -> anyhow::Result<Analysis> {
+    workflow_check::check_file(folder(files).path(), Path::new(files[0].0), false)
+}
+
+pub(crate) fn check(yaml: &str) -> Analysis {
+    check_files(&[("workflow.yaml", yaml)]).unwrap()
+}
+
+pub(crate) fn refusal(yaml: &str) -> String {
+    check_files(&[("workflow.yaml", yaml)]).unwrap_err().to_string()
+}
+
+/// Each finding as `step:line path`.
+pub(crate) fn findings(analysis: &Analysis) -> Vec<String> {
+    let findings = analysis.drift.iter().map(|drift| &drift.finding);
+    findings.map(|it| format!("{}:{} {}", it.step, it.line, it.path)).collect()
+}
