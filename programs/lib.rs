@@ -12,4 +12,5 @@ pub mod project_brief;
 pub mod replay_vision;
 mod text_file;
 pub mod work_item;
+pub mod workflow_builder;
 pub mod workflow_check;

@@ -13,5 +13,7 @@ fn main() -> ExitCode {
         &programs::feature_flags::PROGRAM,
         &programs::metrics::PROGRAM,
         &programs::replay_vision::PROGRAM,
+        &programs::workflow_builder::PROGRAM,
+        &programs::workflow_check::PROGRAM,
     ])
 }

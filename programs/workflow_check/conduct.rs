@@ -1,13 +1,12 @@
 //! What each job does with the state, for holding it to a contract.
 
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 
 use super::analysis::Analysis;
-use super::project::{JobId, Project, Unit, Workflow};
+use super::project::{JobId, Place, Project, Unit, Workflow};
 use super::render::Message;
-use super::trace::{Atom, Hazard, Heap, Kind, Origin, Outcome, RUNTIME_KEYS, Site, Trace, Value};
-
-pub(crate) use super::project::Place;
+use super::trace::{Atom, Hazard, Heap, Kind, Origin, RUNTIME_KEYS, Site, Trace, Value};
 
 /// One job's dealings with the state. The runtime's own keys are left out.
 #[derive(Default)]
@@ -15,7 +14,7 @@ pub(crate) struct Conduct {
     pub reads: Vec<Access>,
     pub writes: Vec<Access>,
     /// The keys that it leaves on the state.
-    pub leaves: Vec<(String, Shape)>,
+    pub leaves: HashMap<String, Shape>,
     /// Whether those are surely all.
     pub leaves_no_more: bool,
     /// Why OpenFn would not run it as it was meant, as error messages.
@@ -26,14 +25,12 @@ pub(crate) struct Access {
     /// `state.patients[*].sex`.
     pub path: String,
     pub place: Place,
-    /// Whether the checker was unable to say if it is there.
-    pub unchecked: bool,
 }
 
 pub(crate) enum Shape {
     Unknown,
     Scalar,
-    Record { fields: Vec<String>, has_no_more: bool },
+    Record { fields: BTreeSet<String>, has_no_more: bool },
     List(Box<Shape>),
 }
 
@@ -58,22 +55,12 @@ impl Conduct {
         let place = |site: Site| workflow.place(site.unit, site.span);
         let mut conduct = Self::default();
         for read in log.reads.iter().filter(|read| read.site.unit == unit && !read.discarded) {
-            let unchecked =
-                matches!(read.outcome, Outcome::Unchecked(origin) if origin != Origin::Failure);
-            conduct.reads.push(Access {
-                path: read.path.to_string(),
-                place: place(read.site),
-                unchecked,
-            });
+            conduct.reads.push(Access { path: read.path.to_string(), place: place(read.site) });
         }
         for (key, writes) in &log.writes {
             let first = writes.iter().find(|write| write.site.unit == unit);
             let path = format!("state.{key}");
-            conduct.writes.extend(first.map(|write| Access {
-                path,
-                place: place(write.site),
-                unchecked: false,
-            }));
+            conduct.writes.extend(first.map(|write| Access { path, place: place(write.site) }));
         }
         conduct
             .writes
@@ -82,11 +69,11 @@ impl Conduct {
             accesses.retain(|access| !RUNTIME_KEYS.contains(&access.key()));
         }
         if let Some(state) = outputs[job].map(|id| &heap[id]) {
-            let shapes = state
-                .fields
-                .iter()
-                .map(|(key, field)| (key.to_string(), Shape::of(&field.value, heap, true)));
-            (conduct.leaves, conduct.leaves_no_more) = (shapes.collect(), state.is_closed());
+            let view = View { workflow, unit, heap };
+            let shapes =
+                state.fields.iter().map(|(key, field)| (key.to_string(), view.shape(&field.value)));
+            (conduct.leaves, conduct.leaves_no_more) =
+                (shapes.collect(), state.is_closed(workflow, unit));
         }
         for (site, hazard) in log.hazards.iter().filter(|(site, _)| site.unit == unit) {
             let refusal = complaint("would not run", &explain(hazard), &place(*site));
@@ -104,6 +91,10 @@ impl Access {
         path.split(['.', '[']).next().unwrap_or(path)
     }
 
+    pub(crate) fn is_key(&self) -> bool {
+        self.path.strip_prefix("state.") == Some(self.key())
+    }
+
     /// The field that it reads from its key or the key's items, if it goes no deeper.
     pub(crate) fn field(&self) -> Option<&str> {
         let after_key = self.path.strip_prefix("state.")?.strip_prefix(self.key())?;
@@ -114,33 +105,41 @@ impl Access {
     }
 }
 
-impl Shape {
-    fn of(value: &Value, heap: &Heap, look_in_lists: bool) -> Self {
-        let objects: Vec<_> = value.objects().map(|id| &heap[id]).collect();
-        let is_scalar = |atom: &Atom| matches!(atom, Atom::Plain | Atom::Text(..));
-        if objects.is_empty() {
-            let scalar = !value.atoms.is_empty() && value.atoms.iter().all(is_scalar);
-            return if scalar { Self::Scalar } else { Self::Unknown };
-        }
-        let is_whole =
-            objects.len() == value.atoms.len() && objects.iter().all(|object| !object.escaped);
-        if objects.iter().all(|object| object.kind != Kind::List) {
-            let names = objects.iter().flat_map(|object| object.fields.keys());
-            let mut fields: Vec<String> = names.map(ToString::to_string).collect();
-            fields.sort();
-            fields.dedup();
-            return Self::Record {
-                fields,
-                has_no_more: is_whole && objects.iter().all(|it| it.is_closed()),
-            };
-        }
-        if !look_in_lists || objects.iter().any(|object| object.kind != Kind::List) {
-            return Self::Unknown;
+/// The heap as one job leaves it.
+struct View<'a> {
+    workflow: &'a Workflow,
+    unit: Unit,
+    heap: &'a Heap,
+}
+
+impl View<'_> {
+    fn shape(&self, value: &Value) -> Shape {
+        let lists: Vec<_> = value.objects().map(|id| &self.heap[id]).collect();
+        if lists.is_empty() || lists.iter().any(|list| list.kind != Kind::List) {
+            return self.item_shape(value);
         }
         let mut items = Value::default();
-        items.atoms.extend(objects.iter().flat_map(|list| list.others.atoms.clone()));
-        items.atoms.extend((!is_whole).then_some(Atom::Unknown(Origin::Code)));
-        Self::List(Box::new(Self::of(&items, heap, false)))
+        items.atoms.extend(lists.iter().flat_map(|list| list.others.atoms.clone()));
+        let escaped = lists.iter().any(|list| list.has_escaped(self.workflow, self.unit));
+        items.atoms.extend(escaped.then_some(Atom::Unknown(Origin::Code)));
+        Shape::List(Box::new(self.item_shape(&items)))
+    }
+
+    fn item_shape(&self, value: &Value) -> Shape {
+        let records: Vec<_> = value.objects().map(|id| &self.heap[id]).collect();
+        if value.is_scalar() {
+            return Shape::Scalar;
+        }
+        if records.is_empty() || records.iter().any(|record| record.kind == Kind::List) {
+            return Shape::Unknown;
+        }
+        let fields = records.iter().flat_map(|record| record.fields.iter());
+        let seen = fields.filter(|(_, field)| field.is_seen_by(self.workflow, self.unit));
+        Shape::Record {
+            fields: seen.map(|(name, _)| name.to_string()).collect(),
+            has_no_more: records.len() == value.atoms.len()
+                && records.iter().all(|record| record.is_closed(self.workflow, self.unit)),
+        }
     }
 }
 

@@ -3,8 +3,11 @@
 
 use std::fmt::{self, Display};
 
+use unicode_width::UnicodeWidthStr;
+
 use super::analysis::{Analysis, Unchecked};
 use super::project::Place;
+use crate::markdown::visible;
 
 /// How much of a long line is shown on each side of a place, in characters.
 const REACH: usize = 80;
@@ -34,9 +37,10 @@ impl Message {
         let margin = " ".repeat(width);
         let mut lines = vec![self.heading];
         for (place, arrow, mark, label) in &self.excerpts {
-            let [before, inside, after] = excerpt(place);
-            let indent = " ".repeat(before.chars().count());
-            let underline = mark.repeat(inside.chars().count().max(1));
+            let [before, inside, after] =
+                excerpt(place).map(|part| visible(&part.replace('\t', " ")));
+            let indent = " ".repeat(before.width());
+            let underline = mark.repeat(inside.width().max(1));
             lines.extend([
                 format!("{margin}{arrow} {place}"),
                 format!("{margin} |"),
@@ -45,7 +49,7 @@ impl Message {
             ]);
         }
         lines.extend(help.map(|help| format!("{margin} = help: {help}")));
-        lines.iter().map(|line| printable(line.trim_end())).collect::<Vec<_>>().join("\n")
+        lines.iter().map(|line| visible(line.trim_end())).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -62,17 +66,6 @@ fn excerpt(place: &Place) -> [String; 3] {
         Some(inside) => [before, inside, String::new()],
         None => [before, inside.to_owned(), shorten(after).unwrap_or_else(|| after.to_owned())],
     }
-}
-
-/// One line of text, with nothing in it that a terminal would obey or that reorders what it shows.
-pub(super) fn printable(text: &str) -> String {
-    let replace = |letter: char| match letter {
-        '\t' => ' ',
-        '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
-        _ if letter.is_control() => char::REPLACEMENT_CHARACTER,
-        _ => letter,
-    };
-    text.chars().map(replace).collect()
 }
 
 /// "`a`, `b` and `c`".
@@ -111,21 +104,27 @@ impl Display for Analysis {
         for message in broken.chain(self.drift.iter().map(|drift| &drift.message)) {
             writeln!(f, "{message}\n")?;
         }
+        writeln!(f, "{}", self.summary())
+    }
+}
+
+impl Analysis {
+    /// The report's last line.
+    pub(crate) fn summary(&self) -> String {
         let verdict = if self.drift.is_empty() {
             "No drift".to_owned()
         } else {
             count(self.drift.len(), "finding")
         };
         let (jobs, matched) = (count(self.jobs, "job"), count(self.matched, "read"));
-        write!(
-            f,
-            "{verdict} in {jobs}: {matched} matched to a write, {} unchecked",
+        let broken = match self.broken.len() {
+            0 => String::new(),
+            broken => format!(", {} of code not read", count(broken, "piece")),
+        };
+        format!(
+            "{verdict} in {jobs}: {matched} matched to a write, {} unchecked{broken}.",
             self.unchecked.len()
-        )?;
-        if !self.broken.is_empty() {
-            write!(f, ", {} of code not read", count(self.broken.len(), "piece"))?;
-        }
-        writeln!(f, ".")
+        )
     }
 }
 
@@ -134,7 +133,7 @@ fn section(
     heading: &str,
     lines: impl Iterator<Item = String>,
 ) -> fmt::Result {
-    let lines: Vec<String> = lines.map(|line| format!("  {}\n", printable(&line))).collect();
+    let lines: Vec<String> = lines.map(|line| format!("  {}\n", visible(&line))).collect();
     if lines.is_empty() { Ok(()) } else { writeln!(f, "{heading}\n{}", lines.concat()) }
 }
 

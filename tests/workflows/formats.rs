@@ -5,7 +5,7 @@ use std::path::Path;
 
 use preflow_programs::workflow_check::check_file;
 
-use crate::scratch::{check, check_files, findings, folder, refusal};
+use crate::scratch::{check, check_files, findings, folder, manual, refusal};
 
 const WRITER: &str = "fn(state => ({ ...state, patient: { sex: 'F' } }));";
 const READER: &str = "get('/x');\n\npost('/y', $.patient.gender);\n";
@@ -74,6 +74,13 @@ error[key drift]: `notify` reads `state.validatedEvent`, which no job before it 
 }
 
 #[test]
+fn the_manual_shows_a_real_report() {
+    let manual = manual("workflow-check");
+    let block = |fence| manual.split_once(fence).unwrap().1.split_once("```").unwrap().0;
+    assert_eq!(check(block("```yaml\n")).to_string(), block("```text\n"));
+}
+
+#[test]
 fn strict_makes_findings_of_expected_keys() {
     let dir = folder(&[("w.yaml", SINGLE)]);
     let analysis = check_file(dir.path(), Path::new("w.yaml"), true).unwrap();
@@ -88,7 +95,10 @@ fn a_file_as_people_save_it_gives_the_same_result() {
     let dir = folder(&[]);
     for bytes in [crlf.into_bytes(), bom.into_bytes(), utf16] {
         fs::write(dir.path().join("workflow.yaml"), bytes).unwrap();
-        assert_eq!(check_file(dir.path(), Path::new("workflow.yaml"), false).unwrap(), check(SINGLE));
+        assert_eq!(
+            check_file(dir.path(), Path::new("workflow.yaml"), false).unwrap(),
+            check(SINGLE)
+        );
     }
 }
 
@@ -136,7 +146,8 @@ steps:
           state.patient.Sex
 ";
     let reader = format!("{READER}post('/z', $.patients[0].x);");
-    let analysis = check_files(&[("w/w.yaml", steps), ("w/a.js", WRITER), ("w/b.js", &reader)]).unwrap();
+    let analysis =
+        check_files(&[("w/w.yaml", steps), ("w/a.js", WRITER), ("w/b.js", &reader)]).unwrap();
     assert_eq!(findings(&analysis), ["b:10 state.patient.Sex", "b:3 state.patient.gender"]);
     assert_eq!(analysis.jobs, 2);
 }
@@ -164,18 +175,33 @@ steps:
   - { id: e, expression: 'post($.patient.gender)' }
   - { id: f, expression: 'post($.patient.gender, $.patients)' }
 ";
-    let analysis = check_files(&[("p/w.yaml", steps), ("p/a.js", WRITER), ("secret.js", "hunter2 (")]).unwrap();
+    let analysis =
+        check_files(&[("p/w.yaml", steps), ("p/a.js", WRITER), ("secret.js", "hunter2 (")])
+            .unwrap();
     assert_eq!(findings(&analysis), ["e:6 state.patient.gender"]);
     let causes: Vec<&str> = analysis.broken.iter().map(|it| &*it.cause).collect();
-    assert!(causes[0].starts_with("p/w.yaml:4:26: `c` cannot be read: cannot read p/gone.js"), "{causes:?}");
-    assert!(causes[1].contains("`d` cannot be read: p/../secret.js is outside the project"), "{causes:?}");
-    assert!(causes[2].starts_with("p/w.yaml:3:") && causes[2].contains("`b` cannot be parsed"), "{causes:?}");
+    assert!(
+        causes[0].starts_with("p/w.yaml:4:26: `c` cannot be read: cannot read p/gone.js"),
+        "{causes:?}"
+    );
+    assert!(
+        causes[1].contains("`d` cannot be read: p/../secret.js is outside the project"),
+        "{causes:?}"
+    );
+    assert!(
+        causes[2].starts_with("p/w.yaml:3:") && causes[2].contains("`b` cannot be parsed"),
+        "{causes:?}"
+    );
     assert!(!analysis.to_string().contains("hunter2"));
 }
 
 #[test]
 fn the_project_reaches_up_to_its_openfn_yaml() {
-    let files = [("p/w/w.yaml", "steps: [{ expression: ../a.js }]"), ("p/openfn.yaml", ""), ("p/a.js", WRITER)];
+    let files = [
+        ("p/w/w.yaml", "steps: [{ expression: ../a.js }]"),
+        ("p/openfn.yaml", ""),
+        ("p/a.js", WRITER),
+    ];
     assert_eq!(check_files(&files).unwrap().broken, []);
 }
 
@@ -193,11 +219,14 @@ fn what_is_no_workflow_is_refused_with_its_place() {
     let jobs = "jobs: { fetch: { body: a() }, send: { body: b() } }\nedges:\n";
     let edge = |from, to| format!("- {{ source_job: {from}, target_job: {to} }}\n");
     let cases = [
-        ("jobs:\n  a: [1,\n b: }".to_owned(), "workflow.yaml:3:5: this is not valid YAML or JSON"),
+        ("jobs:\n  a: [1,\n b: }".to_owned(), "workflow.yaml:2:6: this is not valid YAML or JSON"),
         ("# nothing\n".to_owned(), "workflow.yaml is empty"),
         ("just text".to_owned(), "workflow.yaml is not an OpenFn workflow"),
         ("jobs: { test: { steps: [{ run: make }] } }".to_owned(), "is not an OpenFn workflow"),
-        ("jobs:\n  a: { body: a() }\n  a: { body: b() }".to_owned(), ":3:3: the key `a` is given twice"),
+        (
+            "jobs:\n  a: { body: a() }\n  a: { body: b() }".to_owned(),
+            ":3:3: the key `a` is given twice",
+        ),
         ("steps: [{ id: a, expression: a() }, { id: a }]".to_owned(), "two steps have the id `a`"),
         (format!("{jobs}---\n{jobs}"), ":4:1: a second YAML document"),
         (format!("{jobs}- {{ source_job: fetch }}"), ":3:3: this edge has no `target_job`"),
@@ -223,7 +252,8 @@ fn what_is_no_workflow_is_refused_with_its_place() {
 
 #[test]
 fn control_characters_do_not_reach_the_report() {
-    let yaml = SINGLE.replace("post('/sms', $.validatedEvent.sex);", r#""post('\e[2J\u202e', $.Event)""#);
+    let yaml =
+        SINGLE.replace("post('/sms', $.validatedEvent.sex);", r#""post('\e[2J\u202e', $.Event)""#);
     let yaml = yaml.replace("notify:", r#""\e[31m":"#).replace("job: notify", r#"job: "\e[31m""#);
     let report = check(&yaml).to_string();
     assert!(report.contains("state.Event") && !report.contains(['\u{1b}', '\u{202e}']), "{report}");

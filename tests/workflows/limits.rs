@@ -30,12 +30,16 @@ fn deep_yaml_is_refused() {
         let error = refusal(&opener.repeat(100_000));
         assert!(error.starts_with("workflow.yaml:1:"), "{error}");
     }
+    let merges = (1..200).map(|level| format!("a{level}: &a{level} {{ <<: *a{} }}\n", level - 1));
+    let error = refusal(&format!("a0: &a0 {{}}\n{}", merges.collect::<String>()));
+    assert!(error.contains("nested over 128 levels deep"), "{error}");
 }
 
 #[test]
 fn deep_code_is_refused_however_it_nests() {
     let bracketed = [("(", ")"), ("[", "]"), ("f({a:", "})"), ("`${", "}`"), ("(a=", ")")];
-    let bare = ["!", "- ", "a=>", "a=", "a?b:", "a**", "new ", "typeof ", "if(a)", "l:", "a.", "a||"];
+    let bare =
+        ["!", "- ", "a=>", "a=", "a?b:", "a**", "new ", "typeof ", "if(a)", "l:", "a.", "a||"];
     for (open, close) in bracketed.into_iter().chain(bare.map(|open| (open, ""))) {
         let causes = beside_drift(&format!("{}a{}", open.repeat(20_000), close.repeat(20_000)));
         assert!(causes[0].contains("levels deep"), "{open}: {causes:?}");
@@ -45,7 +49,11 @@ fn deep_code_is_refused_however_it_nests() {
 #[test]
 fn nesting_that_the_quick_scan_cannot_see_is_refused_too() {
     for (open, close) in [("[", "]"), ("x({a:", "})"), ("(", ")")] {
-        let code = format!("if (a) /`/.test(b); {}-a{}", format!("{open}-").repeat(20_000), close.repeat(20_000));
+        let code = format!(
+            "if (a) /`/.test(b); {}-a{}",
+            format!("{open}-").repeat(20_000),
+            close.repeat(20_000)
+        );
         let causes = beside_drift(&code);
         assert!(causes[0].contains("levels deep"), "{open}: {causes:?}");
     }
@@ -55,7 +63,8 @@ fn nesting_that_the_quick_scan_cannot_see_is_refused_too() {
 #[test]
 fn long_flat_code_is_not_deep() {
     let sum = format!("post('a'{});", " + 'b'".repeat(5000));
-    let ladder = format!("fn(s => {{ {} return s; return s; }});", "if (s.data.a) f(); else ".repeat(5000));
+    let ladder =
+        format!("fn(s => {{ {} return s; return s; }});", "if (s.data.a) f(); else ".repeat(5000));
     let brackets = format!("post('{0}', /{1}/, `{0}`); // {0}", "(".repeat(500), r"\(".repeat(500));
     for code in [sum, ladder, brackets] {
         assert_eq!(beside_drift(&code), [""; 0]);

@@ -34,3 +34,9 @@ pub(crate) fn findings(analysis: &Analysis) -> Vec<String> {
     let findings = analysis.drift.iter().map(|drift| &drift.finding);
     findings.map(|it| format!("{}:{} {}", it.step, it.line, it.path)).collect()
 }
+
+/// A program's page of the manual.
+pub(crate) fn manual(program: &str) -> String {
+    fs::read_to_string(format!("{}/docs/programs/{program}.md", env!("CARGO_MANIFEST_DIR")))
+        .unwrap()
+}

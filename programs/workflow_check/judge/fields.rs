@@ -74,7 +74,7 @@ impl<'a> Judge<'a> {
 
     /// The other fields of `objects`, in the order in which they were written.
     fn fields_of(&self, read: &Read, objects: &[ObjectId]) -> Vec<(&'a str, &'a Field)> {
-        let all = objects.iter().flat_map(|&id| &self.heap[id].fields).take(MAX_CANDIDATES);
+        let all = objects.iter().flat_map(|&id| self.heap[id].fields.iter()).take(MAX_CANDIDATES);
         let mut fields: Vec<_> =
             all.filter(|(name, _)| **name != read.name).map(|(name, it)| (&**name, it)).collect();
         fields.sort_by_key(|(_, field)| field.written.map(|write| self.position(write.site)));

@@ -43,7 +43,7 @@ impl<'a> Judge<'a> {
                 None => unwritten.push(gap),
             }
         }
-        verdicts.extend(self.look_for_meant_keys(&unwritten));
+        verdicts.extend(self.look_for_meant_keys(unwritten));
         verdicts
     }
 
@@ -156,13 +156,13 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// The finding that `--flag strict=true` makes of an expected key.
-pub(super) fn never_written(read: &Read) -> Explanation {
+/// The plainest finding, which `--flag strict=true` makes of every expected key.
+pub(super) fn never_written(key: &str) -> Explanation {
     Explanation {
         kind: DriftKind::Key,
         fault: "which no job before it writes".to_owned(),
         nearest: None,
-        help: Some(format!("it is undefined unless the initial state has `{}`", read.name)),
+        help: Some(format!("it is undefined unless the initial state has `{key}`")),
         related: Vec::new(),
     }
 }

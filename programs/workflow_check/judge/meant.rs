@@ -3,199 +3,216 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::keys::Gap;
+use super::keys::{self, Gap};
 use super::names::{self, Likeness, Words};
 use super::{Explanation, Judge, Verdict};
-use crate::workflow_check::analysis::DriftKind;
 use crate::workflow_check::js::tree::Name;
-use crate::workflow_check::trace::{Atom, Kind, Outcome, RUNTIME_KEYS, Read, Site, Value, Write};
+use crate::workflow_check::project::{JobId, Start};
+use crate::workflow_check::trace::{Kind, Outcome, RUNTIME_KEYS, Read, Value, Write};
 
 /// No more of the state's keys than this are considered, so that each gap costs little.
 const MAX_CANDIDATES: usize = 200;
 
 /// A key that a job has put on the state.
+#[derive(Clone, Copy)]
 struct Candidate<'a> {
     name: &'a Name,
     value: &'a Value,
     write: Write,
     /// Whether no other job reads it.
     unclaimed: bool,
-    /// Whether its own job has no use for it either.
-    unread: bool,
+    /// Whether it is another job's, and not even that job reads it.
+    left_over: bool,
 }
 
 /// Why a candidate looks meant, weakest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Evidence {
     NeverRead,
-    SharedWord,
     SameThing,
     SameFields,
     Misspelt,
 }
 
-/// How the workflow uses its keys, as a whole.
-#[derive(Default)]
-struct Usage<'a> {
-    /// For each write of a key that is read: whether another job reads it.
-    read: HashMap<(&'a Name, Site), bool>,
+/// A search of one workflow for the keys that were meant.
+struct Search<'j, 'a> {
+    judge: &'j Judge<'a>,
+    words: HashMap<&'a Name, Words>,
+    /// The keys that a job other than their writer reads.
+    claimed: HashSet<&'a Name>,
+    /// The keys that their own writer has a use for, or that the next run reads.
+    used: HashSet<&'a Name>,
     /// The steps that read a key which another job wrote.
-    consumers: HashSet<usize>,
+    consumers: HashSet<JobId>,
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn look_for_meant_keys(&self, gaps: &[Gap<'a>]) -> Vec<(&'a Read, Verdict)> {
-        let usage = self.usage();
-        let candidates: Vec<Vec<Candidate>> =
-            gaps.iter().map(|gap| self.candidates(gap, &usage)).collect();
+    pub(super) fn look_for_meant_keys(&self, gaps: Vec<Gap<'a>>) -> Vec<(&'a Read, Verdict)> {
+        let search = Search::new(self, &gaps);
         // What is read before any job has written anything can only be in the initial state.
-        let first_reads =
-            gaps.iter().zip(&candidates).filter(|(_, candidates)| candidates.is_empty());
-        let settings: HashSet<&Name> = first_reads.map(|(gap, _)| &gap.read.name).collect();
-        let named: Vec<Option<(Evidence, &Candidate)>> = (gaps.iter().zip(&candidates))
-            .map(|(gap, candidates)| {
-                let words = Words::of(&gap.read.name);
-                let weighed =
-                    candidates.iter().filter_map(|it| Some((self.evidence(gap, &words, it)?, it)));
-                let best = weighed.max_by_key(|&(evidence, it)| (evidence, it.unclaimed));
-                best.filter(|&(evidence, _)| {
-                    evidence == Evidence::Misspelt || !settings.contains(&gap.read.name)
-                })
-            })
+        let read_first = gaps.iter().filter(|gap| search.candidates(gap).next().is_none());
+        let settings: HashSet<&Name> = read_first.map(|gap| &gap.read.name).collect();
+        let (expected, doubtful): (Vec<_>, Vec<_>) =
+            gaps.iter().partition(|gap| settings.contains(&gap.read.name));
+
+        let alike: Vec<_> = doubtful.iter().map(|gap| search.most_alike(gap)).collect();
+        let pairs = doubtful.iter().zip(&alike);
+        let explained: HashMap<&Name, &Name> = pairs
+            .filter_map(|(gap, alike)| Some((&gap.read.name, alike.as_ref()?.1.name)))
             .collect();
-        let taken: HashSet<&Name> =
-            named.iter().flatten().map(|(_, candidate)| candidate.name).collect();
-        let unexplained = gaps
+        let taken: HashSet<&Name> = explained.values().copied().collect();
+        let unexplained: HashSet<&Name> = gaps
             .iter()
-            .zip(&named)
-            .filter(|(_, named)| named.is_none())
-            .map(|(gap, _)| &gap.read.name);
-        let is_only_one = unexplained.collect::<HashSet<_>>().len() == 1;
-        let verdicts = gaps.iter().zip(&candidates).zip(named).map(|((gap, candidates), named)| {
-            let meant = named.or_else(|| {
-                let is_needed = gap.is_looked_into()
-                    || (!gap.guarded && (is_only_one || !usage.consumes(self, gap)));
-                let spare = candidates
-                    .iter()
-                    .filter(|it| !taken.contains(it.name) && self.is_left_over(gap, it));
-                let latest = spare.max_by_key(|it| self.position(it.write.site))?;
-                (is_needed && !settings.contains(&gap.read.name))
-                    .then_some((Evidence::NeverRead, latest))
+            .map(|gap| &gap.read.name)
+            .filter(|name| !explained.contains_key(name))
+            .collect();
+
+        let judged = doubtful.into_iter().zip(alike).map(|(gap, alike)| {
+            let meant = alike.or_else(|| match explained.get(&gap.read.name) {
+                Some(&name) => {
+                    Some((Evidence::SameThing, search.candidates(gap).find(|it| it.name == name)?))
+                }
+                None => Some((
+                    Evidence::NeverRead,
+                    search.left_over(gap, &taken, unexplained.len() == 1)?,
+                )),
             });
             (gap.read, meant.map_or(Verdict::Expected, |(evidence, it)| self.meant(evidence, it)))
         });
-        verdicts.collect()
+        judged.chain(expected.into_iter().map(|gap| (gap.read, Verdict::Expected))).collect()
     }
 
-    fn usage(&self) -> Usage<'a> {
-        let mut usage = Usage::default();
-        for read in self.log.reads.iter().filter(|read| read.is_key && !read.discarded) {
-            let Outcome::Found(write) = read.outcome else { continue };
-            let by_another = write.site.unit != read.site.unit;
-            if by_another || (!read.logged && read.operation > Some(write.operation)) {
-                *usage.read.entry((&read.name, write.site)).or_default() |= by_another;
+    fn meant(&self, evidence: Evidence, Candidate { name, write, .. }: Candidate) -> Verdict {
+        let reason = match evidence {
+            Evidence::SameFields => ", with the fields that are read",
+            Evidence::NeverRead => ", and nothing reads it",
+            Evidence::SameThing | Evidence::Misspelt => "",
+        };
+        let label = format!("`{}` writes `state.{name}` here{reason}", self.step(write.site.unit));
+        Verdict::Drift(Explanation {
+            nearest: Some(name.clone()),
+            help: Some(format!("did you mean `state.{name}`?")),
+            related: vec![(write.site, label)],
+            ..keys::never_written(name)
+        })
+    }
+}
+
+impl<'j, 'a> Search<'j, 'a> {
+    fn new(judge: &'j Judge<'a>, gaps: &[Gap<'a>]) -> Self {
+        let mut words = HashMap::new();
+        for name in judge.log.writes.keys().chain(gaps.iter().map(|gap| &gap.read.name)) {
+            words.entry(name).or_insert_with(|| Words::of(name));
+        }
+        let (mut claimed, mut used, mut consumers) =
+            (HashSet::new(), HashSet::new(), HashSet::new());
+        for read in judge.log.reads.iter().filter(|read| read.is_key && !read.discarded) {
+            match read.outcome {
+                Outcome::Found(write) if write.site.unit != read.site.unit => {
+                    claimed.insert(&read.name);
+                    consumers.insert(judge.workflow.step(read.site.unit));
+                }
+                // Starting a key, building it and printing it are not uses of it.
+                Outcome::NoKey { .. } if judge.workflow.start != Start::Cron => {}
+                Outcome::Found(write) if read.logged || read.operation <= Some(write.operation) => {
+                }
+                _ => _ = used.insert(&read.name),
             }
-            usage.consumers.extend(by_another.then(|| self.workflow.step(read.site.unit)));
         }
-        usage
+        Self { judge, words, claimed, used, consumers }
     }
 
-    fn candidates(&self, gap: &Gap<'a>, usage: &Usage) -> Vec<Candidate<'a>> {
-        let keys = gap.present.iter().filter(|(name, _)| !RUNTIME_KEYS.contains(&&***name));
-        let candidates = keys.take(MAX_CANDIDATES).filter_map(|(name, field)| {
+    fn candidates(&self, gap: &Gap<'a>) -> impl Iterator<Item = Candidate<'a>> {
+        let is_a_jobs =
+            |name: &Name| self.words.contains_key(name) && !RUNTIME_KEYS.contains(&&**name);
+        let keys = gap.present.iter().take(MAX_CANDIDATES).filter(move |(name, _)| is_a_jobs(name));
+        keys.filter_map(|(name, field)| {
             let write = field.written?;
-            let read = usage.read.get(&(name, write.site));
-            Some(Candidate {
-                name,
-                value: &field.value,
-                write,
-                unclaimed: read != Some(&true),
-                unread: read.is_none(),
-            })
-        });
-        candidates.collect()
+            let unclaimed = !self.claimed.contains(name);
+            let left_over =
+                unclaimed && !self.used.contains(name) && write.site.unit != gap.read.site.unit;
+            Some(Candidate { name, value: &field.value, write, unclaimed, left_over })
+        })
     }
 
-    fn evidence(&self, gap: &Gap, words: &Words, candidate: &Candidate) -> Option<Evidence> {
-        let likeness = words.likeness(&Words::of(candidate.name));
-        if likeness == Likeness::Misspelt {
-            return Some(Evidence::Misspelt);
-        }
-        if self.has_the_fields(gap, candidate) {
-            return Some(Evidence::SameFields);
-        }
+    fn most_alike(&self, gap: &Gap<'a>) -> Option<(Evidence, Candidate<'a>)> {
+        let uses = gap.uses.iter().flat_map(|traced| &traced.uses);
+        let fields: HashSet<(&str, bool)> = uses.map(|it| (&*it.name, it.of_item)).collect();
+        let weighed =
+            self.candidates(gap).filter_map(|it| Some((self.evidence(gap, &fields, it)?, it)));
+        weighed.max_by_key(|&(evidence, it)| (evidence, it.unclaimed))
+    }
+
+    fn evidence(
+        &self,
+        gap: &Gap,
+        fields: &HashSet<(&str, bool)>,
+        candidate: Candidate,
+    ) -> Option<Evidence> {
+        let words = &self.words[&gap.read.name];
+        let likeness = words.likeness(&self.words[candidate.name]);
         // `orgUnitId` is not `orgUnits`, nor is `defaultLocation` a `location` that is in use.
-        let is_data = gap.is_looked_into() && !is_scalar(candidate.value);
         let fits = match gap.is_looked_into() {
-            true => !is_scalar(candidate.value),
-            false => !words.sounds_like_a_setting() || candidate.value.objects().next().is_none(),
+            true => !candidate.value.is_scalar(),
+            false => {
+                candidate.unclaimed
+                    && (!words.sounds_like_a_setting()
+                        || candidate.value.objects().next().is_none())
+            }
         };
         match likeness {
-            Likeness::SameThing if fits && (is_data || candidate.unclaimed) => {
-                Some(Evidence::SameThing)
-            }
+            Likeness::Misspelt => Some(Evidence::Misspelt),
+            _ if self.has_most_of(fields, candidate) => Some(Evidence::SameFields),
+            Likeness::SameThing if fits => Some(Evidence::SameThing),
             Likeness::SharedWord
-                if fits && candidate.unread && candidate.write.site.unit != gap.read.site.unit =>
+                if fits && candidate.left_over && !words.sounds_like_a_setting() =>
             {
-                Some(Evidence::SharedWord)
+                Some(Evidence::NeverRead)
             }
             _ => None,
         }
     }
 
     /// Whether most of the fields that are read from the missing key are the candidate's.
-    fn has_the_fields(&self, gap: &Gap, candidate: &Candidate) -> bool {
-        let uses = gap.uses.iter().flat_map(|traced| &traced.uses);
-        let read: HashSet<(&str, bool)> = uses.map(|it| (&*it.name, it.of_item)).collect();
-        let held =
-            read.iter().filter(|&&(name, of_item)| self.may_hold(candidate.value, name, of_item));
+    fn has_most_of(&self, fields: &HashSet<(&str, bool)>, candidate: Candidate) -> bool {
+        let held = fields
+            .iter()
+            .filter(|&&(name, of_item)| self.judge.may_hold(candidate.value, name, of_item));
         let held: Vec<&str> = held.map(|&(name, _)| name).collect();
         let is_telling = held.len() > 1
-            || held.iter().any(|name| !names::is_commonplace(name) || candidate.unclaimed);
-        is_telling && held.len() * 2 >= read.len()
+            || held.iter().any(|name| candidate.unclaimed || !names::is_commonplace(name));
+        is_telling && held.len() * 2 >= fields.len()
     }
 
-    /// Whether the candidate was written for a later job, is read by none, and would do here.
-    fn is_left_over(&self, gap: &Gap, candidate: &Candidate) -> bool {
-        let is_setting = Words::of(&gap.read.name).sounds_like_a_setting() && !gap.is_iterated();
-        let wrong_kind = if gap.is_iterated() { Kind::Record } else { Kind::List };
-        let fits = !gap.is_looked_into()
-            || !(is_scalar(candidate.value) || self.is_surely(candidate.value, wrong_kind));
-        let all_code_was_seen = self.log.unparsed.is_empty() && self.log.abandoned.is_empty();
-        candidate.unread
-            && candidate.write.site.unit != gap.read.site.unit
-            && !is_setting
-            && fits
-            && all_code_was_seen
-    }
-
-    fn meant(&self, evidence: Evidence, candidate: &Candidate) -> Verdict {
-        let Candidate { name, write, .. } = *candidate;
-        let reason = match evidence {
-            Evidence::SameFields => ", with the fields that are read",
-            Evidence::NeverRead | Evidence::SharedWord => ", and nothing reads it",
-            Evidence::SameThing | Evidence::Misspelt => "",
+    /// The latest key that was written for a later job, is read by none, and would do here. Settings
+    /// come in groups and are read beside data, so a gap that is `alone` is less likely to be one.
+    fn left_over(
+        &self,
+        gap: &Gap<'a>,
+        taken: &HashSet<&Name>,
+        alone: bool,
+    ) -> Option<Candidate<'a>> {
+        let Judge { workflow, log, .. } = self.judge;
+        let words = &self.words[&gap.read.name];
+        let has_no_other_data = !self.consumers.contains(&workflow.step(gap.read.site.unit));
+        let fits = |it: &Candidate| {
+            if words.sounds_like_a_setting() && !gap.is_iterated() {
+                let is_alike =
+                    words.is_same_sort(&self.words[it.name]) && it.value.objects().next().is_none();
+                is_alike && !gap.guarded && alone && has_no_other_data
+            } else if gap.is_looked_into() {
+                let wrong_kind = if gap.is_iterated() { Kind::Record } else { Kind::List };
+                let is_setting = it.value.objects().next().is_none()
+                    && self.words[it.name].sounds_like_a_setting();
+                !is_setting && !it.value.is_scalar() && !self.judge.is_surely(it.value, wrong_kind)
+            } else {
+                !gap.guarded && (alone || has_no_other_data)
+            }
         };
-        Verdict::Drift(Explanation {
-            kind: DriftKind::Key,
-            fault: "which no job before it writes".to_owned(),
-            nearest: Some(name.clone()),
-            help: Some(format!("did you mean `state.{name}`?")),
-            related: vec![(
-                write.site,
-                format!("`{}` writes `state.{name}` here{reason}", self.step(write.site.unit)),
-            )],
-        })
+        let all_code_was_seen = log.unparsed.is_empty() && log.abandoned.is_empty();
+        let spare = self
+            .candidates(gap)
+            .filter(|it| all_code_was_seen && it.left_over && !taken.contains(it.name));
+        spare.filter(fits).max_by_key(|it| self.judge.position(it.write.site))
     }
-}
-
-impl Usage<'_> {
-    fn consumes(&self, judge: &Judge, gap: &Gap) -> bool {
-        self.consumers.contains(&judge.workflow.step(gap.read.site.unit))
-    }
-}
-
-fn is_scalar(value: &Value) -> bool {
-    !value.atoms.is_empty()
-        && value.atoms.iter().all(|atom| matches!(atom, Atom::Plain | Atom::Text(..)))
 }

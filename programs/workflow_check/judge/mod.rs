@@ -121,7 +121,9 @@ impl<'a> Judge<'a> {
             }
             Verdict::Expected => {
                 analysis.expects.push(Expected { step, path, line });
-                analysis.drift.extend(strict.then(|| self.drift(read, keys::never_written(read))));
+                analysis
+                    .drift
+                    .extend(strict.then(|| self.drift(read, keys::never_written(&read.name))));
             }
         }
     }

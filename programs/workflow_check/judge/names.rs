@@ -5,12 +5,12 @@ const FILLER: &str =
     "all array data detail entry info item list obj object payload record result row the";
 
 /// Words that end the name of a setting, more often than of data that a job has made.
-const SETTING: &str = "code config cursor dataset date debug email endpoint env flag form host id key \
+const SETTING: &str = "code config cursor dataset date debug email endpoint env flag host id key \
     limit location map mapping mode name option param path period program run secret setting since \
-    size time token type uid unit url uuid version zone";
+    size time token type unit url version zone";
 
 /// Fields that the reply of almost any system may have.
-const COMMONPLACE: &str = "body code count data entry error errors id items link links message name \
+const COMMONPLACE: &str = "body code count data entry error errors id identifier items link links message name \
     next ok page resourceType response result results rows status statusCode success total type url \
     uuid value values";
 
@@ -56,17 +56,20 @@ fn singular(word: &str) -> String {
 /// A name, prepared for comparing.
 pub(super) struct Words {
     joined: String,
-    /// The words that carry meaning, in the singular.
+    singular: String,
+    /// The words that carry meaning, in the singular, with `id` for every kind of identifier.
     telling: Vec<String>,
+    /// Those of them that say what the name is about: `patient`, of `patientUuid`.
+    subject: Vec<String>,
 }
 
 /// How alike two names are, least first.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
 pub(super) enum Likeness {
     None,
-    /// `patientId` and `patientUuid`.
+    /// `mappedPatients` and `patientBatch`.
     SharedWord,
-    /// `validatedEvent` and `event`; `patients` and `patientList`.
+    /// `validatedEvent` and `event`; `patients` and `patientList`; `patientId` and `patientUuid`.
     SameThing,
     /// `patient_list`, `patientlist` and `patinetList`.
     Misspelt,
@@ -76,29 +79,47 @@ impl Words {
     pub(super) fn of(name: &str) -> Self {
         let words = words(name);
         let telling = words.iter().map(|word| singular(word)).filter(|word| !listed(FILLER, word));
-        Self { joined: words.concat(), telling: telling.collect() }
+        let unify = |word: String| if listed("uid uuid", &word) { "id".to_owned() } else { word };
+        let telling: Vec<String> = telling.map(unify).collect();
+        let subject = telling.iter().filter(|word| !listed(SETTING, word)).cloned().collect();
+        let joined = words.concat();
+        Self { singular: singular(&joined), joined, telling, subject }
     }
 
     pub(super) fn sounds_like_a_setting(&self) -> bool {
         self.telling.last().is_some_and(|word| listed(SETTING, word))
     }
 
+    /// Whether both end in the same word, as two kinds of id or of date do.
+    pub(super) fn is_same_sort(&self, other: &Self) -> bool {
+        self.telling.last() == other.telling.last()
+    }
+
     pub(super) fn likeness(&self, other: &Self) -> Likeness {
         let (a, b) = (&self.telling, &other.telling);
-        let qualifies =
-            |long: &[String], short: &[String]| !short.is_empty() && long.ends_with(short);
-        if self.joined == other.joined || (a != b && is_slip(&self.joined, &other.joined)) {
-            Likeness::Misspelt
-        } else if qualifies(a, b)
-            || qualifies(b, a)
-            || singular(&self.joined) == singular(&other.joined)
+
+        let same_word = self.singular == other.singular;
+        if self.joined == other.joined
+            || (!same_word && a != b && is_slip(&self.joined, &other.joined))
         {
+            Likeness::Misspelt
+        } else if same_word || self.qualifies(other) || other.qualifies(self) {
             Likeness::SameThing
-        } else if a.iter().any(|word| word != "id" && b.contains(word)) {
+        } else if self.subject.iter().any(|word| other.subject.contains(word)) {
             Likeness::SharedWord
         } else {
             Likeness::None
         }
+    }
+
+    /// Whether this is `other` with words put before it, or with one more said of its subject:
+    /// `validatedEvent` and `event`; `fhirPatientId` and `fhirId`.
+    fn qualifies(&self, other: &Self) -> bool {
+        let (long, short) = (&self.telling, &other.telling);
+        let is_narrower = self.is_same_sort(other)
+            && (long.len(), self.subject.len()) == (short.len() + 1, other.subject.len() + 1)
+            && short.iter().all(|word| long.contains(word));
+        !short.is_empty() && *short != ["id"] && (long.ends_with(short) || is_narrower)
     }
 
     fn is_synonym(&self, other: &Self) -> bool {
@@ -113,11 +134,7 @@ fn is_slip(a: &str, b: &str) -> bool {
     let lettered = a.len() == b.len()
         && a.get(..a.len().saturating_sub(1)).is_some_and(|stem| b.starts_with(stem));
     let comparable = (6..=64).contains(&a.len().min(b.len())) && a.len().abs_diff(b.len()) <= 1;
-    comparable
-        && !numbered
-        && !lettered
-        && singular(a) != singular(b)
-        && strsim::osa_distance(a, b) == 1
+    comparable && !numbered && !lettered && strsim::osa_distance(a, b) == 1
 }
 
 pub(super) fn is_commonplace(field: &str) -> bool {

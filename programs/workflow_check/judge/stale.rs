@@ -1,4 +1,4 @@
-//! Stale `state.data`: code that reads an earlier value's fields from it, after an adaptor has put
+//! Stale `state.data`: code that reads an upstream key's fields from it, after an adaptor has put
 //! its reply there.
 
 use std::collections::HashSet;
@@ -6,55 +6,96 @@ use std::collections::HashSet;
 use super::{Explanation, Judge, Verdict, names};
 use crate::workflow_check::analysis::DriftKind;
 use crate::workflow_check::js::tree::Name;
-use crate::workflow_check::trace::{Atom, Field, Outcome, Read, Site, Source, Traced, Value};
+use crate::workflow_check::project::Unit;
+use crate::workflow_check::trace::{
+    Atom, Field, Fields, Outcome, Read, Site, Source, Traced, Use, Value,
+};
 
 /// No more of the state's keys than this are considered, so that each reply costs little.
 const MAX_CANDIDATES: usize = 200;
 
+/// A read of a field of a reply, or of its items.
+type ReplyRead<'a> = (&'a Read, &'a Use);
+
 impl<'a> Judge<'a> {
     pub(super) fn stale_data(&self) -> Vec<(&'a Read, Verdict)> {
-        let unknown =
-            self.reads.iter().filter(|read| matches!(read.outcome, Outcome::Unchecked(_)));
-        let unknown: HashSet<(Site, &Name)> = unknown.map(|read| (read.site, &read.name)).collect();
-        let mut verdicts = Vec::new();
-        for traced in &self.log.traced {
-            let Source::Reply { operation, site, before } = &traced.source else { continue };
-            let reads = self.telling_reads(traced, &unknown);
-            // A reply often echoes what was sent. One field that only the reply can have shows
-            // that the author knows what `state.data` holds.
-            let has_them_all = |field: &Field| {
-                field.written.is_some()
-                    && reads
-                        .iter()
-                        .all(|&(read, of_item)| self.held_before(&field.value, &read.name, of_item))
+        let (mut unknown, mut found) = (HashSet::new(), HashSet::new());
+        for read in &self.reads {
+            match read.outcome {
+                Outcome::Found(_) => found.insert((read.site.unit, &read.name)),
+                _ => unknown.insert((read.site, &read.name)),
             };
-            let keys = before.iter().filter(|(key, _)| &***key != "data").take(MAX_CANDIDATES);
-            let mut earlier =
-                keys.chain(before.get_key_value("data")).take_while(|_| !reads.is_empty());
-            if let Some((key, field)) = earlier.find(|(_, field)| has_them_all(field)) {
-                let explain =
-                    |read| Verdict::Drift(self.explain_stale(read, operation, *site, key, field));
-                verdicts.extend(reads.iter().map(|&(read, _)| (read, explain(read))));
-            }
         }
-        verdicts
-    }
-
-    /// The reads straight from `state.data` of fields that a reply is not likely to have anyway.
-    fn telling_reads(
-        &self,
-        reply: &Traced,
-        unknown: &HashSet<(Site, &Name)>,
-    ) -> Vec<(&'a Read, bool)> {
-        let reads =
-            reply.uses.iter().filter_map(|it| Some((&self.log.reads[it.read?], it.of_item)));
+        // Straight from `state.data`, and not a field that a reply is likely to have anyway.
         let is_telling = |read: &Read| {
             read.path.starts_with("state.data")
                 && !names::is_commonplace(&read.name)
                 && !read.has_alternative
                 && unknown.contains(&(read.site, &read.name))
         };
-        reads.filter(|&(read, _)| is_telling(read)).collect()
+        let mut verdicts = Vec::new();
+        for reply in &self.log.traced {
+            let Source::Reply { operation, site, fetches, before } = &reply.source else {
+                continue;
+            };
+            let reads = reply.uses.iter().filter_map(|it| Some((&self.log.reads[it.read?], it)));
+            let reads: Vec<ReplyRead> = reads.filter(|(read, _)| is_telling(read)).collect();
+            for own in reads.chunk_by(|(a, _), (b, _)| a.site.unit == b.site.unit) {
+                // A job that fetches a record, and reads a field of it and of its own, compares them.
+                if *fetches
+                    && own.iter().any(|(read, _)| found.contains(&(read.site.unit, &read.name)))
+                {
+                    continue;
+                }
+                let earlier =
+                    self.meant_earlier(own, before).map(|(key, field)| (key, field, own.to_vec()));
+                let Some((key, field, stale)) =
+                    earlier.or_else(|| self.meant_later(own, &reads, *site))
+                else {
+                    continue;
+                };
+                let explain = |read| self.explain_stale(read, operation, *site, key, field);
+                verdicts.extend(
+                    stale.into_iter().map(|(read, _)| (read, Verdict::Drift(explain(read)))),
+                );
+            }
+        }
+        verdicts
+    }
+
+    /// What was on the state before the reply came, and has every field that is read. A reply often
+    /// echoes what was sent, but one field that only it can have shows that the author meant it.
+    fn meant_earlier(
+        &self,
+        reads: &[ReplyRead],
+        before: &'a Fields,
+    ) -> Option<(&'a Name, &'a Field)> {
+        let mut candidates = keys(before).chain(before.get_key_value("data"));
+        candidates.find(|(_, field)| field.written.is_some() && self.has_them_all(field, reads))
+    }
+
+    /// The key that an upstream job made of the reply, and the reads that took the reply for it.
+    /// The fields which that job read to make it are the reply's own.
+    fn meant_later(
+        &self,
+        reads: &[ReplyRead<'a>],
+        all_reads: &[ReplyRead],
+        reply: Site,
+    ) -> Option<(&'a Name, &'a Field, Vec<ReplyRead<'a>>)> {
+        let (first, used) = reads.first().filter(|(read, _)| read.site.unit != reply.unit)?;
+        let of_reply: HashSet<(Unit, &Name)> =
+            all_reads.iter().map(|(read, _)| (read.site.unit, &read.name)).collect();
+        keys(&self.heap[used.input?].fields).find_map(|(key, field)| {
+            let writer =
+                field.written.filter(|write| write.site.unit != first.site.unit)?.site.unit;
+            let mut stale = reads.to_vec();
+            stale.retain(|(read, _)| !of_reply.contains(&(writer, &read.name)));
+            (!stale.is_empty() && self.has_them_all(field, &stale)).then_some((key, field, stale))
+        })
+    }
+
+    fn has_them_all(&self, field: &Field, reads: &[ReplyRead]) -> bool {
+        reads.iter().all(|(_, used)| self.held_before(&field.value, &used.name, used.of_item))
     }
 
     /// The trigger's payload has no known fields, but those read from it elsewhere will do.
@@ -102,4 +143,8 @@ impl<'a> Judge<'a> {
                 .collect(),
         }
     }
+}
+
+fn keys(state: &Fields) -> impl Iterator<Item = (&Name, &Field)> {
+    state.iter().filter(|(key, _)| &***key != "data").take(MAX_CANDIDATES)
 }

@@ -19,6 +19,8 @@ pub(super) struct Node {
     content: Content,
     /// About how many bytes the node would take if its aliases were written out.
     weight: usize,
+    /// How many levels of lists and maps it holds.
+    height: usize,
 }
 
 enum Content {
@@ -112,7 +114,7 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Rc<Node>> {
         let (node, anchor) = match event {
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 if open.len() == MAX_DEPTH {
-                    return Err(place.error(format_args!("nested over {MAX_DEPTH} levels deep")));
+                    return Err(too_deep(&place));
                 }
                 open.push(Open { place, anchor: anchor_id, children: Vec::new() });
                 continue;
@@ -120,9 +122,13 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Rc<Node>> {
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(Open { place, anchor, children }) = open.pop() else { continue };
                 let weight = 8 + children.iter().map(|child| child.weight).sum::<usize>();
+                let height = 1 + children.iter().map(|child| child.height).max().unwrap_or(0);
+                if height > MAX_DEPTH {
+                    return Err(too_deep(&place));
+                }
                 let is_map = matches!(event, Event::MappingEnd { .. });
                 let content = if is_map { Content::Map(children) } else { Content::List(children) };
-                let node = Node { place, content, weight };
+                let node = Node { place, content, weight, height };
                 node.refuse_repeated_keys()?;
                 (Rc::new(node), anchor)
             }
@@ -135,7 +141,7 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Rc<Node>> {
                 };
                 let weight = 8 + value.len();
                 let content = Content::Scalar(value.into_owned(), style);
-                (Rc::new(Node { place, content, weight }), anchor_id)
+                (Rc::new(Node { place, content, weight, height: 0 }), anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
                 let node = anchors.get(&anchor_id);
@@ -161,6 +167,10 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Rc<Node>> {
         }
     }
     root.ok_or_else(|| anyhow!("{} is empty: it holds no workflow", source.name))
+}
+
+fn too_deep(place: &Place) -> anyhow::Error {
+    place.error(format_args!("the YAML is nested over {MAX_DEPTH} levels deep"))
 }
 
 fn locate(source: &Arc<Source>, span: Span) -> Place {

@@ -129,15 +129,14 @@ impl Machine<'_> {
     }
 
     pub(super) fn field(&self, id: ObjectId, name: &str) -> Option<&Field> {
-        let visible = |job| self.workflow.follows(self.unit, job);
-        self.heap[id].fields.get(name).filter(|field| field.only_after.is_none_or(visible))
+        self.heap[id].fields.get(name).filter(|field| field.is_seen_by(self.workflow, self.unit))
     }
 
     /// An empty `{}` or `[]` is a placeholder, and says nothing of what belongs there.
     fn is_surely_complete(&self, id: ObjectId) -> bool {
         let object = &self.heap[id];
         let is_blank = object.fields.is_empty() && object.others.atoms.is_empty();
-        object.is_closed() && (object.kind == Kind::State || !is_blank)
+        self.is_closed(id) && (object.kind == Kind::State || !is_blank)
     }
 
     pub(super) fn is_guarded_absence(&self, traced: usize) -> bool {
@@ -155,7 +154,12 @@ impl Machine<'_> {
     fn note_use(&mut self, receiver: &Value, name: &Name, read: Option<ReadId>) {
         for atom in &receiver.atoms {
             if let Atom::Traced { id, is_item } = *atom {
-                self.log.traced[id].uses.push(Use { name: name.clone(), of_item: is_item, read });
+                self.log.traced[id].uses.push(Use {
+                    name: name.clone(),
+                    of_item: is_item,
+                    read,
+                    input: self.input,
+                });
             }
         }
     }
@@ -183,7 +187,8 @@ impl Machine<'_> {
                     let object = &self.heap[id];
                     members.extend(object.fields.values().map(|field| field.value.clone()));
                     members.push(object.others.clone());
-                    members.extend(object.escaped.then(Value::unknown));
+                    members
+                        .extend(object.has_escaped(self.workflow, self.unit).then(Value::unknown));
                 }
                 Atom::Traced { id, is_item: false } => {
                     members.push(Atom::Traced { id, is_item: true }.into())
@@ -225,9 +230,9 @@ impl Machine<'_> {
         }
         field.value.read = None;
         if surely && self.heap[id].region == self.here.region {
-            self.heap[id].fields.insert_mut(name.clone(), field);
+            self.heap[id].fields.set(name.clone(), field);
         } else {
-            field.only_after = (self.heap[id].job != self.job).then_some(self.job);
+            field.only_after = (self.heap[id].job != self.heap.job).then_some(self.heap.job);
             self.heap.join_field(id, name, field);
         }
     }
@@ -243,7 +248,7 @@ impl Machine<'_> {
         if let (&[Atom::Object(id)], Some((name, _))) = (&receiver.atoms[..], key)
             && self.heap[id].region == self.here.region
         {
-            self.heap[id].fields.remove_mut(name);
+            self.heap[id].fields.unset(name);
         }
     }
 
@@ -269,12 +274,11 @@ impl Machine<'_> {
         } else if source.kind == Kind::State {
             self.heap.merge(id, from);
         } else {
-            for (name, field) in &source.fields {
+            for (name, field) in source.fields.iter() {
                 self.step(|this| this.set_field(id, name, field.clone(), false));
             }
         }
-        self.heap.join_others(id, source.others);
-        self.heap[id].escaped |= source.escaped;
+        self.heap.share_unknowns(id, from);
     }
 
     fn spread_unknown(&mut self, id: ObjectId, origin: Origin) {

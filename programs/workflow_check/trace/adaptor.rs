@@ -31,7 +31,7 @@ impl Machine<'_> {
         state: ObjectId,
     ) -> ObjectId {
         let roles: Vec<Role> =
-            (0..arguments.len()).map(|index| role(name, arguments, index)).collect();
+            (0..arguments.len()).map(|index| self.role(name, arguments, index)).collect();
         let with_role =
             |wanted| arguments.iter().zip(&roles).filter(move |(_, role)| **role == wanted);
         let mut returned = Vec::new();
@@ -57,11 +57,13 @@ impl Machine<'_> {
     }
 
     fn reply(&mut self, state: ObjectId, operation: &Name, site: Site) {
-        let data = if MAY_KEEP_DATA.contains(&&*self.workflow.jobs[self.job].adaptor) {
+        let data = if MAY_KEEP_DATA.contains(&&*self.workflow.jobs[self.heap.job].adaptor) {
             Atom::Unknown(Origin::Adaptor)
         } else {
+            let fetches = is_one_of(operation, &FETCHING);
             let before = self.heap[state].fields.clone();
-            let id = self.trace(Source::Reply { operation: operation.clone(), site, before });
+            let id =
+                self.trace(Source::Reply { operation: operation.clone(), site, fetches, before });
             Atom::Traced { id, is_item: false }
         };
         self.supply(state, "data", data);
@@ -87,41 +89,47 @@ impl Machine<'_> {
         let returned = self.resolve(function, seen);
         self.heap.merge(next, seen);
         let state = self.shallow_copy(&returned);
-        for (key, field) in &self.heap[state].fields.clone() {
+        for (key, field) in self.heap[state].fields.clone().iter() {
             self.heap.join_field(next, key, Field::supplied(field.value.clone()));
         }
-        if !self.heap[state].is_closed() {
+        if !self.is_closed(state) {
             self.heap.join_others(next, Value::unknown());
         }
     }
-}
 
-fn role(operation: &str, arguments: &[Value], index: usize) -> Role {
-    let argument = &arguments[index];
-    let Some(function) = argument.function() else {
-        return if is_state_operation(argument) { Role::Callback } else { Role::Argument };
-    };
-    let verb = operation.rsplit('.').next().unwrap_or(operation);
-    let is_one_of = |verbs: &[&str]| verbs.iter().any(|start| verb.starts_with(start));
-    let first_callback =
-        if is_one_of(&FETCHING) { 1 } else { 2 + usize::from(is_one_of(&LATE_PAYLOAD)) };
-    if function.is_callback
-        || (function.parameters.len() > 1 && function.first_parameter_is("state"))
-    {
-        Role::Callback
-    } else if index + 1 == arguments.len() && index >= first_callback {
-        Role::Either
-    } else {
-        Role::Argument
-    }
-}
-
-fn is_state_operation(value: &Value) -> bool {
-    let [Atom::Operation(operation)] = &value.atoms[..] else { return false };
-    match &*operation.0 {
-        Operation::Call { name, .. } => {
-            matches!(&**name, "fn" | "alterState" | "each" | "combine" | "fnIf")
+    fn role(&self, operation: &str, arguments: &[Value], index: usize) -> Role {
+        let argument = &arguments[index];
+        let Some(function) = argument.function() else {
+            return if self.is_state_operation(argument) { Role::Callback } else { Role::Argument };
+        };
+        let first_callback = if is_one_of(operation, &FETCHING) {
+            1
+        } else {
+            2 + usize::from(is_one_of(operation, &LATE_PAYLOAD))
+        };
+        if function.is_callback
+            || (function.parameters.len() > 1 && function.first_parameter_is("state"))
+        {
+            Role::Callback
+        } else if index + 1 == arguments.len() && index >= first_callback {
+            Role::Either
+        } else {
+            Role::Argument
         }
-        Operation::Then { .. } | Operation::Catch { .. } => true,
     }
+
+    fn is_state_operation(&self, value: &Value) -> bool {
+        let [Atom::Operation(operation)] = &value.atoms[..] else { return false };
+        match &*self.operation(*operation) {
+            Operation::Call { name, .. } => {
+                matches!(&**name, "fn" | "alterState" | "each" | "combine" | "fnIf")
+            }
+            Operation::Then { .. } | Operation::Catch { .. } => true,
+        }
+    }
+}
+
+fn is_one_of(operation: &str, verbs: &[&str]) -> bool {
+    let name = operation.rsplit('.').next().unwrap_or(operation);
+    verbs.iter().any(|verb| name.starts_with(verb))
 }

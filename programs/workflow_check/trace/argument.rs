@@ -66,7 +66,8 @@ impl Machine<'_> {
                 return self.resolve_unseen(&value, state, seen);
             }
             Atom::Operation(operation) => {
-                match (self.source_value(&operation.0, state), &*operation.0) {
+                let operation = self.operation(*operation);
+                match (self.source_value(&operation, state), &*operation) {
                     (Some(value), _) => return value,
                     (None, Operation::Call { arguments, .. }) => {
                         (Value::unknown(), arguments.clone())

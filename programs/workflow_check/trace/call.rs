@@ -66,7 +66,11 @@ impl Machine<'_> {
         if !is_operation {
             self.escape(&arguments);
         }
-        Operation::Call { name: name.clone(), arguments, site: self.site(call.span) }.into()
+        self.add_operation(Operation::Call {
+            name: name.clone(),
+            arguments,
+            site: self.site(call.span),
+        })
     }
 
     fn defer(&mut self, argument: &Expr) -> Value {
@@ -111,7 +115,7 @@ impl Machine<'_> {
             }
             Atom::Operation(operation) => {
                 let state = this.adopt(&first);
-                this.source_value(&operation.0, state)
+                this.source_value(&this.operation(*operation), state)
                     .unwrap_or_else(|| this.apply(&callee.clone().into(), state).into())
             }
             Atom::Resolver(results) => {

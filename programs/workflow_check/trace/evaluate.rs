@@ -94,7 +94,7 @@ impl Machine<'_> {
     pub(super) fn discard(&mut self, expression: &Expr) {
         let value = self.evaluate(expression);
         if let (Expr::Call(call), [Atom::Operation(operation)]) = (expression, &value.atoms[..])
-            && let Operation::Call { name, .. } = &*operation.0
+            && let Operation::Call { name, .. } = &*self.operation(*operation)
         {
             self.hazard(call.span, Hazard::NeverRun(name.clone()));
         }

@@ -3,15 +3,14 @@
 //! An object lists every field that it *may* have. Listing too many can only hide drift, so that
 //! is the way to err whenever the code is not certain.
 
+use std::collections::BTreeSet;
 use std::mem;
 use std::ops::{Index, IndexMut};
 
-use rpds::RedBlackTreeMap;
-
 use super::log::Site;
-use super::{Atom, Origin, Value};
+use super::{Atom, Fields, Origin, Value};
 use crate::workflow_check::js::tree::Name;
-use crate::workflow_check::project::JobId;
+use crate::workflow_check::project::{JobId, Unit, Workflow};
 
 /// A value that may be more things than this is not followed.
 const MAX_ATOMS: usize = 32;
@@ -24,17 +23,14 @@ pub(crate) struct ObjectId(usize);
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Region(pub usize);
 
-/// Every operation copies the state, so the map is one whose copies share their nodes.
-pub(crate) type Fields = RedBlackTreeMap<Name, Field>;
-
 #[derive(Clone)]
 pub(crate) struct Object {
     pub kind: Kind,
     pub fields: Fields,
     /// A list's items, or what an object holds under names that are not known.
     pub others: Value,
-    /// Whether code that is not followed may have changed it.
-    pub escaped: bool,
+    /// The jobs that handed it to code which is not followed, and which may have changed it.
+    pub escaped_in: Vec<JobId>,
     /// Whether the code has asked if it is a list, and so allows for it being an object.
     pub shape_tested: bool,
     pub job: JobId,
@@ -65,18 +61,31 @@ pub(crate) struct Write {
 }
 
 #[derive(Default)]
-pub(crate) struct Heap(Vec<Object>);
+pub(crate) struct Heap {
+    objects: Vec<Object>,
+    /// The job that is being followed.
+    pub(super) job: JobId,
+}
 
 impl Object {
-    /// Whether it has no fields but those that are listed.
-    pub(crate) fn is_closed(&self) -> bool {
+    /// Whether, as `unit` sees it, code that is not followed may have changed it.
+    pub(crate) fn has_escaped(&self, workflow: &Workflow, unit: Unit) -> bool {
+        self.escaped_in.iter().rev().any(|&job| workflow.follows(unit, job))
+    }
+
+    /// Whether, as `unit` sees it, it has no fields but those that are listed.
+    pub(crate) fn is_closed(&self, workflow: &Workflow, unit: Unit) -> bool {
         let open =
             if self.kind == Kind::List { self.shape_tested } else { !self.others.atoms.is_empty() };
-        !self.escaped && !open
+        !open && !self.has_escaped(workflow, unit)
     }
 }
 
 impl Field {
+    pub(crate) fn is_seen_by(&self, workflow: &Workflow, unit: Unit) -> bool {
+        self.only_after.is_none_or(|job| workflow.follows(unit, job))
+    }
+
     pub(super) fn supplied(value: impl Into<Value>) -> Self {
         Self { value: value.into(), written: None, only_after: None }
     }
@@ -84,8 +93,8 @@ impl Field {
 
 impl Heap {
     pub(super) fn add(&mut self, object: Object) -> ObjectId {
-        self.0.push(object);
-        ObjectId(self.0.len() - 1)
+        self.objects.push(object);
+        ObjectId(self.objects.len() - 1)
     }
 
     /// Lets `value` be whatever `other` may be, too.
@@ -119,28 +128,33 @@ impl Heap {
             field.written = old.written.or(field.written);
             field.only_after = old.only_after.filter(|_| old.only_after == field.only_after);
         }
-        self[id].fields.insert_mut(name.clone(), field);
+        self[id].fields.set(name.clone(), field);
     }
 
     /// Lets `id` have whatever `other` has, too.
     pub(super) fn merge(&mut self, id: ObjectId, other: ObjectId) {
-        let Object { fields, others, escaped, .. } = self[other].clone();
-        for (name, field) in &fields {
-            let own = self[id].fields.get(name);
-            if !own.is_some_and(|own| std::ptr::eq(own, field)) {
-                self.join_field(id, name, field.clone());
+        for name in self[id].fields.differences(&self[other].fields) {
+            if let Some(field) = self[other].fields.get(&name) {
+                self.join_field(id, &name, field.clone());
             }
         }
-        self.join_others(id, others);
-        self[id].escaped |= escaped;
+        self.share_unknowns(id, other);
+    }
+
+    /// Lets `id` have whatever `other` may have that is not listed.
+    pub(super) fn share_unknowns(&mut self, id: ObjectId, other: ObjectId) {
+        self.join_others(id, self[other].others.clone());
+        let jobs = [&self[id].escaped_in, &self[other].escaped_in].into_iter().flatten();
+        self[id].escaped_in = Vec::from_iter(jobs.copied().collect::<BTreeSet<_>>());
     }
 
     /// Gives up on every object that can be reached from `value`.
     pub(super) fn open(&mut self, value: &Value) {
         let mut pending: Vec<ObjectId> = value.objects().collect();
         while let Some(id) = pending.pop() {
-            let object = &mut self[id];
-            if !mem::replace(&mut object.escaped, true) {
+            let object = &mut self.objects[id.0];
+            if object.escaped_in.last() != Some(&self.job) {
+                object.escaped_in.push(self.job);
                 let held = object.fields.values().map(|field| &field.value).chain([&object.others]);
                 pending.extend(held.flat_map(Value::objects));
             }
@@ -152,12 +166,12 @@ impl Index<ObjectId> for Heap {
     type Output = Object;
 
     fn index(&self, id: ObjectId) -> &Object {
-        &self.0[id.0]
+        &self.objects[id.0]
     }
 }
 
 impl IndexMut<ObjectId> for Heap {
     fn index_mut(&mut self, id: ObjectId) -> &mut Object {
-        &mut self.0[id.0]
+        &mut self.objects[id.0]
     }
 }

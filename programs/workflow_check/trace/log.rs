@@ -85,7 +85,7 @@ pub(crate) enum Source {
     /// `state.data` as the trigger gave it.
     Payload,
     /// `state.data` after an adaptor's operation, and the state's keys before that.
-    Reply { operation: Name, site: Site, before: Fields },
+    Reply { operation: Name, site: Site, fetches: bool, before: Fields },
     /// A key that is not on the state.
     Absent(ReadId),
 }
@@ -95,6 +95,8 @@ pub(crate) struct Use {
     pub name: Name,
     pub of_item: bool,
     pub read: Option<ReadId>,
+    /// The state that the reading job was given.
+    pub input: Option<ObjectId>,
 }
 
 /// Code that parses, and that OpenFn would not run as it was meant.

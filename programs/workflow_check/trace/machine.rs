@@ -1,18 +1,21 @@
 //! The interpreter's own state, its limits, and statements.
 
 use std::mem;
+use std::rc::Rc;
 
 use oxc_span::Span;
 
 use super::heap::{Object, Region};
 use super::scope::{ScopeId, Scopes};
-use super::{Fields, Hazard, Heap, Kind, Log, ObjectId, Site, Value, Write};
+use super::value::{Operation, OperationId};
+use super::{Atom, Fields, Hazard, Heap, Kind, Log, ObjectId, Site, Value, Write};
 use crate::workflow_check::js::tree::{Block, Expr, Name, Statement};
 use crate::workflow_check::project::{JobId, Unit, Workflow};
 
 /// Functions are followed afresh at each call, so a little code can be a great deal of work. These
 /// keep the work in proportion to the code.
 const STEPS_PER_BYTE: usize = 40;
+const MAX_SPARE_STEPS: usize = 2_000_000;
 const MAX_DEPTH: usize = 2000;
 /// Loops inside more loops than this are followed once, not twice.
 const MAX_REPEATED_LOOPS: usize = 2;
@@ -23,7 +26,7 @@ pub(super) struct Machine<'w> {
     pub scopes: Scopes,
     pub log: Log,
     pub unit: Unit,
-    pub job: JobId,
+
     /// Which top-level operation is being followed.
     pub operation: usize,
     pub here: Context,
@@ -35,6 +38,7 @@ pub(super) struct Machine<'w> {
     pub throws: usize,
     /// Keys that the job has written so far, and how many of them came before its last `throw`.
     pub keys_written: (Vec<Name>, usize),
+    operations: Vec<Rc<Operation>>,
     regions: usize,
     steps_left: usize,
     depth: usize,
@@ -68,7 +72,7 @@ impl<'w> Machine<'w> {
             scopes: Scopes::default(),
             log: Log::default(),
             unit: Unit::Job(0),
-            job: 0,
+
             operation: 0,
             here: Context::default(),
             calls: Vec::new(),
@@ -76,6 +80,7 @@ impl<'w> Machine<'w> {
             state: None,
             throws: 0,
             keys_written: Default::default(),
+            operations: Vec::new(),
             regions: 0,
             steps_left: 0,
             depth: 0,
@@ -84,7 +89,7 @@ impl<'w> Machine<'w> {
 
     /// Turns to another piece of code, whose state has last been through `job`.
     pub(super) fn start(&mut self, unit: Unit, job: JobId) {
-        (self.unit, self.job, self.operation, self.state) = (unit, job, 0, None);
+        (self.unit, self.heap.job, self.operation, self.state) = (unit, job, 0, None);
         let region = self.new_region();
         self.here = Context { scope: self.scopes.start(region), region, ..Context::default() };
     }
@@ -97,7 +102,8 @@ impl<'w> Machine<'w> {
         follow: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
         let bytes = self.workflow.script(self.unit).map_or(0, |script| script.code.len());
-        (self.input, self.steps_left) = (Some(input), (bytes + 100) * STEPS_PER_BYTE);
+        self.input = Some(input);
+        self.steps_left = 2 * bytes + ((bytes + 100) * STEPS_PER_BYTE).min(MAX_SPARE_STEPS);
         let result = follow(self);
         if self.steps_left == 0 {
             self.log.abandoned.push(self.unit);
@@ -151,6 +157,10 @@ impl<'w> Machine<'w> {
         Region(self.regions)
     }
 
+    pub(super) fn is_closed(&self, id: ObjectId) -> bool {
+        self.heap[id].is_closed(self.workflow, self.unit)
+    }
+
     pub(super) fn site(&self, span: Span) -> Site {
         Site { unit: self.unit, span }
     }
@@ -164,16 +174,25 @@ impl<'w> Machine<'w> {
     }
 
     pub(super) fn create(&mut self, kind: Kind, others: Value) -> ObjectId {
-        let (job, region) = (self.job, self.here.region);
+        let (job, region) = (self.heap.job, self.here.region);
         self.heap.add(Object {
             kind,
-            fields: Fields::new(),
+            fields: Fields::default(),
             others,
-            escaped: false,
+            escaped_in: Vec::new(),
             shape_tested: false,
             job,
             region,
         })
+    }
+
+    pub(super) fn add_operation(&mut self, operation: Operation) -> Value {
+        self.operations.push(Rc::new(operation));
+        Atom::Operation(self.operations.len() - 1).into()
+    }
+
+    pub(super) fn operation(&self, id: OperationId) -> Rc<Operation> {
+        self.operations[id].clone()
     }
 
     pub(super) fn list_of(&mut self, items: Value) -> Value {
@@ -181,7 +200,11 @@ impl<'w> Machine<'w> {
     }
 
     pub(super) fn copy(&mut self, id: ObjectId) -> ObjectId {
-        self.heap.add(Object { job: self.job, region: self.here.region, ..self.heap[id].clone() })
+        self.heap.add(Object {
+            job: self.heap.job,
+            region: self.here.region,
+            ..self.heap[id].clone()
+        })
     }
 
     pub(super) fn open_scope(&mut self, variables: &[Name]) {

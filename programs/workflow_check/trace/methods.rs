@@ -129,10 +129,10 @@ impl Machine<'_> {
                 self.escape(handlers);
             }
             let (first, next) = (receiver.clone(), handler.clone());
-            return match name {
-                "then" => Operation::Then { first, next }.into(),
-                _ => Operation::Catch { first, handler: next }.into(),
-            };
+            return self.add_operation(match name {
+                "then" => Operation::Then { first, next },
+                _ => Operation::Catch { first, handler: next },
+            });
         }
         let (settled, recovery) = match name {
             "then" => (self.invoke_with(handler, receiver.clone()), handlers.get(1)),

@@ -7,6 +7,7 @@ mod adaptor;
 mod argument;
 mod call;
 mod evaluate;
+mod fields;
 mod heap;
 mod json_path;
 mod library;
@@ -20,8 +21,9 @@ mod value;
 
 use oxc_span::Span;
 
-pub(super) use heap::{Field, Fields, Heap, Kind, ObjectId, Write};
-pub(super) use log::{Hazard, Log, Origin, Outcome, Read, Site, Source, Traced};
+pub(super) use fields::Fields;
+pub(super) use heap::{Field, Heap, Kind, ObjectId, Write};
+pub(super) use log::{Hazard, Log, Origin, Outcome, Read, Site, Source, Traced, Use};
 use machine::Machine;
 pub(crate) use state::RUNTIME_KEYS;
 pub(super) use value::{Atom, Value};
@@ -98,7 +100,7 @@ impl Machine<'_> {
             }
             Condition::Expression(script) => script,
         };
-        self.start(Unit::Condition(edge), self.job);
+        self.start(Unit::Condition(edge), self.heap.job);
         let state = self.copy(ending.output);
         if awaits_failure(&script.code) {
             self.heap.merge(state, ending.input);

@@ -57,7 +57,7 @@ impl Machine<'_> {
                 let operation = self.force(&code.0, *scope);
                 self.apply(&operation, state)
             }
-            Atom::Operation(operation) => match &*operation.0 {
+            Atom::Operation(operation) => match &*self.operation(*operation) {
                 Operation::Call { name, arguments, site } => {
                     self.apply_named(name, arguments, *site, state)
                 }
@@ -144,10 +144,10 @@ impl Machine<'_> {
             let scoped = this.copy(last);
             let data =
                 Field { written: Some(this.write_at(site.span)), ..Field::supplied(item.clone()) };
-            this.heap[scoped].fields.insert_mut("data".into(), data);
+            this.heap[scoped].fields.set("data".into(), data);
             let next = this.apply(operation, scoped);
             // A callback that forgets to return the state breaks its own loop, and that is all.
-            last = if this.heap[next].fields.is_empty() && this.heap[next].is_closed() {
+            last = if this.heap[next].fields.is_empty() && this.is_closed(next) {
                 scoped
             } else {
                 next
@@ -176,7 +176,7 @@ impl Machine<'_> {
         match &source.atoms[..] {
             [Atom::Text(..)] => return self.select(state, None, source),
             [Atom::Operation(operation)] => {
-                if let Operation::Call { name, arguments, .. } = &*operation.0
+                if let Operation::Call { name, arguments, .. } = &*self.operation(*operation)
                     && let ("dataPath" | "source", [path]) = (&**name, &arguments[..])
                 {
                     return self.select(state, (&**name == "dataPath").then_some("data"), path);
@@ -198,7 +198,7 @@ impl Machine<'_> {
         let result = data(self, next).map_or_else(Value::unknown, |field| field.value);
         self.set(&next.into(), &key, result);
         let before = before.unwrap_or_else(|| Field::supplied(Value::unknown()));
-        self.heap[next].fields.insert_mut("data".into(), before);
+        self.heap[next].fields.set("data".into(), before);
         next
     }
 
@@ -210,7 +210,11 @@ impl Machine<'_> {
             Some([Atom::Lazy(code, scope)]) => self.force(&code.0, *scope),
             _ => options.cloned().unwrap_or_default(),
         };
-        let key = options.objects().find_map(|id| self.field(id, "key").cloned());
+        let [key, default] = ["key", "defaultValue"]
+            .map(|name| options.objects().find_map(|id| self.field(id, name).cloned()));
+        if let Some(default) = default {
+            self.resolve(&default.value, state);
+        }
         match key.as_ref().map(|key| key.value.text()) {
             Some(Some((key, _))) => self.supply(state, key, Atom::Unknown(Origin::Adaptor)),
             Some(None) => self.heap.join_others(state, Value::unknown()),

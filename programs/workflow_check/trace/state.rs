@@ -27,7 +27,7 @@ impl Machine<'_> {
     /// What a job starts with. It runs once for each edge that leads to it, on that edge's state.
     pub(super) fn job_input(&mut self, inputs: &[ObjectId]) -> ObjectId {
         let state = self.any_state(inputs).unwrap_or_else(|| self.unknown_state());
-        for key in &self.workflow.jobs[self.job].defaults {
+        for key in &self.workflow.jobs[self.heap.job].defaults {
             let default = Field::supplied(Atom::Unknown(Origin::Trigger));
             self.heap.join_field(state, &key.as_str().into(), default);
         }
@@ -81,7 +81,7 @@ impl Machine<'_> {
     pub(super) fn make_state(&mut self, id: ObjectId) {
         if self.heap[id].kind != Kind::State {
             self.heap[id].kind = Kind::State;
-            for (name, field) in &self.heap[id].fields.clone() {
+            for (name, field) in self.heap[id].fields.clone().iter() {
                 self.set_field(id, name, field.clone(), true);
             }
         }
@@ -89,7 +89,7 @@ impl Machine<'_> {
 
     /// Sets a key on behalf of the trigger, the runtime or an adaptor.
     pub(super) fn supply(&mut self, state: ObjectId, key: &str, value: impl Into<Value>) {
-        self.heap[state].fields.insert_mut(key.into(), Field::supplied(value));
+        self.heap[state].fields.set(key.into(), Field::supplied(value));
     }
 
     pub(super) fn trace(&mut self, source: Source) -> TracedId {

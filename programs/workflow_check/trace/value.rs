@@ -35,10 +35,14 @@ pub(crate) enum Atom {
     Function(Shared<Function>, ScopeId),
     /// An argument that mentions `$`.
     Lazy(Shared<Expr>, ScopeId),
-    Operation(Shared<Operation>),
+    Operation(OperationId),
     /// The `resolve` of a `new Promise`. What it is given collects in this list.
     Resolver(ObjectId),
 }
+
+/// An index into the machine's operations. They refer to each other by it, so that no chain of
+/// them is dropped by recursion.
+pub(crate) type OperationId = usize;
 
 /// A function from state to state, as an adaptor makes them.
 pub(crate) enum Operation {
@@ -95,6 +99,11 @@ impl Value {
         }
     }
 
+    pub(crate) fn is_scalar(&self) -> bool {
+        !self.atoms.is_empty()
+            && self.atoms.iter().all(|atom| matches!(atom, Atom::Plain | Atom::Text(..)))
+    }
+
     pub(super) fn is_code(&self) -> bool {
         let is_code =
             |atom: &Atom| matches!(atom, Atom::Function(..) | Atom::Lazy(..) | Atom::Operation(_));
@@ -111,11 +120,5 @@ impl From<Atom> for Value {
 impl From<ObjectId> for Value {
     fn from(id: ObjectId) -> Self {
         Atom::Object(id).into()
-    }
-}
-
-impl From<Operation> for Value {
-    fn from(operation: Operation) -> Self {
-        Atom::Operation(Shared(Rc::new(operation))).into()
     }
 }

@@ -1,0 +1,57 @@
+//! The values of mapping.md, which shows a reviewer who writes and who reads each field.
+
+use super::{Code, Contract, Design, Field, FieldRow, KeySection, Mapping, StepRow};
+use crate::markdown::text;
+use crate::workflow_check::conduct::Conduct;
+
+pub(super) const FILE: &str = "mapping.md";
+
+/// `conduct` is that of each step's job, so the readers of a field are those whose code names it.
+pub(super) fn describe(design: &Design, conduct: &[Conduct]) -> Mapping {
+    let steps = design.steps.iter().map(|step| StepRow {
+        id: step.id.clone(),
+        adaptor: text(&step.adaptor),
+        runs: text(&design.runs(step)),
+        goal: text(&step.goal),
+    });
+    let keys = design.contracts.iter().map(|contract| KeySection {
+        key: contract.key.clone(),
+        holds: contract.holds.phrase().to_owned(),
+        description: text(&contract.description),
+        owner: contract.owner.clone(),
+        readers: names(design.readers(contract).map(|step| &*step.id)),
+        fields: contract.fields.iter().map(|field| row(design, conduct, contract, field)).collect(),
+    });
+    Mapping {
+        name: text(&design.name),
+        summary: text(&design.summary),
+        steps: steps.collect(),
+        keys: keys.collect(),
+    }
+}
+
+fn row(design: &Design, conduct: &[Conduct], contract: &Contract, field: &Field) -> FieldRow {
+    let names_it = |job: &Conduct| {
+        job.reads.iter().any(|read| read.key() == contract.key && read.field() == Some(&field.name))
+    };
+    let readers = design
+        .steps
+        .iter()
+        .zip(conduct)
+        .filter(|(step, job)| step.id != contract.owner && names_it(job));
+    let codes = field
+        .codes
+        .iter()
+        .map(|code| Code { value: text(&code.value), meaning: text(&code.meaning) });
+    FieldRow {
+        name: text(&field.name),
+        description: text(&field.description),
+        readers: names(readers.map(|(step, _)| &*step.id)),
+        codes: codes.collect(),
+    }
+}
+
+fn names<'a>(ids: impl Iterator<Item = &'a str>) -> String {
+    let list = ids.collect::<Vec<_>>().join(", ");
+    if list.is_empty() { "none".to_owned() } else { list }
+}
