@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use console::{Alignment, measure_text_width, pad_str, style};
+use console::style;
 use serde_json::{Map, Value, json};
 
+use super::table::columns;
 use super::{Exit, Outcome, Programs, inert, output};
 use crate::given::{Block, Given};
 use crate::table::{Flow, Slot, SlotId};
@@ -132,11 +133,7 @@ fn first_paragraph(description: &str) -> String {
 }
 
 fn table(indent: &str, rows: &[(&str, String)]) -> String {
-    let width = rows.iter().map(|(name, _)| measure_text_width(name)).max().unwrap_or(0);
-    let row = |(name, about): &(&str, String)| {
-        let name = style(name).bold().to_string();
-        let row = format!("{indent}{}  {about}", pad_str(&name, width, Alignment::Left, None));
-        format!("{}\n", row.trim_end())
-    };
-    rows.iter().map(row).collect()
+    let cells =
+        |(name, about): &(&str, String)| [format!("{indent}{}", style(name).bold()), about.clone()];
+    columns(rows.iter().map(cells).collect())
 }

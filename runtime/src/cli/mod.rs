@@ -57,6 +57,7 @@ use crate::{AnyProgram, wording};
 pub fn main(programs: &[&'static dyn AnyProgram]) -> ExitCode {
     let outcome = match Cli::try_parse() {
         Ok(cli) => {
+            output::honour_no_color();
             warnings::install();
             dispatch(cli.command, Programs(programs))
         }

@@ -8,6 +8,14 @@ use serde::Serialize;
 
 use super::{Failure, inert};
 
+/// console would let `CLICOLOR_FORCE` win.
+pub(super) fn honour_no_color() {
+    if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
+        console::set_colors_enabled(false);
+        console::set_colors_enabled_stderr(false);
+    }
+}
+
 /// Writes a result as it is. A reader that has gone away, as `head` does, is no fault.
 pub(super) fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();

@@ -37,7 +37,7 @@ impl Node {
         after.sort_unstable();
         Self {
             name: node.name.to_owned(),
-            role: task.map_or(Role::Block, role),
+            role: task.map_or(Role::Block, |task| Role::of_task(task.is_agent(), task.planner)),
             note: task.map(|task| note(flow, task)).unwrap_or_default(),
             condition: node.when.as_ref().map(|when| when.text.to_owned()),
             description: node.description.to_owned(),
@@ -46,14 +46,6 @@ impl Node {
             after,
             ..Self::default()
         }
-    }
-}
-
-fn role(task: &Task) -> Role {
-    match task.function {
-        _ if task.planner => Role::Planner,
-        Some(_) => Role::Rust,
-        None => Role::Agent,
     }
 }
 

@@ -55,6 +55,14 @@ pub(crate) enum Role {
 }
 
 impl Role {
+    fn of_task(is_agent: bool, is_planner: bool) -> Self {
+        match (is_agent, is_planner) {
+            (_, true) => Self::Planner,
+            (true, false) => Self::Agent,
+            (false, false) => Self::Rust,
+        }
+    }
+
     fn word(self) -> &'static str {
         match self {
             Self::Agent => "agent",

@@ -3,37 +3,21 @@
 use std::collections::HashMap;
 
 use super::{Drawing, Node, Role};
-use crate::journal::{Outline, OutlineTask};
+use crate::journal::Outline;
 
 impl Drawing {
     /// The tasks that resolving kept.
     pub(crate) fn of_outline(outline: &Outline) -> Self {
-        let named: HashMap<_, _> = outline.tasks.iter().map(|task| (&task.name, task)).collect();
         let mut drawing = Self::default();
         let mut placed = HashMap::new();
-        let mut open: Vec<(usize, Vec<&String>)> = Vec::new();
+        let mut open = Vec::new();
         for task in &outline.tasks {
-            open.truncate(task.blocks.len());
-            for (depth, header) in task.blocks.iter().enumerate() {
-                // Two blocks may share a header. The tasks of one share what they wait for outside it.
-                let is_outside =
-                    |other: &&OutlineTask| !other.blocks.starts_with(&task.blocks[..=depth]);
-                let earlier = task.after.iter().filter_map(|name| named.get(name).copied());
-                let outside: Vec<_> = earlier.filter(is_outside).map(|other| &other.name).collect();
-                let goes_on = |(block, before): &(usize, _)| {
-                    drawing.nodes[*block].name == *header && *before == outside
-                };
-                if !open.get(depth).is_some_and(goes_on) {
-                    open.truncate(depth);
-                    let block = drawing.add(header, Role::Block, open.last().map(|block| block.0));
-                    open.push((block, outside));
-                }
+            open.truncate(task.shares);
+            for header in task.blocks.iter().skip(open.len()) {
+                open.push(drawing.add(header, Role::Block, open.last().copied()));
             }
-            let role = if task.agent { Role::Agent } else { Role::Rust };
-            placed.insert(
-                &task.name,
-                drawing.add(&task.name, role, open.last().map(|block| block.0)),
-            );
+            let role = Role::of_task(task.agent, task.planner);
+            placed.insert(&task.name, drawing.add(&task.name, role, open.last().copied()));
         }
 
         let mut dropped = vec![false; drawing.nodes.len()];
@@ -68,6 +52,7 @@ impl Drawing {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::journal::OutlineTask;
 
     fn task(name: &str, blocks: &[&str], after: &[&str]) -> OutlineTask {
         OutlineTask {
@@ -83,7 +68,7 @@ mod tests {
         let tasks = vec![
             task("plan", &[], &[]),
             task("write", &["for a"], &["plan"]),
-            task("check", &["for a"], &["plan", "write"]),
+            OutlineTask { shares: 1, ..task("check", &["for a"], &["plan", "write"]) },
             task("send", &["for a"], &["between"]),
             OutlineTask { dropped: true, ..task("between", &[], &["write", "check"]) },
         ];

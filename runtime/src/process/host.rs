@@ -1,7 +1,6 @@
-//! What the command line needs of the system that it runs on: signals, the terminal and private folders.
+//! What the command line needs of the system that it runs on: signals and the terminal.
 
 use std::io;
-use std::path::Path;
 
 /// Requests to stop: Ctrl-C, and on Unix SIGTERM too. Listening takes the place of their usual effect.
 pub(crate) struct Interrupts {
@@ -42,12 +41,4 @@ impl Interrupts {
 pub(crate) fn discard_typed_input() {
     #[cfg(unix)]
     let _ = rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush);
-}
-
-/// Makes a folder, and any above it, that only its owner can enter.
-pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
 }

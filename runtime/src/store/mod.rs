@@ -18,6 +18,8 @@ use std::sync::Arc;
 
 pub use self::catalog::StoredRun;
 use self::database::Database;
+#[cfg(feature = "cli")]
+pub(crate) use self::database::create_private_folder;
 use self::lock::Lock;
 use self::writer::Writer;
 #[cfg(feature = "cli")]

@@ -70,7 +70,7 @@ fn the_tree_is_live_and_leaves_one_copy_even_on_a_short_terminal() {
 fn no_color_holds_and_ctrl_c_interrupts() {
     let sandbox = changelog();
     sandbox.before_reply("draft", UNTIL_TOLD);
-    let terminal = Terminal::start(&sandbox, "NO_COLOR=1", CHANGELOG, "30");
+    let terminal = Terminal::start(&sandbox, "NO_COLOR=1 CLICOLOR_FORCE=1", CHANGELOG, "30");
     terminal.shows("reading the log");
     terminal.press(&["C-c"]);
     let screen = terminal.shows("exit 130");
