@@ -21,7 +21,9 @@ pub(super) fn render(
 ) -> Result<String, preflow::Error> {
     let paths = |paths: &[String]| list(paths, MAX_NAMES, |path| code(path));
     let packages = |names: &[String]| list(names, MAX_PACKAGES, |name| code(name));
-    let has_manager = stack.package_manager != PackageManager::Unknown;
+    // One package deep in a project, such as a folder of scripts, does not speak for the whole.
+    let is_stray = stack.apps.len() == 1 && stack.manifests.iter().all(|path| path.contains('/'));
+    let has_manager = stack.package_manager != PackageManager::Unknown && !is_stray;
     let page = Page {
         title: text(&stack.name),
         description: stack.description.clone().unwrap_or_default(),

@@ -79,5 +79,6 @@ fn check(WrittenRule { decision, paths, surfaces, reason }: WrittenRule) -> anyh
         "it can match nothing; give it `paths` or `surfaces`"
     );
     policy::matcher(&paths)?;
+    let reason = reason.filter(|reason| !reason.trim().is_empty());
     Ok(Rule { decision: decision.0, paths, surfaces, reason })
 }

@@ -10,6 +10,10 @@ use crate::git::Git;
 const MAX_NAME_CHARS: usize = 60;
 
 pub(super) fn locate(cx: &Context) -> anyhow::Result<Checkout> {
+    ensure!(
+        !cx.inputs().key.trim().is_empty(),
+        "`key` is blank; give the item's id, such as SHOP-42"
+    );
     let repo = &cx.inputs().repo;
     let named = cx.dir().join(repo);
     let is_meant_as_path = Path::new(repo).is_absolute() || repo.starts_with(['.', '~']);
@@ -22,7 +26,7 @@ pub(super) fn locate(cx: &Context) -> anyhow::Result<Checkout> {
 pub(super) async fn top_folder(cx: &Context, checkout: &Checkout) -> anyhow::Result<String> {
     let git = Git::new(&checkout.path, cx.run_id());
     let top = git.run(&["rev-parse", "--show-toplevel"]).await.with_context(|| {
-        format!("{} is not in a git repository; name one with `--dir`", checkout.path)
+        format!("{} is not in a git repository that can be used", checkout.path)
     })?;
     if git.commit("HEAD").await?.is_none() {
         bail!("the repository {top} has no commit yet; make one first");

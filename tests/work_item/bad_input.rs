@@ -16,6 +16,7 @@ fn a_repository_that_cannot_take_the_change() {
         ),
         ("mkdir -p shop.worktrees/SHOP-1", json!({}), "is in the way"),
         ("git -C shop remote remove origin", json!({}), "no remote called `origin`"),
+        ("", json!({"key": " "}), "`key` is blank"),
         ("", json!({"repo": "../shpo"}), "`repo` is not a folder"),
         ("", json!({"base": "--all"}), "`base` is no branch or commit"),
         ("", json!({"policy": "absent.toml"}), "cannot read the policy"),

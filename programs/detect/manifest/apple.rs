@@ -3,13 +3,9 @@
 use super::syntax::{self, entries, text};
 use super::tokens::Token::{Symbol, Text, Word};
 use super::tokens::{Comments, argument, lines, tails, tokens, tokens_without_lines};
-use super::{Folder, Framework, Manifest};
+use super::{Folder, Framework, Manifest, Parsed};
 
-pub(super) fn swift_package(
-    source: &str,
-    _: &Folder,
-    manifest: &mut Manifest,
-) -> Result<(), String> {
+pub(super) fn swift_package(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     for tail in tails(&tokens_without_lines(source, Comments::Slashes)) {
         match *tail {
             [Word("Package"), Symbol('('), Word("name"), Symbol(':'), Text(name), ..] => {
@@ -23,11 +19,7 @@ pub(super) fn swift_package(
 }
 
 /// The file is an old-style property list, whose comments and strings are those of C.
-pub(super) fn xcode_project(
-    source: &str,
-    _: &Folder,
-    manifest: &mut Manifest,
-) -> Result<(), String> {
+pub(super) fn xcode_project(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     for tail in tails(&tokens_without_lines(source, Comments::Slashes)) {
         if let [Word("repositoryURL"), Symbol('='), Text(url), ..] = tail {
             manifest.add(package_at(url), false);
@@ -36,7 +28,7 @@ pub(super) fn xcode_project(
     Ok(())
 }
 
-pub(super) fn xcodegen(source: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+pub(super) fn xcodegen(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let yaml = syntax::yaml(source)?;
     // Other tools call their file project.yml too.
     if yaml["targets"].is_object() {
@@ -50,7 +42,7 @@ pub(super) fn xcodegen(source: &str, _: &Folder, manifest: &mut Manifest) -> Res
     Ok(())
 }
 
-pub(super) fn podfile(source: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+pub(super) fn podfile(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     for line in lines(&tokens(source, Comments::Hash)) {
         if let [Word("pod"), arguments @ ..] = line
             && let Some(name) = argument(arguments)

@@ -3,12 +3,12 @@
 use std::iter;
 
 use super::syntax::{self, entries, text};
-use super::{Folder, Manifest, Role};
+use super::{Folder, Manifest, Parsed, Role};
 
 const TABLES: &[(&str, bool)] =
     &[("dependencies", false), ("dev-dependencies", true), ("build-dependencies", true)];
 
-pub(super) fn cargo_toml(source: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+pub(super) fn cargo_toml(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let toml = syntax::toml(source)?;
     manifest.name = text(&toml["package"]["name"]);
     manifest.description = text(&toml["package"]["description"]);

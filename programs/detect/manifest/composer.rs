@@ -1,7 +1,7 @@
 //! composer.json.
 
 use super::syntax::{self, keys, text};
-use super::{Folder, Framework, Manifest, Role};
+use super::{Folder, Framework, Manifest, Parsed, Role};
 
 const FRAMEWORKS: &[(&str, Framework)] = &[
     ("roots/wordpress", Framework::Wordpress),
@@ -10,11 +10,7 @@ const FRAMEWORKS: &[(&str, Framework)] = &[
     ("laravel/lumen-framework", Framework::Laravel),
 ];
 
-pub(super) fn composer_json(
-    source: &str,
-    _: &Folder,
-    manifest: &mut Manifest,
-) -> Result<(), String> {
+pub(super) fn composer_json(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let json = syntax::json(source)?;
     manifest.name = text(&json["name"]);
     manifest.description = text(&json["description"]);

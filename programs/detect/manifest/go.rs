@@ -1,8 +1,8 @@
 //! go.mod.
 
-use super::{Folder, Manifest};
+use super::{Folder, Manifest, Parsed};
 
-pub(super) fn go_mod(source: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+pub(super) fn go_mod(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let mut block = None;
     for line in source.lines() {
         let (code, comment) = line.split_once("//").unwrap_or((line, ""));

@@ -1,7 +1,7 @@
 //! package.json and deno.json.
 
 use super::syntax::{self, entries, keys, text};
-use super::{Folder, Framework, Manifest, PackageManager, Role};
+use super::{Folder, Framework, Manifest, PackageManager, Parsed, Role};
 
 /// Most specific first: a Next.js app depends on React too.
 const FRAMEWORKS: &[(&str, Framework)] = &[
@@ -26,11 +26,7 @@ const SERVERS: &[&str] = &["express", "fastify", "koa", "hono", "@hapi/hapi", "@
 const BROWSER_LIBRARIES: &[&str] = &["svelte", "solid-js", "preact", "lit", "@11ty/eleventy"];
 const WORKSPACE_FILES: &[&str] = &["pnpm-workspace.yaml", "lerna.json", "nx.json", "turbo.json"];
 
-pub(super) fn package_json(
-    source: &str,
-    folder: &Folder,
-    manifest: &mut Manifest,
-) -> Result<(), String> {
+pub(super) fn package_json(source: &str, folder: &Folder, manifest: &mut Manifest) -> Parsed {
     let json = syntax::json(source)?;
     manifest.name = text(&json["name"]);
     manifest.description = text(&json["description"]);
@@ -60,11 +56,7 @@ pub(super) fn package_json(
     Ok(())
 }
 
-pub(super) fn deno_json(
-    source: &str,
-    folder: &Folder,
-    manifest: &mut Manifest,
-) -> Result<(), String> {
+pub(super) fn deno_json(source: &str, folder: &Folder, manifest: &mut Manifest) -> Parsed {
     let json = syntax::json(source)?;
     manifest.name = text(&json["name"]);
     manifest.scripts = keys(&json["tasks"]).map(String::from).collect();

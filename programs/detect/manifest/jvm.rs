@@ -5,13 +5,9 @@ use roxmltree::Node;
 use super::syntax::{self, entries};
 use super::tokens::Token::{Symbol, Text, Word};
 use super::tokens::{Comments, argument, lines, tails, tokens};
-use super::{Folder, Framework, Manifest, Role};
+use super::{Folder, Framework, Manifest, Parsed, Role};
 
-pub(super) fn gradle_build(
-    source: &str,
-    _: &Folder,
-    manifest: &mut Manifest,
-) -> Result<(), String> {
+pub(super) fn gradle_build(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     for line in lines(&tokens(source, Comments::Slashes)) {
         let dev = matches!(line, [Word(configuration), ..]
             if configuration.to_lowercase().contains("test") || *configuration == "classpath");
@@ -36,11 +32,7 @@ pub(super) fn gradle_build(
     Ok(())
 }
 
-pub(super) fn gradle_settings(
-    source: &str,
-    _: &Folder,
-    manifest: &mut Manifest,
-) -> Result<(), String> {
+pub(super) fn gradle_settings(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     manifest.role = Role::Workspace;
     manifest.name = tails(&tokens(source, Comments::Slashes)).find_map(|tail| match tail {
         [Word("rootProject"), Symbol('.'), Word("name"), Symbol('='), value @ ..] => {
@@ -51,11 +43,7 @@ pub(super) fn gradle_settings(
     Ok(())
 }
 
-pub(super) fn version_catalog(
-    source: &str,
-    _: &Folder,
-    manifest: &mut Manifest,
-) -> Result<(), String> {
+pub(super) fn version_catalog(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let toml = syntax::toml(source)?;
     manifest.role = Role::Tooling;
     for (_, library) in entries(&toml["libraries"]) {
@@ -75,7 +63,7 @@ pub(super) fn version_catalog(
     Ok(())
 }
 
-pub(super) fn pom(source: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+pub(super) fn pom(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let document = syntax::xml(source)?;
     let project = document.root_element();
     manifest.name = field(project, "artifactId").map(String::from);

@@ -2,12 +2,12 @@
 
 use super::tokens::Token::{Symbol, Text, Word};
 use super::tokens::{Comments, tails, tokens_without_lines};
-use super::{Folder, Manifest, Role};
+use super::{Folder, Manifest, Parsed, Role};
 
 /// No dependency's options take more tokens than this.
 const MAX_OPTION_TOKENS: usize = 64;
 
-pub(super) fn mix_exs(source: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+pub(super) fn mix_exs(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     for tail in tails(&tokens_without_lines(source, Comments::Hash)) {
         match tail {
             [Word("app"), Symbol(':'), Symbol(':'), Word(name), ..] => {

@@ -82,8 +82,11 @@ pub(super) enum Role {
     App,
 }
 
-/// Fills a manifest in from the text of its file. The error says what is wrong with the text.
-type Reader = fn(&str, &Folder, &mut Manifest) -> Result<(), String>;
+/// The error says what is wrong with the text.
+type Parsed = Result<(), String>;
+
+/// Fills a manifest in from the text of its file.
+type Reader = fn(&str, &Folder, &mut Manifest) -> Parsed;
 
 /// How to read the file at `path`, relative to its folder, and what its mere presence suggests.
 fn format_of(path: &str) -> Option<(Ecosystem, Framework, Reader)> {
@@ -178,7 +181,7 @@ fn read(folder: &Folder, path: &str) -> Option<Manifest> {
     }
 }
 
-fn workspace(_: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+fn workspace(_: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     manifest.role = Role::Workspace;
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! pubspec.yaml, of Flutter and Dart.
 
 use super::syntax::{self, keys, text};
-use super::{Folder, Framework, Manifest, Role};
+use super::{Folder, Framework, Manifest, Parsed, Role};
 
-pub(super) fn pubspec(source: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+pub(super) fn pubspec(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let yaml = syntax::yaml(source)?;
     manifest.name = text(&yaml["name"]);
     manifest.description = text(&yaml["description"]);

@@ -4,12 +4,12 @@ use serde_json::Value;
 
 use super::syntax::{self, entries, items, keys, text};
 use super::tokens::{Comments, Token, tails, tokens_without_lines};
-use super::{Folder, Framework, Manifest, PackageManager, Role};
+use super::{Folder, Framework, Manifest, PackageManager, Parsed, Role};
 
 const FRAMEWORKS: &[(&str, Framework)] =
     &[("django", Framework::Django), ("fastapi", Framework::Fastapi), ("flask", Framework::Flask)];
 
-pub(super) fn pyproject(source: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+pub(super) fn pyproject(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let toml = syntax::toml(source)?;
     let (project, tool) = (&toml["project"], &toml["tool"]);
     let poetry = &tool["poetry"];
@@ -43,7 +43,7 @@ pub(super) fn pyproject(source: &str, _: &Folder, manifest: &mut Manifest) -> Re
     Ok(())
 }
 
-pub(super) fn pipfile(source: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+pub(super) fn pipfile(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let toml = syntax::toml(source)?;
     add_table(manifest, &toml["packages"], false);
     add_table(manifest, &toml["dev-packages"], true);
@@ -52,11 +52,7 @@ pub(super) fn pipfile(source: &str, _: &Folder, manifest: &mut Manifest) -> Resu
     Ok(())
 }
 
-pub(super) fn requirements(
-    source: &str,
-    _: &Folder,
-    manifest: &mut Manifest,
-) -> Result<(), String> {
+pub(super) fn requirements(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let file = manifest.path.rsplit('/').next().unwrap_or_default();
     let dev = ["dev", "test", "lint", "docs"].iter().any(|word| file.contains(word));
     source.lines().for_each(|line| add(manifest, line, dev));
@@ -67,7 +63,7 @@ pub(super) fn requirements(
     Ok(())
 }
 
-pub(super) fn setup_py(source: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+pub(super) fn setup_py(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let tokens = tokens_without_lines(source, Comments::Hash);
     // Many a module is called `setup` and declares no package.
     if !tokens.contains(&Token::Word("setuptools")) && !tokens.contains(&Token::Word("distutils")) {
@@ -92,7 +88,7 @@ pub(super) fn setup_py(source: &str, _: &Folder, manifest: &mut Manifest) -> Res
     Ok(())
 }
 
-pub(super) fn setup_cfg(source: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+pub(super) fn setup_cfg(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let mut lines = source.lines().skip_while(|line| !line.starts_with("install_requires"));
     let first = lines.next().and_then(|line| line.split_once('=')).map(|(_, value)| value);
     let more = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t']));
@@ -104,11 +100,7 @@ pub(super) fn setup_cfg(source: &str, _: &Folder, manifest: &mut Manifest) -> Re
     Ok(())
 }
 
-pub(super) fn conda_environment(
-    source: &str,
-    _: &Folder,
-    manifest: &mut Manifest,
-) -> Result<(), String> {
+pub(super) fn conda_environment(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let yaml = syntax::yaml(source)?;
     for entry in items(&yaml["dependencies"]) {
         if let Some(package) = entry.as_str() {

@@ -2,7 +2,7 @@
 
 use super::tokens::Token::{Symbol, Word};
 use super::tokens::{Comments, Token, argument, lines, tokens};
-use super::{Folder, Framework, Manifest, Role};
+use super::{Folder, Framework, Manifest, Parsed, Role};
 
 const FRAMEWORKS: &[(&str, Framework)] = &[
     ("rails", Framework::Rails),
@@ -14,7 +14,7 @@ const FRAMEWORKS: &[(&str, Framework)] = &[
 /// A Gemfile with one of these is there to build a mobile app.
 const MOBILE_TOOLS: &[&str] = &["cocoapods", "fastlane", "danger"];
 
-pub(super) fn gemfile(source: &str, _: &Folder, manifest: &mut Manifest) -> Result<(), String> {
+pub(super) fn gemfile(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     // For each open block, whether it is a group for development or tests.
     let mut blocks: Vec<bool> = Vec::new();
     for line in lines(&tokens(source, Comments::Hash)) {
