@@ -1,4 +1,39 @@
 //! Agent programs whose task graph and prompts are checked at compile time.
+//!
+//! A program is a module with a [`flow!`], which declares tasks and the data between them, and a Markdown
+//! prompt for each agent task in the folder `agent/` beside it. The build proves that each task gets what
+//! it reads, under every combination of flags.
+//!
+//! ```
+//! preflow::flow! {
+//!     program greeting;
+//!
+//!     inputs { name: String }
+//!     flags { loud: bool = false }
+//!
+//!     task speak(name) -> words: String { when: !flags.loud, run: speak }
+//!     task shout(name) -> words: String { when: flags.loud, run: shout }
+//! }
+//!
+//! async fn speak(_: &Context, name: &str) -> std::io::Result<String> {
+//!     Ok(format!("Hello, {name}."))
+//! }
+//!
+//! async fn shout(_: &Context, name: &str) -> std::io::Result<String> {
+//!     Ok(format!("HELLO, {}!", name.to_uppercase()))
+//! }
+//!
+//! #[tokio::main(flavor = "current_thread")]
+//! async fn main() -> Result<(), preflow::Error> {
+//!     // Exactly one of the two tasks runs, so `words` is a `String` and no `Option`.
+//!     let values = PROGRAM.run(Inputs::new("Ada")).flags(Flags { loud: true }).await?;
+//!     assert_eq!(values.words, "HELLO, ADA!");
+//!     Ok(())
+//! }
+//! ```
+//!
+//! [`Program::run`] sets a run up, and [`Run`] is the hold on it. [`agent`] has whatever answers a
+//! prompt, [`testing`] has scripted agents, and `cli::main` gives a binary the whole command line.
 
 pub mod agent;
 #[cfg(feature = "cli")]

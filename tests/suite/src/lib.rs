@@ -7,3 +7,8 @@ pub mod memo;
 pub mod postcard;
 pub mod runtime;
 pub mod scribe;
+
+/// Runs the examples of the manual's page on the library.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct LibraryPage;
