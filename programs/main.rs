@@ -2,10 +2,14 @@
 
 use std::process::ExitCode;
 
+#[cfg(not(feature = "temporal"))]
+use preflow::cli;
 use preflow_programs as programs;
+#[cfg(feature = "temporal")]
+use preflow_temporal::cli;
 
 fn main() -> ExitCode {
-    preflow::cli::main(&[
+    cli::main(&[
         &programs::project_brief::PROGRAM,
         &programs::work_item::PROGRAM,
         &programs::posthog_integration::PROGRAM,

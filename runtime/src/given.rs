@@ -164,6 +164,17 @@ impl Given {
         if missing.is_empty() { Ok(()) } else { Err(Error::Invalid(missing.join("\n"))) }
     }
 
+    /// Refuses if a secret that a stored run had has not been given again.
+    pub fn require_secrets_of(&self, stored: &Blocks) -> Result<(), Error> {
+        let mut slots = self.flow.globals().iter().zip(&self.values);
+        match slots.find(|(slot, value)| stored.had_secret(slot) && value.is_none()) {
+            Some((Slot { name, .. }, _)) => Err(Error::Invalid(format!(
+                "the run was started with the secret input `{name}`, and needs it again"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// Each slot's value. A secret's is the stand-in.
     pub fn values(&self) -> &[Option<Arc<Datum>>] {
         &self.values

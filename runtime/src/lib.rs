@@ -83,6 +83,9 @@ pub mod journal;
 pub mod plan;
 #[doc(hidden)]
 pub mod program;
+#[cfg(feature = "remote")]
+#[doc(hidden)]
+pub mod remote;
 #[doc(hidden)]
 pub mod schedule;
 #[doc(hidden)]

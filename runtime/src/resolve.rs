@@ -23,6 +23,12 @@ impl Resolved {
     pub(crate) fn is_dropped(&self, node: NodeId) -> bool {
         self.dropped[node as usize]
     }
+
+    /// The first agent task that is kept.
+    pub(crate) fn first_agent_task(&self, flow: &Flow) -> Option<&'static str> {
+        let (id, _) = flow.tasks().find(|&(id, task)| task.is_agent() && !self.is_dropped(id))?;
+        Some(flow.node(id).name)
+    }
 }
 
 /// Whether a key will have a value, from the owners seen so far.

@@ -9,7 +9,7 @@ use crate::agent::{AnyAgent, Choices, choose};
 use crate::process::Env;
 
 /// The options that choose an agent. A stored run keeps them, so their JSON is a stored format.
-#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, clap::Args, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Choice {
     /// Who answers the agent tasks: acp:COMMAND, anthropic:MODEL, openai:MODEL, cmd:COMMAND, manual,

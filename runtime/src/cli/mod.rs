@@ -2,6 +2,9 @@
 
 mod agent;
 mod args;
+#[cfg(feature = "remote")]
+#[doc(hidden)]
+pub mod cluster;
 mod completions;
 mod config;
 mod describe;
@@ -26,7 +29,7 @@ mod warnings;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use self::args::{Cli, Command};
 use self::config::Config;
@@ -55,11 +58,17 @@ use crate::{AnyProgram, wording};
 ///
 /// Warnings that are sent to `tracing` go to stderr, unless a subscriber has been set already.
 pub fn main(programs: &[&'static dyn AnyProgram]) -> ExitCode {
-    let outcome = match Cli::try_parse() {
-        Ok(cli) => {
+    parse_and(Cli::command(), |matches| {
+        dispatch(parsed::<Cli>(matches)?.command, Programs(programs))
+    })
+}
+
+fn parse_and(command: clap::Command, carry_out: impl FnOnce(&ArgMatches) -> Outcome) -> ExitCode {
+    let outcome = match command.try_get_matches() {
+        Ok(matches) => {
             output::honour_no_color();
             warnings::install();
-            dispatch(cli.command, Programs(programs))
+            carry_out(&matches)
         }
         Err(usage) => {
             // A reader that has gone away needs no help.
@@ -68,6 +77,10 @@ pub fn main(programs: &[&'static dyn AnyProgram]) -> ExitCode {
         }
     };
     outcome.unwrap_or_else(Failure::report).into()
+}
+
+fn parsed<T: FromArgMatches>(matches: &ArgMatches) -> Result<T, Failure> {
+    T::from_arg_matches(matches).map_err(Failure::usage)
 }
 
 fn dispatch(command: Command, programs: Programs<'_>) -> Outcome {

@@ -48,6 +48,19 @@ pub(super) fn command_name() -> String {
     quoted(&typed.to_string_lossy())
 }
 
+/// The options that lead to this process's runs, if they are not in the store.
+static WAY: std::sync::OnceLock<String> = std::sync::OnceLock::new();
+
+#[cfg(feature = "remote")]
+pub(super) fn lead_to_runs_with(options: &[String]) {
+    WAY.get_or_init(|| options.iter().map(|word| format!(" {}", quoted(word))).collect());
+}
+
+/// A command on a run, for the user to type.
+pub(super) fn command_on(verb: &str, run: &crate::RunId) -> String {
+    format!("{} {verb} {run}{}", command_name(), WAY.get().map_or("", String::as_str))
+}
+
 /// One word of a shell command.
 pub(super) fn quoted(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from)

@@ -27,7 +27,7 @@ pub(super) struct Args {
     limit: Option<usize>,
     /// Remove the runs instead of listing them. Without --status, only those that are done go
     #[arg(long)]
-    prune: bool,
+    pub(super) prune: bool,
     /// Print the runs as JSON
     #[arg(long)]
     json: bool,
@@ -75,7 +75,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     Ok(Exit::Done)
 }
 
-fn list(args: &Args, mut runs: Vec<StoredRun>) -> Result<(), Failure> {
+pub(super) fn list(args: &Args, mut runs: Vec<StoredRun>) -> Result<(), Failure> {
     let stored = runs.len();
     runs.retain(|run| args.picks(run));
     let picked = runs.len();

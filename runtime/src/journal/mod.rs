@@ -26,7 +26,7 @@ pub trait Journal: Send {
 }
 
 /// An entry and when it was made.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timed {
     pub time: SystemTime,
     pub entry: Entry,

@@ -64,6 +64,21 @@ impl<S: Signature> RunBuilder<S> {
         };
         Self { setup, state: () }
     }
+
+    /// The run, for workers elsewhere to carry out.
+    #[cfg(feature = "remote")]
+    pub(crate) async fn depart(
+        self,
+    ) -> Result<(&'static Program<S>, crate::remote::Departure), Error> {
+        let mut setup = self.setup;
+        if setup.options.agent.is_some() || setup.overrides.is_some() || setup.journal.is_some() {
+            let why =
+                "a run that workers carry out takes no agent, overrides or store: those are theirs";
+            return Err(Error::Invalid(why.to_owned()));
+        }
+        let given = setup.given().await?;
+        Ok((setup.program, crate::remote::Departure::new(setup.id, given, &setup.options)?))
+    }
 }
 
 impl<S: Signature, T> RunBuilder<S, T> {
@@ -169,20 +184,29 @@ impl<S: Signature, T> RunBuilder<S, T> {
 }
 
 impl<S: Signature> Setup<S> {
-    async fn launch(self, state: S::State) -> Result<Launch, Error> {
-        let Self { program, inputs, traits, flags, overrides, mut options, id, journal } = self;
-        let flow = &program.flow;
-        if let Some(overrides) = overrides {
-            options.prompts = overrides.load(flow).await?;
+    async fn launch(mut self, state: S::State) -> Result<Launch, Error> {
+        if let Some(overrides) = &self.overrides {
+            self.options.prompts = overrides.load(&self.program.flow).await?;
         }
+        let mut given = self.given().await?;
+        given.complete()?;
+        let bound = self.program.bind(&given, state)?;
+        let Self { options, id, journal, .. } = self;
+        Ok(Launch { id, given, bound, options, history: None, journal })
+    }
+
+    async fn given(&mut self) -> Result<Given, Error> {
+        let Self { program, inputs, traits, flags, options, .. } = self;
+        let program = *program;
+        let flow = &program.flow;
         let mut given = Given::new(flow);
-        given.extend(Block::Inputs, &members(&inputs)?)?;
+        given.extend(Block::Inputs, &members(inputs)?)?;
         let slots = Block::Inputs.slots(flow).filter(|(_, slot)| slot.is_secret());
-        for ((slot, _), secret) in slots.zip((program.glue.secrets)(&inputs)) {
+        for ((slot, _), secret) in slots.zip((program.glue.secrets)(inputs)) {
             secret.into_iter().for_each(|secret| given.set_secret(slot, secret.clone()));
         }
         let traits = match (traits, &options.dir) {
-            (Some(traits), _) => Some(members(&traits)?),
+            (Some(traits), _) => Some(members(traits)?),
             (None, Some(dir)) if program.glue.detect.is_some() => {
                 let dir = folder(dir)?;
                 let detected = tokio::task::spawn_blocking(move || program.detect(&dir)).await;
@@ -191,13 +215,9 @@ impl<S: Signature> Setup<S> {
             (None, _) => None,
         };
         given.extend(Block::Traits, &traits.unwrap_or_default())?;
-        given.extend(
-            Block::Flags,
-            &flags.map(|flags| members(&flags)).transpose()?.unwrap_or_default(),
-        )?;
-        given.complete()?;
-        let bound = program.bind(&given, state)?;
-        Ok(Launch { id, given, bound, options, history: None, journal })
+        given
+            .extend(Block::Flags, &flags.as_ref().map(members).transpose()?.unwrap_or_default())?;
+        Ok(given)
     }
 }
 

@@ -79,7 +79,9 @@ impl Launch {
         let tell = Box::new(move |ticket, note| drop(to_driver.send((ticket, note))));
         let terms = self.options.terms();
         let (conductor, stage) = self.open(terms, journal.is_some(), tell)?;
-        if let (Some(task), None) = (conductor.scheduler().first_agent_task(), &stage.agent) {
+        if let (Some(task), None) =
+            (stage.resolved.first_agent_task(stage.given.flow()), &stage.agent)
+        {
             return Err(Error::NoAgent { task: task.to_owned() });
         }
         Ok(Handle::spawn(stage.run.clone(), |orders, watcher| {

@@ -7,7 +7,7 @@ use crate::agent::{Agent, AnyAgent};
 use crate::given::{Block, Blocks, Given};
 use crate::glue::BoxFuture;
 use crate::schedule::Answer;
-use crate::table::{Flow, SlotId};
+use crate::table::Flow;
 use crate::{Budget, Error, Overrides, Program, RunId, Secret, Signature, Store};
 
 /// A stored run that is about to go on, from [`Program::resume`]. Start it to get a [`Run`], or await it
@@ -166,15 +166,7 @@ fn restore(
             given.set_secret(id, secret);
         }
     }
-    let lacking = |&(id, slot): &(SlotId, _)| {
-        blocks.had_secret(slot) && given.values()[id as usize].is_none()
-    };
-    if let Some((_, slot)) = Block::Inputs.slots(flow).find(lacking) {
-        return Err(Error::Invalid(format!(
-            "the run was started with the secret input `{}`, and needs it again",
-            slot.name
-        )));
-    }
+    given.require_secrets_of(blocks)?;
     given.complete()?;
     Ok(given)
 }

@@ -27,6 +27,11 @@ impl Claim {
         )
     }
 
+    /// What a task holds while a person carries its request out: the files, and no place among the agents.
+    pub(super) fn by_hand(task: &Task) -> Self {
+        Self(Self::of(task).0 & !Self::AGENT)
+    }
+
     /// Whether the task may ever have to queue.
     pub(super) fn is_contended(self) -> bool {
         self.0 != 0
@@ -73,8 +78,12 @@ impl Gate {
         let claim = open.max_by_key(|claim| self.contended[claim.0].peek())?;
         let (_, Reverse(ticket)) = self.contended[claim.0].pop()?;
         self.queued -= 1;
-        self.count(claim, 1);
+        self.hold(claim);
         Some(ticket)
+    }
+
+    pub(super) fn hold(&mut self, claim: Claim) {
+        self.count(claim, 1);
     }
 
     pub(super) fn release(&mut self, claim: Claim) {

@@ -85,6 +85,9 @@ impl Scheduler {
         let task = self.node(ticket).task().ok_or("is a block")?;
         self.progress(ticket).receives(&answer)?;
         self.waiting -= 1;
+        if matches!(answer, Answer::Reply(_)) {
+            self.gate.release(Claim::by_hand(task));
+        }
         let rejected = answer == Answer::Reject;
         self.notices.push_back(Notice::Answered { ticket, answer });
         match (rejected, task.optional) {
@@ -158,6 +161,9 @@ impl Scheduler {
         progress.waits(wait.clone(), repairs.clone());
         self.cell_mut(ticket).stage = Stage::Waiting;
         self.waiting += 1;
+        if let (Wait::Reply { .. }, Some(task)) = (&wait, self.node(ticket).task()) {
+            self.gate.hold(Claim::by_hand(task));
+        }
         self.notices.push_back(Notice::Waiting { ticket, wait, repairs, new });
     }
 

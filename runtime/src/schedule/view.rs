@@ -20,13 +20,6 @@ impl Scheduler {
         &self.resolved
     }
 
-    /// The first agent task that resolving kept.
-    pub fn first_agent_task(&self) -> Option<&'static str> {
-        let mut tasks = self.flow.tasks();
-        let (id, _) = tasks.find(|(id, task)| task.is_agent() && !self.resolved.is_dropped(*id))?;
-        Some(self.flow.node(id).name)
-    }
-
     pub fn id(&self, ticket: Ticket) -> TaskId {
         TaskId::new(self.node(ticket).name, self.passes(self.cell(ticket).scope))
     }

@@ -43,6 +43,35 @@ pub struct StoredRun {
     turn: i64,
 }
 
+impl StoredRun {
+    /// A run that something other than a store keeps.
+    #[cfg(feature = "remote")]
+    #[doc(hidden)]
+    pub fn elsewhere(
+        id: RunId,
+        program: String,
+        status: Option<Status>,
+        dir: Option<PathBuf>,
+        started: SystemTime,
+        updated: SystemTime,
+    ) -> Self {
+        Self { id, program, status, dir, started, updated, turn: 0 }
+    }
+
+    /// The one run that a person meant by `name`, among those that it could name.
+    pub(crate) fn only(mut found: Vec<Self>, name: &str) -> Result<Self, Error> {
+        let prefix = name.trim().to_ascii_lowercase();
+        match &found[..] {
+            [] => Err(Error::UnknownRun { run: wording::shorten(name, 80) }),
+            [first, _, ..] if first.id.as_str() != prefix => {
+                let ids = wording::list(found.iter().map(|run| &run.id));
+                Err(Error::Invalid(format!("`{prefix}` is the start of several runs: {ids}")))
+            }
+            _ => Ok(found.swap_remove(0)),
+        }
+    }
+}
+
 fn status_or_running<S: Serializer>(status: &Option<Status>, to: S) -> Result<S::Ok, S::Error> {
     match status {
         Some(status) => status.serialize(to),
@@ -68,19 +97,12 @@ impl Store {
     /// [`Error::UnknownRun`] if there is none, and [`Error::Invalid`] if several ids start that way.
     pub fn find(&self, run: &str) -> Result<StoredRun, Error> {
         let prefix = run.trim().to_ascii_lowercase();
-        let mut found = self.0.read(|db| match prefix.as_str() {
+        let found = self.0.read(|db| match prefix.as_str() {
             "" => Ok(Vec::new()),
             "last" => select(db, "ORDER BY turn DESC LIMIT 1", []),
             _ => select(db, "WHERE id BETWEEN ?1 AND ?1 || '~' ORDER BY id", [&prefix]),
         })?;
-        match &found[..] {
-            [] => Err(Error::UnknownRun { run: wording::shorten(run, 80) }),
-            [first, _, ..] if first.id.as_str() != prefix => {
-                let ids = wording::list(found.iter().map(|run| &run.id));
-                Err(Error::Invalid(format!("`{prefix}` is the start of several runs: {ids}")))
-            }
-            _ => self.with_owner(found.swap_remove(0)),
-        }
+        self.with_owner(StoredRun::only(found, run)?)
     }
 
     /// Removes the runs that `unwanted` picks, gives their space back, and returns them. A run that is

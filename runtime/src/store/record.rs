@@ -16,6 +16,15 @@ pub(crate) struct Record {
     pub(crate) chunks: Chunks,
 }
 
+#[cfg(all(feature = "cli", feature = "remote"))]
+impl Record {
+    /// A journal that comes from elsewhere, with each entry in one piece.
+    pub(crate) fn whole(run: StoredRun, entries: Vec<crate::journal::Timed>) -> Self {
+        let entries = entries.into_iter().map(|timed| Stored { timed, whole: None }).collect();
+        Self { run, entries, chunks: Chunks(Vec::new()) }
+    }
+}
+
 /// The chunks of a run's large requests, by their numbers. Those of its other entries are left empty.
 #[derive(serde::Serialize)]
 pub(crate) struct Chunks(Vec<String>);

@@ -12,9 +12,10 @@ use self::lines::Lines;
 pub(super) use self::lines::{of_run, waits_for};
 use self::tree::Tree;
 use super::output;
-use crate::run::Launch;
-use crate::schedule::{Rules, Scheduler};
-use crate::{Event, EventKind, Summary, TaskSummary};
+use crate::conduct::{Conductor, Terms};
+use crate::given::Given;
+use crate::journal::History;
+use crate::{Event, EventKind, RunId, Summary, TaskSummary};
 
 const FRAME: Duration = Duration::from_millis(100);
 
@@ -26,9 +27,9 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub(super) fn new(launch: &Launch) -> Self {
+    pub(super) fn new(given: &Given, terms: Terms, history: Option<&History>) -> Self {
         let is_live = std::io::stderr().is_terminal() && !console::is_dumb();
-        let tree = is_live.then(|| Tree::new(launch.given.flow(), &standing(launch)));
+        let tree = is_live.then(|| Tree::new(given.flow(), &standing(given, terms, history)));
         let began = Instant::now();
         Self { began, lines: Lines::default(), tree, next_frame: began + FRAME }
     }
@@ -71,18 +72,10 @@ impl Progress {
 }
 
 /// How the tasks stand before anything starts. A resume has no events for what had ended.
-fn standing(launch: &Launch) -> Vec<TaskSummary> {
-    let replay = |past| Scheduler::new(&launch.given, Rules::default(), past);
-    let Some(mut history) = launch.history.clone() else {
-        return replay(Default::default()).tasks();
-    };
-    history.reopen();
-    let from = launch.options.from.as_deref().and_then(|from| from.parse::<crate::TaskId>().ok());
-    if let Some(from) = from.and_then(|from| launch.given.flow().find_task(from.name()).ok()) {
-        let forgotten = replay(history.tasks.clone()).onwards_from(from);
-        history.forget(&Vec::from_iter(forgotten.into_iter().map(str::to_owned)));
-    }
-    replay(history.tasks).tasks()
+fn standing(given: &Given, terms: Terms, history: Option<&History>) -> Vec<TaskSummary> {
+    // What is refused here is refused again when the run starts, and reported then.
+    let sitting = Conductor::open(RunId::generate(), given, terms, history.cloned(), false);
+    sitting.map(|sitting| sitting.scheduler().tasks()).unwrap_or_default()
 }
 
 /// `12ms`, `3.1s`, `2m 05s` or `1h 02m`.

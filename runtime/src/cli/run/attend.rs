@@ -5,16 +5,37 @@ use std::time::{Duration, Instant};
 use super::ask::{Interview, Response};
 use super::event_file::EventFile;
 use crate::cli::progress::Progress;
-use crate::cli::{Exit, output};
+use crate::cli::{self, Exit, Failure, Outcome, output};
 use crate::process::host::Interrupts;
 use crate::run::Handle;
+use crate::table::Flow;
 use crate::{Error, EventKind, Summary};
 
 /// One signal may arrive twice, for the process and for its group. Only a later one is a second request.
 const ECHO: Duration = Duration::from_secs(1);
 
-/// Any driver may stand behind the handle.
-pub(super) async fn attend(
+/// Starts a run, stays with it, and says what came of it. Any driver may stand behind the handle.
+pub(super) fn carry_out(
+    flow: &Flow,
+    start: impl Future<Output = Result<Handle, Error>>,
+    mut progress: Progress,
+    events: Option<EventFile>,
+    json: bool,
+) -> Outcome {
+    let summary = cli::block_on(async {
+        // Before the first task, so that no signal can leave an agent behind.
+        let interrupts = interrupts()?;
+        Ok::<_, Failure>(attend(start.await?, interrupts, &mut progress, events).await?)
+    })??;
+    progress.finish(&summary);
+    super::outcome::report(flow, &summary, progress.elapsed(), json)
+}
+
+pub(super) fn interrupts() -> Result<Interrupts, Failure> {
+    Interrupts::listen().map_err(|why| Failure::failed(format!("cannot listen for signals: {why}")))
+}
+
+async fn attend(
     mut run: Handle,
     mut interrupts: Interrupts,
     progress: &mut Progress,

@@ -6,6 +6,8 @@ mod dry;
 mod event_file;
 mod local;
 mod outcome;
+#[cfg(feature = "remote")]
+pub(super) mod remote;
 mod resume;
 mod setup;
 
@@ -19,9 +21,10 @@ use self::event_file::EventFile;
 pub(super) use self::resume::{ResumeArgs, resume};
 use self::setup::Kept;
 use super::prompts::{self, Source};
-use super::{Config, Home, Outcome, Programs, agent, output, values};
+use super::{Config, Failure, Home, Outcome, Programs, agent, output, values};
+use crate::given::Given;
 use crate::run::{Launch, Options};
-use crate::{Budget, GraphMode, RunId};
+use crate::{AnyProgram, Budget, GraphMode, RunId};
 
 #[derive(clap::Args)]
 pub(super) struct StartArgs {
@@ -95,20 +98,34 @@ impl SittingArgs {
     }
 }
 
+impl StartArgs {
+    /// What a new run is given and the choices that shape it, wherever it is carried out.
+    fn gather(
+        &self,
+        program: &'static dyn AnyProgram,
+        home: &Home,
+        programs: Programs<'_>,
+    ) -> Result<(Given, Options, Config), Failure> {
+        let Self { values, sitting, .. } = self;
+        let dir = crate::run::folder(&values.dir)?;
+        let config = Config::load(home, &dir, values.config.as_deref(), programs)?;
+        let given = values.gather(program, &dir, &config)?;
+        values::require(&given, |_| true).map_err(|failure| {
+            let (command, program) = (output::command_name(), program.flow().name);
+            failure.with_help(format!("`{command} list {program}` shows all that it takes"))
+        })?;
+
+        let mut options = Options { dir: Some(dir), graph: self.graph, ..sitting.options() };
+        options.jobs = options.jobs.or(config.jobs.map(NonZeroUsize::get));
+        Ok((given, options, config))
+    }
+}
+
 pub(super) fn start(args: &StartArgs, programs: Programs<'_>) -> Outcome {
     let StartArgs { values, sitting, .. } = args;
     let program = programs.find(&args.program)?;
-    let dir = crate::run::folder(&values.dir)?;
     let home = Home::find()?;
-    let config = Config::load(&home, &dir, values.config.as_deref(), programs)?;
-    let mut given = values.gather(program, &dir, &config)?;
-    values::require(&given, |_| true).map_err(|failure| {
-        let (command, program) = (output::command_name(), program.flow().name);
-        failure.with_help(format!("`{command} list {program}` shows all that it takes"))
-    })?;
-
-    let mut options = Options { dir: Some(dir), graph: args.graph, ..sitting.options() };
-    options.jobs = options.jobs.or(config.jobs.map(NonZeroUsize::get));
+    let (mut given, mut options, config) = args.gather(program, &home, programs)?;
     options.prompts = prompts::load(program.flow(), &config, &home, args.prompts, programs)?;
     let events = sitting.events.as_deref().filter(|_| !args.dry_run);
     let events = events.map(EventFile::replace).transpose()?;

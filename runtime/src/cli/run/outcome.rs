@@ -141,5 +141,5 @@ fn entry(task: &TaskSummary, text: &str) -> String {
 }
 
 fn resume(summary: &Summary, options: &str) -> String {
-    format!("{} resume {}{options}", output::command_name(), summary.run)
+    output::command_on("resume", &summary.run) + options
 }

@@ -17,7 +17,7 @@ use crate::schedule::Answer;
 #[derive(clap::Args)]
 pub(in crate::cli) struct ResumeArgs {
     /// The run's id, the start of it, or `last`
-    run: String,
+    pub(super) run: String,
     /// Answer a task's questions; TASK=@FILE reads a file. In a `for`, TASK is like write-job[2]
     #[arg(long, value_name = "TASK=TEXT")]
     answer: Vec<Pair>,
@@ -32,15 +32,15 @@ pub(in crate::cli) struct ResumeArgs {
     reply: Vec<Pair>,
     /// Do this task and all after it again
     #[arg(long, value_name = "TASK")]
-    from: Option<String>,
+    pub(super) from: Option<String>,
     /// Load this config, in place of the one that the run had
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub(super) config: Option<PathBuf>,
     /// Where the prompts that are not overridden come from [default: as before]
     #[arg(long, value_enum, value_name = "SOURCE")]
-    prompts: Option<Source>,
+    pub(super) prompts: Option<Source>,
     #[command(flatten)]
-    sitting: SittingArgs,
+    pub(super) sitting: SittingArgs,
 }
 
 pub(in crate::cli) fn resume(args: &ResumeArgs, programs: Programs<'_>) -> Outcome {
@@ -85,7 +85,7 @@ pub(in crate::cli) fn resume(args: &ResumeArgs, programs: Programs<'_>) -> Outco
 }
 
 impl ResumeArgs {
-    fn answers(&self) -> Result<Vec<(TaskId, Answer)>, Failure> {
+    pub(super) fn answers(&self) -> Result<Vec<(TaskId, Answer)>, Failure> {
         let mut answers = Vec::new();
         for answer in &self.answer {
             answers.push((answer.name.parse()?, Answer::Text(answer.text()?)));

@@ -77,8 +77,5 @@ pub(super) fn gather_secrets(given: &mut Given, before: Option<&Blocks>) -> Resu
 }
 
 fn first_agent_task(given: &Given) -> Option<&'static str> {
-    let flow = given.flow();
-    let resolved = Resolved::new(flow, &given.known());
-    let (task, _) = flow.tasks().find(|&(id, task)| task.is_agent() && !resolved.is_dropped(id))?;
-    Some(flow.node(task).name)
+    Resolved::new(given.flow(), &given.known()).first_agent_task(given.flow())
 }

@@ -13,12 +13,13 @@ use std::path::PathBuf;
 
 use self::account::{Account, Task};
 use super::{Exit, Failure, Home, Outcome, inert, output};
+use crate::store::Record;
 use crate::{Error, TaskId, wording};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The run's id, the start of it, or `last`
-    run: String,
+    pub(super) run: String,
     /// Print this task's attempts, requests and replies. In a block, write-job[2] or implement#1 picks one
     #[arg(conflicts_with = "html")]
     task: Option<TaskId>,
@@ -36,7 +37,11 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Outcome {
     let store = Home::find()?.existing_store()?;
     let store = store.ok_or_else(|| Error::UnknownRun { run: args.run.clone() })?;
-    let mut account = Account::new(store.record(&args.run)?)?;
+    present(args, store.record(&args.run)?)
+}
+
+pub(super) fn present(args: &Args, record: Record) -> Outcome {
+    let mut account = Account::new(record)?;
     if let Some(typed) = &args.task {
         keep_only(&mut account, typed)?;
     }
@@ -76,7 +81,7 @@ fn print_text(account: &Account, args: &Args) -> Result<(), Failure> {
         output::print(&overview::text(account))?;
     }
     if args.task.is_none() && !args.full {
-        let command = format!("{} show {}", output::command_name(), account.overview.run.id);
+        let command = output::command_on("show", &account.overview.run.id);
         output::note(&format!("\nfor requests, replies and values: {command} TASK, or --full"));
         return Ok(());
     }

@@ -1,0 +1,5 @@
+//! Embeds the prompts of the test programs.
+
+fn main() {
+    preflow_build::embed("src");
+}

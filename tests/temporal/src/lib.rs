@@ -1,0 +1,6 @@
+//! Programs to run both locally and on Temporal, and a server to run them on.
+
+pub mod mixed;
+pub mod plain;
+pub mod server;
+pub mod timed;

@@ -1,0 +1,111 @@
+//! The library: the handle of a run on Temporal, and the replay of its history.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use preflow::testing::{Line, Script};
+use preflow::{Budget, EventKind, Status};
+use preflow_temporal::{Resume, Temporal, Worker};
+use preflow_temporal_suite::server::{self, DevServer};
+use preflow_temporal_suite::{mixed, plain};
+
+/// The history of a run of `mixed`, as the first release recorded it with `RECORD_HISTORY` set to a file.
+/// Every later release must replay it.
+const RECORDED: &[u8] = include_bytes!("history.binpb");
+
+async fn connect(server: &DevServer) -> Temporal {
+    Temporal::new(server::connect(&server.address()).await, "library")
+}
+
+fn worker() -> Worker {
+    Worker::new().program(&mixed::PROGRAM, ()).site("test")
+}
+
+/// Runs `client` beside a worker.
+async fn beside<T>(worker: Worker, temporal: &Temporal, client: impl Future<Output = T>) -> T {
+    let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
+    let client = async {
+        let _stop = stop;
+        client.await
+    };
+    let (worked, result) =
+        tokio::join!(worker.run(temporal, async { drop(stopped.await) }), client);
+    worked.unwrap();
+    result
+}
+
+#[tokio::test]
+async fn a_recorded_history_replays_and_only_with_its_own_flow() {
+    worker().replay(RECORDED).await.unwrap();
+    let other = Worker::new().program(&plain::steps::PROGRAM, ()).replay(RECORDED).await;
+    assert!(other.unwrap_err().to_string().contains("it has no program `mixed`"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a Temporal server"]
+async fn a_run_outlives_its_handle_takes_an_approval_later_and_replays() {
+    let server = Arc::new(DevServer::start(false));
+    let temporal = connect(&server).await;
+    let script = Script::sampling()
+        .on("make[0]", Line::value("slow").taking(Duration::from_millis(300)))
+        .on("polish", Line::failed("no wax"));
+    let id = beside(worker().agent(script).secret("token", "unseen"), &temporal, async {
+        let mut run = temporal.start(mixed::PROGRAM.run(mixed::Inputs::default())).await.unwrap();
+        while !matches!(run.next_event().await.unwrap().kind, EventKind::TaskWaiting { .. }) {}
+        let id = run.id().clone();
+        drop(run);
+
+        let run = temporal.resume(&mixed::PROGRAM, id.clone(), Resume::default()).await.unwrap();
+        assert!(
+            run.approve("plan").await.unwrap_err().to_string().contains("the run waits at `ship`")
+        );
+        run.approve("ship").await.unwrap();
+        assert_eq!(run.finish().await.unwrap().piece, ["slow", "<make>"]);
+
+        // On another thread, since this one also runs the worker that has to answer.
+        let (server, workflow) = (Arc::clone(&server), format!("preflow-{id}"));
+        let query = move || server.ask(&["workflow", "query", "-w", &workflow, "--type", "state"]);
+        let state = tokio::task::spawn_blocking(query).await.unwrap().unwrap();
+        assert!(state.contains(r#""status":"done""#), "{state}");
+        id
+    })
+    .await;
+
+    let history = temporal.history(&id).await.unwrap();
+    worker().replay(&history).await.unwrap();
+    if let Some(file) = std::env::var_os("RECORD_HISTORY") {
+        std::fs::write(file, history).unwrap();
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a Temporal server"]
+async fn a_budget_of_time_cancels_the_activity_and_counts_across_resumes() {
+    let server = DevServer::start(false);
+    let temporal = connect(&server).await;
+    let script = Script::sampling()
+        .on("plan", Line::done().taking(Duration::from_secs(3600)))
+        .on("plan", Line::done());
+    beside(worker().agent(script.clone()), &temporal, async {
+        let run = mixed::PROGRAM
+            .run(mixed::Inputs::default())
+            .budget(Budget::default().time(Duration::from_secs(3)));
+        let summary = temporal.start(run).await.unwrap().summary().await.unwrap();
+        assert_eq!(
+            (summary.status, summary.reason.as_deref()),
+            (Status::Failed, Some("the budget of 3s is spent"))
+        );
+
+        let resume = |changes| temporal.resume(&mixed::PROGRAM, summary.run.clone(), changes);
+        assert_eq!(
+            resume(Resume::default()).await.unwrap().summary().await.unwrap().reason,
+            summary.reason
+        );
+        let more = Resume::default()
+            .budget(Budget::default().time(Duration::from_secs(3600)))
+            .approve_all();
+        resume(more).await.unwrap().finish().await.unwrap();
+        assert!(script.requests_for("plan")[1].brief.contains("interrupted"));
+    })
+    .await;
+}
