@@ -127,6 +127,16 @@ pub fn owned<T: Data>(value: T) -> Returned {
     Datum::of(&value).map(Some)
 }
 
+/// Gives the stubs of a flow with errors a type that rustc is silent about: `[(); ERROR]::Broken`.
+pub trait Stub {
+    /// Never reached, since the length is an error.
+    type Broken;
+}
+
+impl<const N: usize> Stub for [(); N] {
+    type Broken = ();
+}
+
 /// The slots of a finished run, outside any block.
 pub struct Keys<'a>(pub(crate) &'a dyn Fn(SlotId) -> Option<&'a Value>);
 

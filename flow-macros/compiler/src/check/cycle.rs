@@ -141,6 +141,14 @@ fn describe(flow: &Flow, cycle: &[&Edge]) -> Diagnostic {
         Reason::Editors => {
             format!("if `{waiter}` need not wait for `{awaited}`, write `editors - {awaited}`")
         }
+        _ if flow.nodes[edge.awaited].is(|it| it.sink) => {
+            format!(
+                "nothing can wait for the sink; if `{waiter}` is to come last, make that the sink"
+            )
+        }
+        _ if flow.nodes[edge.waiter].is(|it| it.planner) => {
+            "the planner comes first, so it can read only inputs".to_owned()
+        }
         Reason::Read(slot) => {
             let key = &flow.slots[slot].name;
             let in_repeat =

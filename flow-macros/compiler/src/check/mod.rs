@@ -4,12 +4,13 @@ mod condition;
 mod cycle;
 mod keys;
 mod order;
+mod path;
 mod rename;
 mod settings;
 mod task;
 mod types;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub(crate) use self::keys::disagreements;
 use crate::diagnostic::{Code, Diagnostic};
@@ -48,6 +49,10 @@ struct Names<'a> {
     flags: HashMap<&'a str, SlotId>,
     /// Inputs, keys and items, which share one namespace.
     values: HashMap<(Scope, &'a str), SlotId>,
+    /// The outside types that the user has been told to restate.
+    unrestated: HashSet<String>,
+    /// The keys that the user has been told to add to a task's reads.
+    unread: HashSet<(NodeId, SlotId)>,
 }
 
 /// An error has been reported, here or earlier, and there is no more to say.

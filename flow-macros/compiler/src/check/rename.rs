@@ -50,3 +50,19 @@ fn with_first(word: &str, change: fn(&char) -> char) -> String {
     let mut letters = word.chars();
     letters.next().as_ref().map(change).into_iter().chain(letters).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_rule_gives_what_serde_does() {
+        let fields =
+            ["pr_url2", "PR_URL2", "PrUrl2", "prUrl2", "pr_url2", "PR_URL2", "pr-url2", "PR-URL2"];
+        assert_eq!(RULES.map(|rule| apply(rule, Shape::Struct, "pr_url2")), fields);
+        let variants = [
+            "openpr", "OPENPR", "OpenPR", "openPR", "open_p_r", "OPEN_P_R", "open-p-r", "OPEN-P-R",
+        ];
+        assert_eq!(RULES.map(|rule| apply(rule, Shape::Enum, "OpenPR")), variants);
+    }
+}

@@ -138,11 +138,7 @@ impl Checker<'_> {
         {
             return Ty::Declared(id, last.ident.clone());
         }
-        let was_refused =
-            |item: &TypeItem| item.name.text == name && self.flow.lost.words.contains(name);
-        if self.flow.lost.types.iter().any(|lost| lost.text == name)
-            || self.source.types.iter().any(was_refused)
-        {
+        if self.flow.lost.types.iter().any(|lost| lost.text == name) {
             return Ty::Broken;
         }
         let standard =
@@ -193,6 +189,9 @@ impl Checker<'_> {
     }
 
     fn outside(&mut self, written: &syntax::Type) -> Ty {
+        if written.segments.last().is_some_and(|name| self.flow.lost.words.contains(&name.text)) {
+            return Ty::Broken;
+        }
         Ty::Outside(
             written.path.clone(),
             written.arguments.iter().map(|argument| self.ty(argument)).collect(),

@@ -97,7 +97,7 @@ impl Embedded {
     pub(super) fn source(&self) -> String {
         let mut source = "{\n".to_owned();
         for error in &self.errors {
-            // On a line of its own, the text stays out of the excerpt that rustc adds.
+            // Between blank lines, the text is cut from the excerpt that rustc adds, and so shows once.
             _ = writeln!(source, "::core::compile_error!(\n\n\n\n{error:?}\n\n\n\n);");
         }
         _ = writeln!(source, "({}, &[", self.fingerprint);

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
-use super::{at, derives, quiet};
+use super::{derives, quiet};
 use crate::model::{Declared, Flow, Shape, TypeId};
 
 pub(super) fn types(flow: &Flow) -> TokenStream {
@@ -54,7 +54,7 @@ pub(super) fn view_name(flow: &Flow, id: TypeId) -> Ident {
 /// restatement.
 fn view(flow: &Flow, id: TypeId) -> TokenStream {
     let Declared { name, open, shape, members, .. } = &flow.types[id];
-    let (span, name) = (at(name.span()), &name.ident);
+    let (span, name) = (name.span(), &name.ident);
     let value = Ident::new("value", span);
     let idents: Vec<_> = members.iter().map(|member| &member.name.ident).collect();
     let names = members.iter().map(|member| &member.json);
@@ -63,8 +63,7 @@ fn view(flow: &Flow, id: TypeId) -> TokenStream {
             let whole =
                 (!open).then(|| quote_spanned!(span=> let #name { #(#idents: _),* } = #value;));
             let fields = flow.types[id].fields().map(|(field, ty)| {
-                let (span, ident) = (at(field.name.span()), &field.name.ident);
-                let value = Ident::new("value", span);
+                let (span, ident) = (field.name.span(), &field.name.ident);
                 quote_spanned!(span=> __preflow::glue::json({ let field = &#value.#ident; let _: #ty = *field; field }))
             });
             quote!(#whole __preflow::glue::fields([#((#names, #fields)),*]))

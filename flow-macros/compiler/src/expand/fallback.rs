@@ -1,7 +1,7 @@
 //! Errors and warnings as tokens, and the stubs that keep one mistake to one error.
 //!
-//! The first error stands where a type would, as `__Broken`. rustc says nothing about a type that it
-//! could not make out, so each stub is that type.
+//! The first error stands inside the type `__Broken`. rustc says nothing about a type that it could not
+//! make out, so each stub has that type.
 
 use std::collections::HashSet;
 
@@ -16,7 +16,11 @@ pub(super) fn diagnostics(diagnostics: &[Diagnostic]) -> TokenStream {
     let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|it| it.is_error());
     let mut errors = errors.into_iter().map(error);
     let (first, warnings) = (errors.next().into_iter(), warnings.into_iter().map(warning));
-    quote!(#(type __Broken = #first;)* #(const _: () = #errors;)* #(#warnings)*)
+    quote! {
+        #(type __Broken = <[(); #first] as __preflow::glue::Stub>::Broken;)*
+        #(const _: () = #errors;)*
+        #(#warnings)*
+    }
 }
 
 /// rustc underlines from the first token of the call to its last.
@@ -45,8 +49,12 @@ pub(super) fn stubs(flow: &Flow) -> TokenStream {
     let functions = flow.tasks().filter_map(|(_, task)| task.options.run.as_ref());
     let functions = functions.chain(&flow.program.detect).map(|function| &function.path);
     let types = flow.slots.iter().map(|slot| &slot.ty);
+    let mut taken: HashSet<_> = flow.templates.iter().map(|template| &template.name.text).collect();
+    let templates =
+        flow.lost.templates.iter().filter(|name| taken.insert(&name.text)).map(|name| &name.ident);
     quote! {
         #(#quiet pub type #lost = __Broken;)*
+        #(#[allow(non_upper_case_globals)] #quiet pub static #templates: __Broken = ();)*
         #quiet pub type Values = __Broken;
         #quiet pub static PROGRAM: __Broken = {
             #(let _: __Broken = #functions;)*

@@ -72,19 +72,21 @@ pub(super) fn glue(flow: &Flow, functions: &Functions<'_>) -> TokenStream {
 fn call(flow: &Flow, task: &Task, function: &Function) -> TokenStream {
     let (path, span) = (&function.path, at(function.place.end));
     let call = Ident::new("__call", span);
-    let arguments = task.reads.iter().enumerate().map(|(position, read)| {
-        let (ty, position, span) = (&flow.slots[read.slot].ty, number(position), at(read.place.start));
-        let call = Ident::new("__call", span);
-        let optional = quote_spanned!(span=> #call.optional::<#ty>(#position)?);
-        match (read.mode, ty) {
-            (Mode::Plain, _) => quote_spanned!(span=> &*#call.plain::<#ty>(#position)?),
+    let mut fetched = TokenStream::new();
+    let mut arguments = Vec::new();
+    for (position, read) in task.reads.iter().enumerate() {
+        let (ty, span) = (&flow.slots[read.slot].ty, at(read.place.start));
+        let value = Ident::new(&format!("__read_{position}"), span);
+        let fetch = Ident::new(if read.mode == Mode::Plain { "plain" } else { "optional" }, span);
+        fetched.extend(quote_spanned!(span=> let #value = #call.#fetch::<#ty>(#position)?;));
+        arguments.push(match ty {
             // Taken apart and put together again, so that it can become a `&str` or a slice.
-            (_, Ty::Text | Ty::List(_)) => quote_spanned! {span=>
-                match #optional { __preflow::Some(__value) => __preflow::Some(__value), _ => __preflow::None }
+            Ty::Text | Ty::List(_) if read.mode != Mode::Plain => quote_spanned! {span=>
+                match #value { __preflow::Some(#value) => __preflow::Some(#value), _ => __preflow::None }
             },
-            _ => optional,
-        }
-    });
+            _ => quote!(#value),
+        });
+    }
     let called = quote_spanned!(span=> #path(&#call.context #(, #arguments)*));
     let finish = |result: TokenStream| match task.owns.map(|slot| &flow.slots[slot].ty) {
         Some(ty) => {
@@ -97,10 +99,10 @@ fn call(flow: &Flow, task: &Task, function: &Function) -> TokenStream {
     let variants = quote!(__preflow::glue::Function::<ProgramSignature>);
     if function.blocking {
         let body = finish(called);
-        return quote_spanned!(span=> #variants::Blocking(|#call| #body));
+        return quote_spanned!(span=> #variants::Blocking(|#call| { #fetched #body }));
     }
     let body = finish(quote_spanned!(span=> __preflow::glue::awaited(#called).await));
-    quote_spanned!(span=> #variants::Async(|#call| ::std::boxed::Box::pin(async move { #body })))
+    quote_spanned!(span=> #variants::Async(|#call| ::std::boxed::Box::pin(async move { #fetched #body })))
 }
 
 fn detect(flow: &Flow, function: &Function) -> TokenStream {

@@ -73,7 +73,7 @@ fn prompts(flow: &Flow) -> TokenStream {
     let variable = crate::embed::variable(&name);
     let missing = format!(
         "{} the prompts of `{name}` have not been embedded\n\
-         help: add `preflow-build` to [build-dependencies], and beside Cargo.toml a build.rs with \
+         help: add `preflow-build` to [build-dependencies], and beside Cargo.toml a build.rs with\n      \
          `fn main() {{ preflow_build::embed(\"src\"); }}`, naming a folder that holds this file",
         Code::NotEmbedded,
     );

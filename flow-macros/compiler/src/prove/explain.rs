@@ -3,18 +3,19 @@
 use std::collections::HashSet;
 
 use super::circuit::Bit;
+use super::dead::dead;
 use super::encode::{Gift, Need, NeedKind, Runs};
 use super::fix::Fixer;
 use super::solver::Result;
 use super::survey::{Fault, Survey};
 use super::variables::Variable;
 use crate::diagnostic::{Code, Diagnostic, join, list};
-use crate::model::{Atom, Flow, Kind, NodeId, Origin, Path, SlotId};
+use crate::model::{Flow, Kind, Mode, NodeId, Origin, Path, SlotId};
 use crate::syntax;
 
 /// More errors than anyone reads, and more lines than anyone reads of one.
 const MOST_ERRORS: usize = 50;
-const MOST_LINES: usize = 8;
+pub(super) const MOST_LINES: usize = 8;
 
 pub(super) fn faults(source: &syntax::Flow, survey: &mut Survey<'_>) -> Result<Vec<Diagnostic>> {
     let Survey { runs, faults } = survey;
@@ -58,7 +59,7 @@ struct Example {
 
 impl Example {
     fn of(runs: &mut Runs<'_>, fault: Bit) -> Result<Self> {
-        let inputs = runs.solver.cause(fault, |input| runs.variables.owner(input))?;
+        let inputs = runs.solver.cause(fault, |input| runs.variables.worth_naming(input))?;
         let gates = runs.solver.circuit.evaluate(inputs.iter().copied());
         Ok(Self { facts: runs.variables.facts(&inputs, &gates), gates })
     }
@@ -74,11 +75,8 @@ impl Example {
 
     /// "when a = true and b = false", if anything need be so.
     fn when(&self, flow: &Flow) -> Option<String> {
-        let facts: Vec<_> = self
-            .facts
-            .iter()
-            .filter_map(|(variable, value)| variable.describe(flow, *value))
-            .collect();
+        let facts: Vec<_> =
+            self.facts.iter().map(|(variable, value)| variable.describe(flow, *value)).collect();
         (!facts.is_empty()).then(|| format!("when {}", join(facts, "and")))
     }
 }
@@ -92,18 +90,18 @@ fn absent(
     let flow = runs.flow;
     let mut example = Example::of(runs, need.unmet)?;
     let (reader, slot) = (&flow.nodes[need.node].name, &flow.slots[need.read.slot]);
-    let lacks_key = slot.origin == Origin::Key
-        && (!matches!(need.kind, NeedKind::Path(_))
-            || need.present.under(&example.gates) == Some(false)
-            || !is_nullable(flow, need));
-    let lacked = match need.kind {
-        NeedKind::Path(path) if !lacks_key => path.text.clone(),
-        _ => slot.name.to_string(),
+    let (lacked, lacks_key) = match need.kind {
+        NeedKind::Path(path)
+            if need.present.under(&example.gates) != Some(false) && is_nullable(flow, path) =>
+        {
+            (path.text.clone(), false)
+        }
+        _ => (slot.label(), slot.origin == Origin::Key),
     };
     let mut lines = if lacks_key {
         chain(runs, &mut example, need.node, need.read.slot)
     } else {
-        vec![format!("`{lacked}` is absent, as an `Option` may be")]
+        vec!["which an `Option` allows".to_owned()]
     };
     if let Some(when) = example.when(flow) {
         lines[0] = format!("{when}, {}", lines[0]);
@@ -124,12 +122,12 @@ fn absent(
         .help(fixer.for_absent(need, alike)))
 }
 
-/// Whether the path of a need passes through an `Option`.
-fn is_nullable(flow: &Flow, need: Need<'_>) -> bool {
-    let NeedKind::Path(path) = need.kind else { return false };
-    path.steps.iter().any(|&(ty, field)| {
-        flow.types[ty].members[field].ty.as_ref().is_some_and(|ty| ty.is_nullable())
-    })
+/// Whether a path passes through an `Option`.
+fn is_nullable(flow: &Flow, path: &Path) -> bool {
+    flow.slots[path.read.slot].ty.is_nullable()
+        || path.steps.iter().any(|&(ty, field)| {
+            flow.types[ty].members[field].ty.as_ref().is_some_and(|ty| ty.is_nullable())
+        })
 }
 
 /// Why `reader` finds a key absent: a line for the key, then one for each absent key behind that.
@@ -153,7 +151,7 @@ fn chain(runs: &Runs<'_>, example: &mut Example, reader: NodeId, slot: SlotId) -
             let paths = flow.nodes[skipped].when.iter().flat_map(|when| when.paths());
             for (path, tested) in paths.zip(&runs.fates[skipped].tests) {
                 let is_key = flow.slots[path.read.slot].origin == Origin::Key
-                    && path.read.mode != crate::model::Mode::Prev;
+                    && path.read.mode != Mode::Prev;
                 if is_key
                     && tested.present.under(&example.gates) == Some(false)
                     && seen.insert(path.read.slot)
@@ -241,84 +239,4 @@ fn twice(
     Ok(Diagnostic::new(Code::ProducedTwice, place, message)
         .note(note)
         .help(fixer.for_twice(slot, gifts.map(|gift| gift.node))))
-}
-
-fn dead(runs: &mut Runs<'_>, id: NodeId) -> Result<Diagnostic> {
-    let Runs { flow, solver, fates, .. } = runs;
-    let (node, fate) = (&flow.nodes[id], &fates[id]);
-    let message = format!("`{}` can never run", node.name);
-    if !solver.possible(&[fate.reached])? {
-        let note = "it comes after a `repeat` that always runs out of rounds, because its `until` cannot hold";
-        let help = "mend that `until`, or add `or continue` after it";
-        return Ok(Diagnostic::new(Code::NeverRuns, node.place, message).note(note).help(help));
-    }
-    let mut notes = Vec::new();
-    for ((path, atom), tested) in node.when.iter().flat_map(|when| when.atoms()).zip(&fate.tests) {
-        for (value, otherwise) in [(true, !tested.holds), (false, tested.holds)] {
-            if !solver.possible(&[fate.reached, otherwise])? {
-                notes.push(format!("`{}` is always {value} here", atom_text(flow, path, atom)));
-            }
-        }
-        notes.extend(circumstances(flow, path));
-    }
-    let blocks = flow.outwards(id).skip(1).map(|block| &flow.nodes[block]);
-    notes.extend(blocks.filter_map(|block| {
-        Some(format!("`{}` runs only when `{}`", block.name, block.when.as_ref()?.text))
-    }));
-    let mut seen = HashSet::new();
-    notes.retain(|note| seen.insert(note.clone()));
-    notes.truncate(MOST_LINES);
-    let (place, why) = match (&node.when, &node.kind) {
-        (Some(when), Kind::For { .. }) => {
-            (when.place, format!("`{}` is false whenever its list has an item", when.text))
-        }
-        (Some(when), _) => (when.place, format!("`{}` is false in every run", when.text)),
-        (None, _) => (node.place, "its list is empty whenever it is reached".to_owned()),
-    };
-    let help = if node.when.is_some() {
-        "change that condition, or remove it"
-    } else {
-        "remove the block"
-    };
-    Ok(Diagnostic::new(Code::NeverRuns, place, message).note(why).notes(notes).help(help))
-}
-
-/// What the owner of a tested key says about that key.
-fn circumstances(flow: &Flow, path: &Path) -> Option<String> {
-    let slot = &flow.slots[path.read.slot];
-    let [owner] = slot.owners.as_slice() else { return None };
-    let (key, node) = (&slot.name, &flow.nodes[owner.node]);
-    match (&node.when, &node.kind) {
-        _ if path.read.mode == crate::model::Mode::Prev => None,
-        (_, Kind::Repeat { or_continue: false, .. }) => {
-            Some(format!("`{key}` comes from `{}`, which fails unless that holds", node.name))
-        }
-        (Some(when), _) => Some(format!(
-            "`{key}` comes from `{}`, which runs only when `{}`",
-            node.name, when.text
-        )),
-        (None, Kind::Task(task)) if !task.options.optional => {
-            Some(format!("`{key}` comes from `{}`, which is not `optional`", node.name))
-        }
-        _ => None,
-    }
-}
-
-fn atom_text(flow: &Flow, path: &Path, atom: &Atom) -> String {
-    let path = &path.text;
-    match atom {
-        Atom::True => path.clone(),
-        Atom::Has => format!("has({path})"),
-        Atom::Empty => format!("{path}.is_empty()"),
-        Atom::OneOf(ty, variants) => {
-            let names: Vec<_> = variants
-                .iter()
-                .map(|&variant| flow.types[*ty].members[variant].name.text.as_str())
-                .collect();
-            match names[..] {
-                [name] => format!("{path} == {name}"),
-                _ => format!("matches!({path}, {})", names.join(" | ")),
-            }
-        }
-    }
 }

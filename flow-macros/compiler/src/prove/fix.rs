@@ -108,6 +108,17 @@ impl<'a> Fixer<'a> {
         let key = &self.flow.slots[slot].name;
         let mended = [(None, Some(slot))];
         let pairs = [(second, first), (first, second)];
+        let reworks = |&node: &NodeId| {
+            let reads = self.flow.nodes[node].task().map_or(&[][..], |task| &task.reads);
+            self.flow.nodes[node].when.is_none()
+                && reads.iter().any(|read| read.slot == slot && read.mode == Mode::Plain)
+        };
+        if let Some(node) = [second, first].into_iter().find(reworks) {
+            let name = &self.flow.nodes[node].name;
+            return format!(
+                "a key gets one value in a run, so give what `{name}` makes a key of its own"
+            );
+        }
         for (edited, other) in pairs {
             let Some(when) = &self.source.nodes[other].when else { continue };
             let opposite = match when.expression.clone() {

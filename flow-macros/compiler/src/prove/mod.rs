@@ -5,6 +5,7 @@
 //! `explain` finds the fewest facts that bring a fault about, and `fix` tries out what it will suggest.
 
 mod circuit;
+mod dead;
 mod encode;
 mod explain;
 mod fix;

@@ -66,20 +66,33 @@ impl Solver {
     }
 
     /// Inputs that make `goal` true whatever the others are, of which no group could be left out.
-    pub(super) fn cause(&mut self, goal: Bit, group_of: impl Fn(usize) -> usize) -> Result<Inputs> {
+    /// An input that is in no group goes without saying, and is always kept.
+    pub(super) fn cause(
+        &mut self,
+        goal: Bit,
+        group_of: impl Fn((usize, bool)) -> Option<usize>,
+    ) -> Result<Inputs> {
         let mut window = Window::around(&self.circuit, goal, usize::MAX, &mut self.steps_left);
         if goal.gate() == 0 || !window.solve(true, &[])? {
             return Ok(Vec::new());
         }
-        let mut inputs = window.solution();
-        inputs.sort_unstable();
+        let unsaid: Inputs = window
+            .inputs
+            .iter()
+            .map(|&gate| (gate, false))
+            .filter(|&input| group_of(input).is_none())
+            .collect();
+        let mut inputs = window.solution_with_most_of(unsaid)?;
+        inputs.sort_by_key(|&input| (group_of(input), input));
         window.solve(false, &inputs)?;
-        let mut groups: Vec<_> = window.core(&inputs).map(&group_of).collect();
+        let mut groups: Vec<_> = window.core(&inputs).filter_map(&group_of).collect();
         groups.dedup();
-        inputs.retain(|&(gate, _)| groups.binary_search(&group_of(gate)).is_ok());
+        inputs.retain(|&input| {
+            group_of(input).is_none_or(|group| groups.binary_search(&group).is_ok())
+        });
         for group in groups.into_iter().rev() {
             let others: Inputs =
-                inputs.iter().copied().filter(|&(gate, _)| group_of(gate) != group).collect();
+                inputs.iter().copied().filter(|&input| group_of(input) != Some(group)).collect();
             if !window.solve(false, &others)? {
                 inputs = others;
             }
@@ -157,12 +170,27 @@ impl<'a> Window<'a> {
             .collect()
     }
 
+    /// A solution that has as many of these inputs as it can.
+    fn solution_with_most_of(&mut self, wanted: Inputs) -> Result<Inputs> {
+        if !self.solve(true, &wanted)? {
+            let mut kept = Vec::new();
+            for input in wanted {
+                kept.push(input);
+                if !self.solve(true, &kept)? {
+                    kept.pop();
+                }
+            }
+            self.solve(true, &kept)?;
+        }
+        Ok(self.solution())
+    }
+
     /// Those of the inputs that the last "no" rested on.
-    fn core(&self, inputs: &[(usize, bool)]) -> impl Iterator<Item = usize> {
+    fn core(&self, inputs: &[(usize, bool)]) -> impl Iterator<Item = (usize, bool)> {
         inputs
             .iter()
-            .map(|&(gate, _)| gate)
-            .filter(|gate| self.sat.unsat_core_contains_var(self.literals[gate].var()))
+            .copied()
+            .filter(|(gate, _)| self.sat.unsat_core_contains_var(self.literals[gate].var()))
     }
 }
 

@@ -37,22 +37,24 @@ impl<'f> Survey<'f> {
         }
         let mut doubts =
             Doubts { nodes: vec![false; flow.nodes.len()], slots: vec![false; flow.slots.len()] };
-        let mut cut_off = false;
+        let mut cut_off = Vec::new();
         for &id in order.iter() {
             let node = &flow.nodes[id];
-            let mut follows = node.damaged
+            let follows = node.damaged
                 || node.scope.is_some_and(|block| doubts.nodes[block])
                 || node.header().iter().any(|path| doubts.about(flow, path.read.slot));
             if dead[id] && !follows {
-                // All that comes after a `repeat` that cannot end is dead for that one reason.
-                follows = !solver.possible(&[fates[id].reached])?
-                    && std::mem::replace(&mut cut_off, true);
-                self.faults.extend((!follows).then_some(Fault::Dead(id)));
+                match solver.possible(&[fates[id].reached])? {
+                    true => self.faults.push(Fault::Dead(id)),
+                    false => cut_off.push(id),
+                }
             }
             if follows || dead[id] {
                 doubts.add(flow, id);
             }
         }
+        // All that comes after a `repeat` that cannot end is dead for that one reason.
+        self.faults.extend(cut_off.into_iter().min().map(Fault::Dead));
         Ok(doubts)
     }
 

@@ -66,8 +66,10 @@ impl Variables {
         self.all[position].1[value]
     }
 
-    pub(super) fn owner(&self, input: usize) -> usize {
-        self.owners[&input]
+    /// The variable that an input belongs to. That a required task does not fail goes without saying.
+    pub(super) fn worth_naming(&self, (input, value): (usize, bool)) -> Option<usize> {
+        Some(self.owners[&input])
+            .filter(|&position| value || !matches!(self.all[position].0, Variable::Fails(_)))
     }
 
     /// The variables that these inputs fix, each with its value.
@@ -76,7 +78,8 @@ impl Variables {
         inputs: &[(usize, bool)],
         gates: &[Option<bool>],
     ) -> Vec<(Variable, usize)> {
-        let mut positions: Vec<_> = inputs.iter().map(|&(input, _)| self.owner(input)).collect();
+        let mut positions: Vec<_> =
+            inputs.iter().filter_map(|&input| self.worth_naming(input)).collect();
         positions.dedup();
         let fact = |position: usize| {
             let (variable, values) = &self.all[position];
@@ -89,10 +92,10 @@ impl Variables {
 }
 
 impl Variable {
-    /// That it has this value, in words. That a required task does not fail goes without saying.
-    pub(super) fn describe(&self, flow: &Flow, value: usize) -> Option<String> {
+    /// That it has this value, in words.
+    pub(super) fn describe(&self, flow: &Flow, value: usize) -> String {
         let yes = value == 1;
-        Some(match self {
+        match self {
             Self::Has(part) => format!("has({}) = {yes}", label(flow, part)),
             Self::True(part) => format!("{} = {yes}", label(flow, part)),
             Self::Empty(part) => format!("{}.is_empty() = {yes}", label(flow, part)),
@@ -110,8 +113,8 @@ impl Variable {
                 flow.nodes[*task].name,
                 if yes { "gives nothing" } else { "succeeds" }
             ),
-            Self::Fails(task) => yes.then(|| format!("`{}` fails", flow.nodes[*task].name))?,
-        })
+            Self::Fails(task) => format!("`{}` fails", flow.nodes[*task].name),
+        }
     }
 }
 

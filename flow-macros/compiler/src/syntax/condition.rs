@@ -23,7 +23,9 @@ fn any(input: &mut Cursor, depth: usize) -> Result<Expression> {
     let or_continue = before_brace || input.word_at(1).is_some_and(|word| word == "continue");
     if input.at_word("and") || input.at("&") {
         Err(input.expected("`&&`"))
-    } else if input.at_word("or") && !or_continue || input.at("|") {
+    } else if input.at_word("or") && !or_continue {
+        Err(input.expected("`||`"))
+    } else if input.at("|") {
         Err(input.expected("`||`").help("for several variants, write `matches!(x, A | B)`"))
     } else {
         Ok(expression)
@@ -135,9 +137,8 @@ fn test(input: &mut Cursor) -> Result<Expression> {
 
 fn variant(input: &mut Cursor, path: &Path) -> Result<Variant> {
     if let Some(TokenTree::Literal(_)) = input.peek(0) {
-        return Err(wrong_type(input, "a condition compares only with a variant of an enum").help(
-            format!("make `{path}` an enum and name a variant, with no quotes, or {RICHER}"),
-        ));
+        return Err(wrong_type(input, "a condition compares only with a variant of an enum")
+            .help(format!("name a variant, with no quotes; if `{path}` is no enum, {RICHER}")));
     }
     let mut variant = Variant { qualifier: None, name: input.word("a variant")? };
     while input.eat("::") {

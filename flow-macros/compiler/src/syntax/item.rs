@@ -6,7 +6,8 @@ use super::condition::{condition, path};
 use super::task::{function, option_name};
 use super::types::{ty, visibility};
 use super::{
-    Attributes, Cursor, Group, Kind, Name, Node, Parser, Program, Result, Template, deeper, error,
+    Attributes, Cursor, Group, Kind, Lost, Name, Node, Parser, Program, Result, Template, deeper,
+    error,
 };
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
@@ -110,7 +111,7 @@ impl Parser<'_> {
             Ok(())
         });
         if self.diagnostics.len() > errors {
-            self.flow.lost.types.push(Name::new(Ident::new("Context", name.span())));
+            self.flow.lost.note_context(name.span());
         }
         self.flow.program = program;
         ended
@@ -135,7 +136,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn options_or_end(
+    /// The options in braces, or the `;`, that end an item.
+    pub(super) fn options_or_end(
         &mut self,
         input: &mut Cursor,
         name: &Name,
@@ -144,11 +146,12 @@ impl Parser<'_> {
         match input.enter(Delimiter::Brace) {
             Some(options) => self.options(options, option),
             None if input.eat(";") => {}
-            None => {
-                return Err(
-                    error(name, format!("`{name}` does not end")).help("add a `;` after it")
-                );
+            None if input.is_empty() || starts_item(input) => {
+                let unended =
+                    error(input.place_since(input.at - 1), format!("expected `;` to end `{name}`"));
+                self.diagnostics.push(unended.help("add a `;` here"));
             }
+            None => return Err(input.expected("`;` or `{`")),
         }
         Ok(())
     }
@@ -176,13 +179,30 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Notes what the item here would have generated, even if its keyword is misspelt.
+    fn note_declared(&mut self, input: &Cursor) {
+        let lost = &mut self.flow.lost;
+        let keyword = preflow_prompt::nearest(&input.word_at(0).unwrap_or_default(), ITEMS);
+        let group = Group::ALL.into_iter().find(|group| Some(group.keyword()) == keyword);
+        lost.types
+            .extend(group.map(|group| Name::new(Ident::new(group.type_name(), input.span()))));
+        let name =
+            input.peek(1).and_then(|name| syn::parse2(name.clone().into()).ok()).map(Name::new);
+        match keyword {
+            Some("struct" | "enum") => lost.types.extend(name),
+            Some("template") => lost.templates.extend(name),
+            Some("program") if self.flow.program.name.is_none() => lost.note_context(input.span()),
+            _ => {}
+        }
+    }
+
     /// Skips an item that cannot be parsed, and notes what it might have declared.
     fn pass_over(&mut self, input: &mut Cursor) {
         let start = input.at;
         skip_attributes(input);
         visibility(input);
         if !input.eat_word("extern") {
-            self.flow.lost.types.extend(declared_type(input));
+            self.note_declared(input);
         }
         loop {
             let is_last = input.at(";") || input.group_at(0, Delimiter::Brace);
@@ -201,6 +221,13 @@ impl Parser<'_> {
                 _ => {}
             }
         }
+    }
+}
+
+impl Lost {
+    /// The program's `state` may have been lost, and with it what `Context` is.
+    fn note_context(&mut self, span: proc_macro2::Span) {
+        self.types.push(Name::new(Ident::new("Context", span)));
     }
 }
 
@@ -256,10 +283,11 @@ fn unknown_item(input: &Cursor, word: &str) -> Diagnostic {
     }
 }
 
-pub(super) fn starts_item(input: &Cursor) -> bool {
+fn starts_item(input: &Cursor) -> bool {
     match input.word_at(0).as_deref() {
         Some("inputs" | "traits" | "flags") => input.group_at(1, Delimiter::Brace),
         Some("repeat") => matches!(input.peek(1), Some(TokenTree::Literal(_))),
+        Some("pub") => true,
         Some(word) => ITEMS.contains(&word) && input.word_at(1).is_some(),
         None => input.at("#"),
     }
@@ -269,19 +297,5 @@ fn skip_attributes(input: &mut Cursor) {
     while input.eat("#") {
         input.eat("!");
         input.enter(Delimiter::Bracket);
-    }
-}
-
-/// The type that the item here would have generated, even if its keyword is misspelt.
-fn declared_type(input: &Cursor) -> Option<Name> {
-    let keyword = preflow_prompt::nearest(&input.word_at(0)?, ITEMS)?;
-    if let Some(group) = Group::ALL.into_iter().find(|group| group.keyword() == keyword) {
-        return Some(Name::new(Ident::new(group.type_name(), input.span())));
-    }
-    match (keyword, input.peek(1)?) {
-        ("struct" | "enum", TokenTree::Ident(name)) => {
-            Some(Name::new(name.clone())).filter(|name| name.text.starts_with(char::is_uppercase))
-        }
-        _ => None,
     }
 }

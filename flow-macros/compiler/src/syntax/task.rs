@@ -47,11 +47,8 @@ impl Parser<'_> {
             Task { name, reads, owns, after: Vec::new(), dir: None, options, given: Vec::new() };
         let mut when = None;
         let errors = self.diagnostics.len();
-        match input.enter(Delimiter::Brace) {
-            Some(options) => self.options(options, |input| option(input, &mut task, &mut when)),
-            None if input.eat(";") => {}
-            None => return Err(unended(input, &task)),
-        }
+        self.options_or_end(input, &task.name.clone(), |input| option(input, &mut task, &mut when))
+            .map_err(|error| error.help(how_to_end(input, &task)))?;
         let damaged = self.diagnostics.len() > errors;
         let kind = Kind::Task(Box::new(task));
         self.flow.nodes.push(Node { scope, description, when, damaged, place, kind });
@@ -80,21 +77,16 @@ fn starts_option(input: &Cursor) -> bool {
     input.punct_at(1, ":") || OPTIONS.iter().any(|(name, _)| input.at_word(name))
 }
 
-fn unended(input: &Cursor, task: &Task) -> Diagnostic {
-    let name = &task.name;
-    let next = input.word_at(0).unwrap_or_default();
-    if super::item::starts_item(input) || input.is_empty() {
-        let last = task.owns.as_ref().map_or(name.into(), |(_, ty)| ty.place);
-        return error(last, format!("task `{name}` does not end")).help("add a `;` after it");
-    }
-    input.expected("`;` or `{`").help(if OPTIONS.iter().any(|(option, _)| *option == next) {
+fn how_to_end(input: &Cursor, task: &Task) -> String {
+    let (name, next) = (&task.name, input.word_at(0).unwrap_or_default());
+    if OPTIONS.iter().any(|(option, _)| *option == next) {
         format!("options go in braces: `task {name} {{ {next}… }}`")
     } else if input.at(",") && task.owns.is_some() {
         "a task ends in `;`, and owns one key; for several values, make that key a struct"
             .to_owned()
     } else {
         format!("a task is written `task {name}(reads) -> key: Type {{ options }}`")
-    })
+    }
 }
 
 fn read(input: &mut Cursor) -> Result<Read> {
@@ -138,7 +130,7 @@ fn key(input: &mut Cursor) -> Result<(Name, Type)> {
     }
     if input.at("::") || !input.eat(":") {
         let (lacks, help) = if name.text.starts_with(char::is_uppercase) {
-            ("a name", format!("write `-> {}: {name}`", name.text.to_lowercase()))
+            ("a name", format!("name it before its type, as in `-> result: {name}`"))
         } else {
             ("a type", format!("write `-> {name}: String`, or another type"))
         };

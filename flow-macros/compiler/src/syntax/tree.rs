@@ -62,6 +62,8 @@ pub(crate) struct Lost {
     pub words: HashSet<String>,
     /// The types that they would have made, which get a stub.
     pub types: Vec<Name>,
+    /// The templates, whose functions get a stub.
+    pub templates: Vec<Name>,
 }
 
 #[derive(Clone, Debug, Default)]

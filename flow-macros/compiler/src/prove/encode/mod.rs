@@ -3,13 +3,16 @@
 //! Nodes are taken in the order of a run, so a slot holds just what a reader there would find. A block is
 //! taken as one item or one round, which stands for any of them.
 
+mod values;
+
 use std::collections::HashMap;
 
+use self::values::Value;
 use super::circuit::Bit;
 use super::solver::{Result, Solver};
-use super::variables::{Part, Root, Variable, Variables};
+use super::variables::{Root, Variable, Variables};
 use crate::model::{
-    Atom, Condition, Flow, Kind, Mode, NodeId, Origin, Path, Read, Scope, SlotId, Task, Test, Ty,
+    Atom, Condition, Flow, Kind, Mode, Node, NodeId, Origin, Path, Read, Scope, SlotId, Task,
 };
 
 /// What becomes of one node.
@@ -65,15 +68,6 @@ pub(super) struct Gift {
     pub already: Bit,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Value {
-    Of(Root),
-    /// The list that a `for` made.
-    Collected {
-        empty: Bit,
-    },
-}
-
 pub(super) struct Runs<'f> {
     pub flow: &'f Flow,
     pub solver: Solver,
@@ -89,10 +83,17 @@ pub(super) struct Runs<'f> {
     /// By slot: each value that it may hold by now, and when it does.
     contents: Vec<Vec<(Value, Bit)>>,
     members: HashMap<Scope, Vec<NodeId>>,
-    /// Only the condition of an `always` task can tell that a required task has failed.
+    /// Whether anything can tell that a required task has failed. If not, none needs to.
     failures_matter: bool,
     /// With a planner, `after` may not hold, so nothing may be proved from it.
     has_planner: bool,
+}
+
+/// Whether this is an `always` task whose condition or folder rests on a key.
+fn sees_failures(flow: &Flow, node: &Node) -> bool {
+    let Some(task) = node.task().filter(|task| task.options.always) else { return false };
+    let mut paths = node.header().into_iter().chain(&task.dir);
+    paths.any(|path| flow.slots[path.read.slot].origin == Origin::Key)
 }
 
 impl<'f> Runs<'f> {
@@ -101,7 +102,6 @@ impl<'f> Runs<'f> {
         order
             .iter()
             .for_each(|&node| members.entry(flow.nodes[node].scope).or_default().push(node));
-        let tests_a_key = |path: &&Path| flow.slots[path.read.slot].origin == Origin::Key;
         let slots = flow.slots.len();
         let mut runs = Self {
             flow,
@@ -114,10 +114,7 @@ impl<'f> Runs<'f> {
             sure: vec![false; slots],
             contents: vec![Vec::new(); slots],
             members,
-            failures_matter: flow
-                .nodes
-                .iter()
-                .any(|node| node.is(|it| it.always) && node.header().iter().any(tests_a_key)),
+            failures_matter: flow.nodes.iter().any(|node| sees_failures(flow, node)),
             has_planner: flow.nodes.iter().any(|node| node.is(|it| it.planner)),
         };
         let finished = runs.scope(None, Bit::TRUE)?;
@@ -139,8 +136,8 @@ impl<'f> Runs<'f> {
         for id in self.members.remove(&scope).unwrap_or_default() {
             self.order.push(id);
             let node = &self.flow.nodes[id];
-            let after =
-                if self.has_planner && scope.is_none() { &[] } else { node.after.as_slice() };
+            let replaceable = self.has_planner && scope.is_none() && !node.is(|it| it.seeded);
+            let after = if replaceable { &[] } else { node.after.as_slice() };
             let before: Vec<_> =
                 node.needs.iter().chain(after).map(|&awaited| self.fates[awaited].ok).collect();
             let unharmed = self.all(&before);
@@ -184,7 +181,10 @@ impl<'f> Runs<'f> {
     fn each(&mut self, id: NodeId, list: Option<&'f Path>, runs: Bit) -> Result<Bit> {
         list.into_iter().for_each(|list| self.need(id, list.read, NeedKind::Path(list), runs));
         self.need_header(id, runs);
-        let empty = list.map_or(Bit::FALSE, |list| self.atom(list, &Atom::Empty));
+        let empty = list.map_or(Bit::FALSE, |list| {
+            let ways = [!self.atom(list, &Atom::Has), self.atom(list, &Atom::Empty)];
+            self.solver.circuit.any(&ways)
+        });
         let active = self.all(&[runs, !empty]);
         self.fates[id].runs = active;
         let item_ok = self.scope(Some(id), active)?;
@@ -245,130 +245,11 @@ impl<'f> Runs<'f> {
         self.needs.push(Need { node, read, kind, unmet, present });
     }
 
-    fn give(&mut self, slot: SlotId, node: NodeId, values: Vec<(Value, Bit)>) {
-        let gift = Gift { node, given: self.any_of(&values), already: self.filled(slot) };
-        self.gifts[slot].push(gift);
-        for (value, given) in values {
-            match self.contents[slot].iter_mut().find(|(held, _)| *held == value) {
-                Some((_, held)) => *held = self.solver.circuit.any(&[*held, given]),
-                None => self.contents[slot].push((value, given)),
-            }
-        }
-    }
-
-    fn filled(&mut self, slot: SlotId) -> Bit {
-        self.any_of(&self.contents[slot].clone())
-    }
-
-    fn present(&mut self, read: Read) -> Bit {
-        let values = self.values(read);
-        self.any_of(&values)
-    }
-
-    /// Each value that a read may find, and when it does.
-    fn values(&mut self, Read { slot, mode, .. }: Read) -> Vec<(Value, Bit)> {
-        let origin = self.flow.slots[slot].origin;
-        if mode == Mode::Prev || origin != Origin::Key {
-            let root = if mode == Mode::Prev { Root::Prev(slot) } else { Root::Slot(slot) };
-            let may_be_absent = mode == Mode::Prev || origin.is_optional();
-            let present =
-                if may_be_absent { self.yes(Variable::Has((root, Vec::new()))) } else { Bit::TRUE };
-            return vec![(Value::Of(root), present)];
-        }
-        let mut values = Vec::new();
-        for slot in self.flow.chain(slot) {
-            let nearer = self.any_of(&values);
-            for (value, held) in self.contents[slot].clone() {
-                values.push((value, self.all(&[held, !nearer])));
-            }
-        }
-        values
-    }
-
-    fn test(&mut self, test: &Test, tests: &mut Vec<Tested>) -> Bit {
-        let mut each =
-            |parts: &[Test]| parts.iter().map(|part| self.test(part, tests)).collect::<Vec<_>>();
-        match test {
-            Test::All(parts) => {
-                let parts = each(parts);
-                self.all(&parts)
-            }
-            Test::Any(parts) => {
-                let parts = each(parts);
-                self.solver.circuit.any(&parts)
-            }
-            Test::Not(inner) => !self.test(inner, tests),
-            Test::Atom(path, atom) => {
-                tests
-                    .push_mut(Tested {
-                        holds: self.atom(path, atom),
-                        present: self.present(path.read),
-                    })
-                    .holds
-            }
-        }
-    }
-
-    fn atom(&mut self, path: &Path, atom: &Atom) -> Bit {
-        let mut ways = self.values(path.read);
-        for (value, held) in &mut ways {
-            let holds = match (*value, atom) {
-                (Value::Of(root), _) => self.inside(root, path, atom),
-                (Value::Collected { empty }, Atom::Empty) => empty,
-                (Value::Collected { .. }, _) => Bit::TRUE,
-            };
-            *held = self.all(&[*held, holds]);
-        }
-        self.any_of(&ways)
-    }
-
-    /// Whether a value that is there has the part that `path` leads to, and that part passes the test.
-    fn inside(&mut self, root: Root, path: &Path, atom: &Atom) -> Bit {
-        let flow = self.flow;
-        let part = |depth: usize| -> Part { (root, path.steps[..depth].to_vec()) };
-        let fields =
-            path.steps.iter().filter_map(|&(ty, field)| flow.types[ty].members[field].ty.as_ref());
-        let mut all = Vec::new();
-        for (depth, ty) in [&flow.slots[path.read.slot].ty].into_iter().chain(fields).enumerate() {
-            if ty.is_nullable() && !matches!(*ty, Ty::Entry(slot, _) if self.sure[slot]) {
-                all.push(self.yes(Variable::Has(part(depth))));
-            }
-        }
-        let whole = part(path.steps.len());
-        all.push(match atom {
-            Atom::Has => Bit::TRUE,
-            Atom::True => self.yes(Variable::True(whole)),
-            Atom::Empty => self.yes(Variable::Empty(whole)),
-            Atom::OneOf(ty, variants) => {
-                let circuit = &mut self.solver.circuit;
-                let is = |&variant| {
-                    self.variables.bit(
-                        flow,
-                        circuit,
-                        Variable::Variant(whole.clone(), *ty),
-                        variant,
-                    )
-                };
-                let variants: Vec<_> = variants.iter().map(is).collect();
-                circuit.any(&variants)
-            }
-        });
-        self.all(&all)
-    }
-
     fn yes(&mut self, variable: Variable) -> Bit {
         self.variables.bit(self.flow, &mut self.solver.circuit, variable, 1)
     }
 
     fn all(&mut self, bits: &[Bit]) -> Bit {
         self.solver.circuit.all(bits)
-    }
-
-    fn any_of(&mut self, values: &[(Value, Bit)]) -> Bit {
-        match values {
-            [] => Bit::FALSE,
-            [(_, held)] => *held,
-            _ => self.solver.circuit.any(&values.iter().map(|&(_, held)| held).collect::<Vec<_>>()),
-        }
     }
 }

@@ -1,0 +1,140 @@
+//! How long the compiler takes. Build scripts and macros are not optimised, so run this the same way:
+//! `cargo bench -p preflow-build --profile dev`.
+
+use std::cell::LazyCell;
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use criterion::{BenchmarkId, Criterion, SamplingMode};
+use preflow_build::__private::{compile, embed_into, expand};
+
+const FLAGS: usize = 64;
+
+/// Groups of five tasks, each group reading the one before: two either-or owners, an optional owner and
+/// its fallback, and a reader whose plain read takes the solver to justify.
+fn branching(tasks: usize) -> String {
+    let mut text = start();
+    for group in 1..=tasks / 5 {
+        let [a, b, c] = [group % FLAGS, (group * 7 + 1) % FLAGS, (group * 13 + 2) % FLAGS]
+            .map(|flag| format!("flags.f{flag}"));
+        let before = format!("k{}", group - 1);
+        _ = write!(
+            text,
+            "task a{group}({before}) -> k{group}: V {{ when: {a} && ({b} || {before}.ok) }}
+             task b{group}({before}) -> k{group}: V {{ when: !{a} || !{b} && !{before}.ok }}
+             task c{group}(k{group}) -> j{group}: V {{ when: {c}, optional }}
+             task d{group}(j{group}?, k{group}) -> j{group}: V {{ when: !has(j{group}) && ({c} || k{group}.ok) }}
+             task e{group}(j{group}, k{group}) {{ when: k{group}.ok && {b} }}"
+        );
+    }
+    text
+}
+
+/// The hard case for a solver: each task runs only if every one before it did.
+fn chained(tasks: usize) -> String {
+    let mut text = start();
+    for task in 1..tasks {
+        let (before, flag) = (task - 1, task % FLAGS);
+        _ = write!(
+            text,
+            "task t{task}(k{before}) -> k{task}: V {{ when: k{before}.ok && flags.f{flag} }}"
+        );
+    }
+    text
+}
+
+fn start() -> String {
+    let flags: String = (0..FLAGS).map(|flag| format!("f{flag}: bool = false, ")).collect();
+    format!("program large; flags {{ {flags} }} struct V {{ ok: bool }} task first -> k0: V;")
+}
+
+fn prove(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("check_and_prove");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    for (shape, flow) in [("branching", branching as fn(usize) -> String), ("chained", chained)] {
+        for tasks in [500, 1_000, 4_995] {
+            let tokens: proc_macro2::TokenStream = flow(tasks).parse().unwrap();
+            group.bench_function(BenchmarkId::new(shape, tasks), |bencher| {
+                bencher.iter(|| assert!(compile(tokens.clone()).is_accepted()));
+            });
+        }
+    }
+    let tokens: proc_macro2::TokenStream = branching(50_000).parse().unwrap();
+    group.bench_function("refusing/50000", |bencher| {
+        bencher.iter(|| assert!(!compile(tokens.clone()).is_accepted()))
+    });
+}
+
+fn whole(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("build");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    let tokens: proc_macro2::TokenStream =
+        format!("preflow; {}", branching(1_000)).parse().unwrap();
+    group.bench_function("expand/1000", |bencher| bencher.iter(|| expand(tokens.clone())));
+
+    let root = tempfile::tempdir().unwrap();
+    let source = root.path().join("src/lib.rs");
+    let flow = format!("preflow::flow! {{ {} }}", branching(1_000));
+    let agent = root.path().join("src/agent");
+    fs::create_dir_all(&agent).unwrap();
+    fs::write(&source, &flow).unwrap();
+    let paragraph =
+        "Read the code that is concerned, change `only` what you must, and say what you did.\n\n";
+    let prompt = format!(
+        "---\nlabel: A step\ntools: Read, Grep\n---\n{{{{#if flags.f1}}}}Be brief.{{{{/if}}}} {{{{flags.f2}}}}\n\n{}",
+        paragraph.repeat(24)
+    );
+    let names =
+        (1..=200).flat_map(|group| ["a", "b", "c", "d", "e"].map(|task| format!("{task}{group}")));
+    names
+        .chain(["first".to_owned()])
+        .for_each(|name| fs::write(agent.join(format!("{name}.md")), &prompt).unwrap());
+    let embed = || embed_into(root.path(), Path::new("src"), &root.path().join("out"));
+    let written = fs::read_to_string(embed()[1].rsplit_once('=').unwrap().1).unwrap();
+    assert_eq!(written.matches("table::Prompt").count(), 1_001);
+    group.bench_function("embed/1000", |bencher| bencher.iter(embed));
+
+    let check = LazyCell::new(|| user_crate(root.path()));
+    group.bench_function("cargo_check/1000", |bencher| {
+        let check = &*check;
+        bencher.iter(|| {
+            fs::write(&source, &flow).unwrap();
+            check();
+        });
+    });
+}
+
+/// Makes `root` a crate and builds its dependencies. The result checks it again, with no incremental cache.
+fn user_crate(root: &Path) -> impl Fn() {
+    let compiler = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let (workspace, runtime) = (compiler.join("../.."), compiler.join("../../runtime"));
+    let manifest = format!(
+        "package = {{ name = 'large', edition = '2024' }}
+         dependencies.preflow = {{ path = {runtime:?}, default-features = false }}
+         build-dependencies.preflow-build.path = {compiler:?}
+         profile.dev = {{ debug = false, package.large.incremental = false }}"
+    );
+    fs::write(root.join("Cargo.toml"), manifest).unwrap();
+    fs::write(root.join("build.rs"), r#"fn main() { preflow_build::embed("src"); }"#).unwrap();
+    fs::copy(workspace.join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
+    let check = move || {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
+            .args(["check", "--quiet", "--offline", "--manifest-path"])
+            .arg(root.join("Cargo.toml"));
+        assert!(
+            cargo.arg("--target-dir").arg(workspace.join("target")).status().unwrap().success()
+        );
+    };
+    check();
+    check
+}
+
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    prove(&mut criterion);
+    whole(&mut criterion);
+    criterion.final_summary();
+}

@@ -1,0 +1,170 @@
+//! Paths: what the first name means where it stands, and the fields that follow it.
+
+use super::{Checker, Reported, Result};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Mode, Name, NodeId, Path, Read, Scope, Shape, SlotId, Ty};
+use crate::syntax::{self, Group};
+
+impl Checker<'_> {
+    /// A path, and the type that it leads to.
+    pub(super) fn path(
+        &mut self,
+        node: NodeId,
+        scope: Scope,
+        written: &syntax::Path,
+    ) -> Result<(Path, Ty)> {
+        let (read, fields) = self.root(node, scope, written)?;
+        let mut ty = self.flow.slots[read.slot].ty.clone();
+        let mut steps = Vec::new();
+        for field in fields {
+            let id = match (ty.present(), self.flow.declared(ty.present(), Shape::Struct)) {
+                (_, Some(id)) => id,
+                (Ty::Broken, _) => return Err(Reported),
+                (ty, None) if self.is_told_already(ty) => return Err(Reported),
+                (ty, None) => return Err(self.no_fields(ty, field)),
+            };
+            let position = self.member(id, field, Code::UnknownField, "field")?;
+            ty = self.flow.types[id].members[position].ty.clone().ok_or(Reported)?;
+            steps.push((id, position));
+        }
+        if matches!(ty.present(), Ty::Broken) {
+            return Err(Reported);
+        }
+        Ok((Path { read, steps, text: written.to_string() }, ty))
+    }
+
+    fn no_fields(&mut self, ty: &Ty, field: &Name) -> Reported {
+        let help = match ty {
+            _ if field.text == "is_empty" => "write `is_empty()`".to_owned(),
+            Ty::Outside(..) => self.how_to_restate(ty, "struct", &format!("{field}: Type")),
+            Ty::List(_) => {
+                "a list has no fields; test each item inside a `for`, or let a Rust task sum it up"
+                    .to_owned()
+            }
+            _ => "only a struct has fields".to_owned(),
+        };
+        let message = format!("`{ty}` has no field `{field}` that the flow knows of");
+        self.report(Diagnostic::new(Code::UnknownField, field, message).help(help))
+    }
+
+    /// Where a path starts, and the fields that follow.
+    fn root<'p>(
+        &mut self,
+        node: NodeId,
+        scope: Scope,
+        path: &'p syntax::Path,
+    ) -> Result<(Read, &'p [Name])> {
+        let (first, place) = (&path.first, path.place());
+        let is_value = self.value(scope, &first.text).is_some();
+        let group = Group::ALL.into_iter().find(|group| group.keyword() == first.text && !is_value);
+        let (name, fields, prev) = match (group, path.rest.split_first()) {
+            (Some(group), Some((name, fields))) => {
+                let slot = self.known_setting(group, name)?;
+                return Ok((Read { slot, mode: Mode::Plain, place }, fields));
+            }
+            (None, Some((name, fields))) if first.text == "prev" => (name, fields, true),
+            _ => (first, path.rest.as_slice(), false),
+        };
+        let is_it = |read: &Name, mode| read.text == name.text && (mode == Mode::Prev) == prev;
+        let reads =
+            self.flow.nodes[node].task().map(|task| task.reads.as_slice()).unwrap_or_default();
+        if let Some(read) =
+            reads.iter().find(|read| is_it(&self.flow.slots[read.slot].name, read.mode))
+        {
+            return Ok((Read { place, ..*read }, fields));
+        }
+        let task = match &self.source.nodes[node].kind {
+            syntax::Kind::Task(task)
+                if task.reads.iter().any(|read| is_it(&read.name, read.mode)) =>
+            {
+                return Err(Reported);
+            }
+            syntax::Kind::Task(task) => Some(task),
+            _ => None,
+        };
+        let slot = self.tested_value(scope, path, name)?;
+        let is_input = self.flow.slots[slot].origin.group().is_some();
+        let refusal = match task {
+            Some(_) if (prev || !is_input) && !self.names.unread.insert((node, slot)) => {
+                return Err(Reported);
+            }
+            Some(task) if prev || !is_input => not_read(task, name, prev),
+            None if prev => Diagnostic::new(Code::BadPrev, place, "only a task can read `prev`")
+                .help(format!("test `{name}`, or let a task in the block compare the two rounds")),
+            _ => return Ok((Read { slot, mode: Mode::Plain, place }, fields)),
+        };
+        Err(self.report(refusal))
+    }
+
+    /// An input, key or item, with a word for those who forgot or misspelt `flags.` or `traits.`.
+    fn tested_value(&mut self, scope: Scope, path: &syntax::Path, name: &Name) -> Result<SlotId> {
+        if self.value(scope, &name.text).is_none() {
+            let misspelt =
+                preflow_prompt::nearest(&name.text, ["flags", "traits"]).and(path.rest.first());
+            let meant = misspelt.unwrap_or(name);
+            let is_in = |&group: &Group| self.setting(group, &meant.text).is_some();
+            if let Some(group) = [Group::Flags, Group::Traits].into_iter().find(is_in) {
+                let unknown = Diagnostic::new(
+                    Code::UnknownKey,
+                    name,
+                    format!("no key or input is called `{name}`"),
+                );
+                return Err(
+                    self.report(unknown.help(format!("write `{}.{meant}`", group.keyword())))
+                );
+            }
+        }
+        self.known_value(scope, name)
+    }
+
+    fn known_setting(&mut self, group: Group, name: &Name) -> Result<SlotId> {
+        if group == Group::Inputs {
+            let message = "an input is named by itself, with no `inputs.` before it";
+            return Err(self.report(
+                Diagnostic::new(Code::UnknownKey, name, message).help(format!("write `{name}`")),
+            ));
+        }
+        self.setting(group, &name.text).ok_or_else(|| {
+            self.unknown(name, |this| {
+                let message = format!("no {} is called `{name}`", group.member());
+                let unknown = Diagnostic::new(Code::UnknownFlagOrTrait, name, message);
+                match Group::ALL
+                    .into_iter()
+                    .find_map(|other| Some((other, this.setting(other, &name.text)?)))
+                {
+                    Some((other, slot)) => unknown.help(format!(
+                        "it is among the {}; write `{}`",
+                        other.keyword(),
+                        this.flow.slots[slot].label()
+                    )),
+                    None => unknown
+                        .suggest(
+                            &name.text,
+                            this.flow.settings(group).map(|slot| slot.name.text.as_str()),
+                        )
+                        .or_help(format!(
+                            "declare it: `{} {{ {name}: bool = false }}`",
+                            group.keyword()
+                        )),
+                }
+            })
+        })
+    }
+}
+
+fn not_read(task: &syntax::Task, name: &Name, prev: bool) -> Diagnostic {
+    let wanted = if prev { format!("prev {name}") } else { name.to_string() };
+    let message = format!("`{}` uses `{wanted}`, which it does not read", task.name);
+    let help =
+        if task.reads.iter().any(|read| read.name.text == name.text && read.mode == Mode::Prev) {
+            format!(
+                "for the round before, write `prev.{name}`; for this one, add `{name}` to its reads"
+            )
+        } else if prev {
+            format!("add `{wanted}` to its reads")
+        } else {
+            let others = if task.reads.is_empty() { "" } else { "…, " };
+            format!("write `task {}({others}{name})`, or `{name}?` if it may be absent", task.name)
+        };
+    Diagnostic::new(Code::NotRead, name, message).help(help)
+}

@@ -1,0 +1,204 @@
+//! Random flows that are well formed by construction, so that only a proof can refuse one.
+//!
+//! Each is written in an order in which it could run. Every key and item has the type `V`.
+
+mod generate;
+pub(crate) mod oracle;
+
+use std::fmt::{self, Display};
+
+pub(crate) use self::generate::flow;
+
+const PRELUDE: &str = "program random;
+inputs { a: bool, mode: Plan, note: Option<V>, list: Vec<V> }
+traits { t: bool }
+flags { x: bool = false, y: bool = true }
+struct V { ok: bool, kind: Kind, items: Vec<V>, extra: Option<bool> }
+enum Kind { A, B, C }
+extern enum Plan { A, B, .. }
+";
+
+#[derive(Clone)]
+pub(crate) struct Flow {
+    /// The task `t0` is a planner.
+    pub planner: bool,
+    pub nodes: Vec<Node>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Node {
+    /// From 1, in the order of the source.
+    pub id: usize,
+    pub when: Option<Cond>,
+    pub kind: Kind,
+    /// What a block holds.
+    pub body: Vec<Node>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Kind {
+    Task(Task),
+    For(Path),
+    Repeat { until: Cond, or_continue: bool },
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Task {
+    pub reads: Vec<Read>,
+    pub owns: Option<String>,
+    pub after: Vec<usize>,
+    pub optional: bool,
+    pub always: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Read {
+    /// `k`, or `prev.k`.
+    pub name: String,
+    pub plain: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Path {
+    pub root: String,
+    /// Empty, or a dot and a field of `V`.
+    pub field: &'static str,
+}
+
+#[derive(Clone)]
+pub(crate) enum Cond {
+    Not(Box<Cond>),
+    And(Box<[Cond; 2]>),
+    Or(Box<[Cond; 2]>),
+    True(Path),
+    /// Positions among `A`, `B` and `C`.
+    OneOf(Path, Vec<usize>),
+    Has(Path),
+    Empty(Path),
+    /// What a fix said to write.
+    Offered(String),
+}
+
+impl Node {
+    /// How its name begins in a message, up to the first word that tells it from the others.
+    pub(crate) fn name(&self) -> String {
+        match self.kind {
+            Kind::Task(_) => format!("t{}", self.id),
+            Kind::For(_) => format!("for i{}", self.id),
+            Kind::Repeat { .. } => format!("repeat {}", self.id),
+        }
+    }
+
+    pub(crate) fn task(&self) -> Option<&Task> {
+        if let Kind::Task(task) = &self.kind { Some(task) } else { None }
+    }
+
+    /// It, and all that is inside it.
+    pub(crate) fn all(&self) -> Vec<&Self> {
+        std::iter::once(self).chain(self.body.iter().flat_map(Self::all)).collect()
+    }
+}
+
+impl Flow {
+    pub(crate) fn all(&self) -> Vec<&Node> {
+        self.nodes.iter().flat_map(Node::all).collect()
+    }
+
+    pub(crate) fn node_mut(&mut self, name: &str) -> &mut Node {
+        let mut left: Vec<_> = self.nodes.iter_mut().collect();
+        loop {
+            let node = left.pop().unwrap_or_else(|| panic!("no node is called {name}"));
+            if node.name() == name {
+                return node;
+            }
+            left.extend(&mut node.body);
+        }
+    }
+}
+
+impl Cond {
+    /// Each of its tests, with the path that it looks at.
+    pub(crate) fn tests(&self) -> Vec<(&Self, &Path)> {
+        match self {
+            Self::Not(inner) => inner.tests(),
+            Self::And(parts) | Self::Or(parts) => parts.iter().flat_map(Self::tests).collect(),
+            Self::True(path) | Self::OneOf(path, _) | Self::Has(path) | Self::Empty(path) => {
+                vec![(self, path)]
+            }
+            Self::Offered(_) => Vec::new(),
+        }
+    }
+}
+
+impl Display for Flow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{PRELUDE}{}", if self.planner { "planner t0;\n" } else { "" })?;
+        self.nodes.iter().try_for_each(|node| node.fmt(f))
+    }
+}
+
+impl Display for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.name();
+        let when = |colon| {
+            self.when.as_ref().map_or_else(String::new, |when| format!("when{colon} {when}"))
+        };
+        match &self.kind {
+            Kind::For(list) => write!(f, "{name} in {list}")?,
+            Kind::Repeat { until, or_continue } => {
+                write!(
+                    f,
+                    "{name} until {until}{}",
+                    if *or_continue { " or continue" } else { "" }
+                )?;
+            }
+            Kind::Task(task) => {
+                let read = |read: &Read| {
+                    format!("{}{}", read.name.replace('.', " "), if read.plain { "" } else { "?" })
+                };
+                let reads: Vec<_> = task.reads.iter().map(read).collect();
+                let owns =
+                    task.owns.as_ref().map_or_else(String::new, |key| format!(" -> {key}: V"));
+                let after: Vec<_> = task.after.iter().map(|id| format!("t{id}")).collect();
+                let mut options = vec![when(":"), format!("after: [{}]", after.join(", "))];
+                options.extend(task.optional.then(|| "optional".to_owned()));
+                options.extend(task.always.then(|| "always".to_owned()));
+                options.retain(|option| !option.is_empty() && option != "after: []");
+                return writeln!(
+                    f,
+                    "task {name}({}){owns} {{ {} }}",
+                    reads.join(", "),
+                    options.join(", ")
+                );
+            }
+        }
+        writeln!(f, " {} {{", when(""))?;
+        self.body.iter().try_for_each(|node| node.fmt(f))?;
+        writeln!(f, "}}")
+    }
+}
+
+impl Display for Cond {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Not(inner) => write!(f, "!({inner})"),
+            Self::And(parts) => write!(f, "({} && {})", parts[0], parts[1]),
+            Self::Or(parts) => write!(f, "({} || {})", parts[0], parts[1]),
+            Self::True(path) => path.fmt(f),
+            Self::OneOf(path, variants) => {
+                let names: Vec<_> =
+                    variants.iter().map(|&variant| ["A", "B", "C"][variant]).collect();
+                write!(f, "matches!({path}, {})", names.join(" | "))
+            }
+            Self::Has(path) => write!(f, "has({path})"),
+            Self::Empty(path) => write!(f, "{path}.is_empty()"),
+            Self::Offered(text) => write!(f, "({text})"),
+        }
+    }
+}
+
+impl Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.root, self.field)
+    }
+}

@@ -1,0 +1,261 @@
+//! Brute force: runs a flow once for every combination of whatever it asks about.
+//!
+//! It shares nothing with the compiler. It walks the generator's own tree, in the order of the source.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Cond, Flow, Kind, Node, Path, Task};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fault {
+    /// A node, and what it ran without.
+    Absent(String, String),
+    Twice(String),
+    Dead(String),
+}
+
+/// One run.
+#[derive(Default)]
+pub(crate) struct World {
+    /// Each question that was asked, in order.
+    pub choices: Vec<Choice>,
+    pub faults: BTreeSet<Fault>,
+    pub ran: BTreeSet<usize>,
+    /// The keys that had no value when their scope ended well, by the `for` that it was an item of.
+    pub lacking: BTreeSet<(Option<usize>, String)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Choice {
+    /// As a counter-example spells it: `flags.x`, `has(note)`, or a task's name for its outcome.
+    pub label: String,
+    /// The node that made the value, which tells apart two values of one name.
+    maker: usize,
+    pub value: usize,
+    count: usize,
+}
+
+pub(crate) fn worlds(flow: &Flow) -> Vec<World> {
+    let can_fail = flow.all().iter().any(|node| node.task().is_some_and(|task| task.always));
+    let mut worlds = Vec::new();
+    let mut script = Vec::new();
+    loop {
+        let mut run = Run { flow, can_fail, script, world: World::default(), scopes: Vec::new() };
+        let planner_fails = flow.planner && can_fail && run.choose("t0", 0, 2) == 1;
+        run.scopes.push(BTreeMap::new());
+        if run.nodes(&flow.nodes, planner_fails) {
+            run.note_lacking(None, &flow.nodes);
+        }
+        // Counts through the choices like an odometer.
+        let choices = &run.world.choices;
+        let next = choices.iter().rposition(|choice| choice.value + 1 < choice.count);
+        script = choices.iter().map(|choice| choice.value).collect();
+        worlds.push(run.world);
+        let Some(next) = next else { return worlds };
+        script.truncate(next + 1);
+        script[next] += 1;
+    }
+}
+
+pub(crate) fn faults(flow: &Flow, worlds: &[World]) -> BTreeSet<Fault> {
+    let dead = flow
+        .all()
+        .into_iter()
+        .filter(|node| !worlds.iter().any(|world| world.ran.contains(&node.id)));
+    worlds
+        .iter()
+        .flat_map(|world| world.faults.clone())
+        .chain(dead.map(|node| Fault::Dead(node.name())))
+        .collect()
+}
+
+#[derive(Clone, Copy)]
+enum Value {
+    MadeBy(usize),
+    List { empty: bool },
+}
+
+struct Run<'a> {
+    flow: &'a Flow,
+    /// Without an `always` task, a failure only cuts a run short.
+    can_fail: bool,
+    script: Vec<usize>,
+    world: World,
+    scopes: Vec<BTreeMap<String, Value>>,
+}
+
+impl Run<'_> {
+    fn choose(&mut self, label: &str, maker: usize, count: usize) -> usize {
+        let choices = &mut self.world.choices;
+        if let Some(earlier) =
+            choices.iter().find(|choice| choice.maker == maker && choice.label == label)
+        {
+            return earlier.value;
+        }
+        let value = self.script.get(choices.len()).copied().unwrap_or(0);
+        choices.push(Choice { label: label.to_owned(), maker, value, count });
+        value
+    }
+
+    /// Whether they all ended well.
+    fn nodes(&mut self, nodes: &[Node], after_failure: bool) -> bool {
+        let mut harmed: Vec<&Node> = Vec::new();
+        for node in nodes {
+            let behind = after_failure || harmed.iter().any(|earlier| self.waits(node, earlier));
+            let is_reached = !behind || node.task().is_some_and(|task| task.always);
+            let runs = is_reached && node.when.as_ref().is_none_or(|when| self.holds(node, when));
+            if runs && !self.node(node) || behind {
+                harmed.push(node);
+            }
+        }
+        harmed.is_empty()
+    }
+
+    fn waits(&self, later: &Node, earlier: &Node) -> bool {
+        let after_holds = !self.flow.planner || self.scopes.len() > 1;
+        later.all().into_iter().any(|waiter| {
+            let mut names: Vec<_> =
+                waiter.when.iter().flat_map(Cond::tests).map(|(_, path)| &path.root).collect();
+            match &waiter.kind {
+                Kind::Task(task) => names.extend(task.reads.iter().map(|read| &read.name)),
+                Kind::For(list) => names.push(&list.root),
+                Kind::Repeat { until, .. } => {
+                    names.extend(until.tests().into_iter().map(|(_, path)| &path.root))
+                }
+            }
+            earlier.all().into_iter().any(|awaited| {
+                let owns = awaited.task().and_then(|task| task.owns.as_ref());
+                owns.is_some_and(|key| names.contains(&key))
+                    || after_holds
+                        && waiter.task().is_some_and(|task| task.after.contains(&awaited.id))
+            })
+        })
+    }
+
+    /// Whether it ended well.
+    fn node(&mut self, node: &Node) -> bool {
+        if node.task().is_none() {
+            let tests: Vec<_> = node.when.iter().flat_map(Cond::tests).collect();
+            for (_, path) in tests.iter().filter(|(_, path)| path.root.starts_with('k')) {
+                if !tests.iter().any(|(test, other)| {
+                    matches!(test, Cond::Has(_)) && other.to_string() == path.root
+                }) {
+                    self.need(node, &path.root);
+                }
+            }
+        }
+        match &node.kind {
+            Kind::Task(task) => self.task(node, task),
+            Kind::For(list) => self.each(node, list),
+            Kind::Repeat { until, or_continue } => self.repeat(node, until, *or_continue),
+        }
+    }
+
+    fn task(&mut self, node: &Node, task: &Task) -> bool {
+        self.world.ran.insert(node.id);
+        task.reads.iter().filter(|read| read.plain).for_each(|read| self.need(node, &read.name));
+        let may_lapse = if task.optional { task.owns.is_some() } else { self.can_fail };
+        let lapses = may_lapse && self.choose(&node.name(), 0, 2) == 1;
+        if let Some(key) = task.owns.as_ref().filter(|_| !lapses) {
+            self.write(key, Value::MadeBy(node.id));
+        }
+        task.optional || !lapses
+    }
+
+    fn each(&mut self, node: &Node, list: &Path) -> bool {
+        self.need(node, &list.root);
+        let empty =
+            self.read(node, &list.root).is_none() || self.holds(node, &Cond::Empty(list.clone()));
+        let mut ok = true;
+        if !empty {
+            self.world.ran.insert(node.id);
+            self.scopes.push(BTreeMap::from([(format!("i{}", node.id), Value::MadeBy(node.id))]));
+            ok = self.nodes(&node.body, false);
+            if ok {
+                self.note_lacking(Some(node.id), &node.body);
+            }
+            self.scopes.pop();
+        }
+        keys(&node.body)
+            .iter()
+            .filter(|_| ok)
+            .for_each(|key| self.write(key, Value::List { empty }));
+        ok
+    }
+
+    fn repeat(&mut self, node: &Node, until: &Cond, or_continue: bool) -> bool {
+        self.world.ran.insert(node.id);
+        self.scopes.push(BTreeMap::new());
+        let round_ok = self.nodes(&node.body, false);
+        for (_, path) in
+            until.tests().iter().filter(|(_, path)| round_ok && path.root.starts_with('k'))
+        {
+            self.need(node, &path.root);
+        }
+        let ok = round_ok && (or_continue || self.holds(node, until));
+        self.scopes.pop().unwrap().iter().for_each(|(key, value)| self.write(key, *value));
+        ok
+    }
+
+    fn note_lacking(&mut self, block: Option<usize>, nodes: &[Node]) {
+        let scope = self.scopes.last().unwrap();
+        self.world.lacking.extend(
+            keys(nodes).into_iter().filter(|key| !scope.contains_key(key)).map(|key| (block, key)),
+        );
+    }
+
+    fn write(&mut self, key: &str, value: Value) {
+        if self.scopes.last_mut().unwrap().insert(key.to_owned(), value).is_some() {
+            self.world.faults.insert(Fault::Twice(key.to_owned()));
+        }
+    }
+
+    fn need(&mut self, node: &Node, name: &str) {
+        if self.read(node, name).is_none() {
+            self.world.faults.insert(Fault::Absent(node.name(), name.to_owned()));
+        }
+    }
+
+    fn read(&mut self, reader: &Node, name: &str) -> Option<Value> {
+        if name.starts_with(['k', 'i']) {
+            return self.scopes.iter().rev().find_map(|scope| scope.get(name).copied());
+        }
+        let is_prev = name.starts_with("prev.");
+        let holds_reader = |block: &&Node| block.body.iter().any(|node| node.id == reader.id);
+        let maker =
+            if is_prev { self.flow.all().into_iter().find(holds_reader).unwrap().id } else { 0 };
+        let absent =
+            (is_prev || name == "note") && self.choose(&format!("has({name})"), maker, 2) == 0;
+        (!absent).then_some(Value::MadeBy(maker))
+    }
+
+    fn holds(&mut self, node: &Node, condition: &Cond) -> bool {
+        let path = match condition {
+            Cond::Not(inner) => return !self.holds(node, inner),
+            Cond::And(parts) => return parts.iter().all(|part| self.holds(node, part)),
+            Cond::Or(parts) => return parts.iter().any(|part| self.holds(node, part)),
+            Cond::Offered(_) => unreachable!("a mended flow is only compiled"),
+            Cond::True(path) | Cond::OneOf(path, _) | Cond::Has(path) | Cond::Empty(path) => path,
+        };
+        let maker = match self.read(node, &path.root) {
+            None => return false,
+            Some(Value::List { empty }) => return empty || matches!(condition, Cond::Has(_)),
+            Some(Value::MadeBy(maker)) => maker,
+        };
+        if path.field == ".extra" && self.choose(&format!("has({path})"), maker, 2) == 0 {
+            return false;
+        }
+        match condition {
+            // `mode` too has three values: the two that are restated, and any other.
+            Cond::OneOf(_, variants) => {
+                variants.contains(&self.choose(&path.to_string(), maker, 3))
+            }
+            Cond::Has(_) => true,
+            _ => self.choose(&condition.to_string(), maker, 2) == 1,
+        }
+    }
+}
+
+pub(crate) fn keys(nodes: &[Node]) -> BTreeSet<String> {
+    nodes.iter().flat_map(Node::all).filter_map(|node| node.task()?.owns.clone()).collect()
+}

@@ -1,0 +1,177 @@
+//! A user's crate, outside the workspace: `fixture/`, copied, changed and built by cargo.
+#![cfg(unix)]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const DRAFT: &str = "src/release_notes/agent/draft.md";
+
+struct Fixture(PathBuf);
+
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+impl Fixture {
+    /// A copy called `name`, which knows the runtime as `runtime`.
+    fn new(name: &str, runtime: &str) -> Self {
+        let this = Self(Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
+        _ = fs::remove_dir_all(&this.0);
+        this.copy(Path::new(""), runtime);
+        let root = workspace().display();
+        let manifest = format!(
+            r#"
+            [package]
+            name = "{name}"
+            edition = "2024"
+
+            [dependencies]
+            {runtime} = {{ package = "preflow", path = "{root}/runtime", default-features = false, features = ["cmd"] }}
+            tokio = {{ version = "1", features = ["macros"] }}
+
+            [build-dependencies]
+            preflow-build = {{ path = "{root}/flow-macros/compiler" }}
+
+            [workspace]
+
+            [profile.dev]
+            debug = false
+            "#
+        );
+        this.write("Cargo.toml", &manifest);
+        // With the workspace's versions, profile and target folder, most of what it needs is built already.
+        fs::copy(workspace().join("Cargo.lock"), this.0.join("Cargo.lock")).unwrap();
+        this
+    }
+
+    fn copy(&self, folder: &Path, runtime: &str) {
+        fs::create_dir_all(self.0.join(folder)).unwrap();
+        for entry in
+            fs::read_dir(Path::new("tests/rustc/fixture").join(folder)).unwrap().map(Result::unwrap)
+        {
+            let path = folder.join(entry.file_name());
+            if entry.path().is_dir() {
+                self.copy(&path, runtime);
+            } else {
+                self.write(
+                    path,
+                    &fs::read_to_string(entry.path())
+                        .unwrap()
+                        .replace("preflow::", &format!("{runtime}::")),
+                );
+            }
+        }
+    }
+
+    fn write(&self, path: impl AsRef<Path>, text: &str) {
+        fs::write(self.0.join(path), text).unwrap();
+    }
+
+    /// Builds and runs it. The result is what it printed, or else what cargo did.
+    fn run(&self) -> Result<String, String> {
+        let output = self.cargo("run").arg("--").arg(self.0.join("agent.sh")).output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        if output.status.success() { Ok(stdout) } else { Err(stderr) }
+    }
+
+    fn cargo(&self, command: &str) -> Command {
+        let target =
+            std::env::var_os("CARGO_TARGET_DIR").map_or(workspace().join("target"), PathBuf::from);
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
+            .args([command, "--offline", "--color=never", "--manifest-path"])
+            .arg(self.0.join("Cargo.toml"));
+        cargo.env("CARGO_TARGET_DIR", target);
+        cargo
+    }
+
+    #[track_caller]
+    fn assert_refused(&self, errors: usize, parts: &[&str]) {
+        let said = self.run().unwrap_err();
+        assert_eq!(
+            said.lines().filter(|line| line.starts_with("error: [")).count(),
+            errors,
+            "{said}"
+        );
+        assert!(said.contains(&format!("due to {errors} previous error")), "{said}");
+        assert!(parts.iter().all(|part| said.contains(part)), "{said}");
+    }
+}
+
+#[test]
+fn the_fixture_is_the_manual_s_first_example() {
+    let manual = fs::read_to_string(workspace().join("docs/language.md")).unwrap();
+    let example = manual.split("```").nth(1).unwrap().strip_prefix("rust\n").unwrap();
+    assert!(include_str!("fixture/src/release_notes/mod.rs").contains(example));
+}
+
+const FIRST_LINE: &str = "Write notes on v1..v2, for users.\n";
+
+/// A copy that has been built and run once.
+fn built(name: &str) -> Fixture {
+    let fixture = Fixture::new(name, "preflow");
+    assert_eq!(fixture.run().unwrap(), FIRST_LINE);
+    fixture
+}
+
+#[test]
+fn a_crate_may_rename_the_dependency() {
+    assert_eq!(Fixture::new("fixture-alias", "agents").run().unwrap(), FIRST_LINE);
+}
+
+#[test]
+fn an_unchanged_tree_rebuilds_nothing() {
+    let again = built("fixture-unchanged").cargo("build").arg("--verbose").output().unwrap();
+    let said = String::from_utf8(again.stderr).unwrap();
+    assert!(said.contains("Fresh fixture-unchanged") && !said.contains("Running"), "{said}");
+}
+
+#[test]
+fn an_edited_prompt_is_noticed() {
+    let fixture = built("fixture-edited");
+    fixture.write(DRAFT, "Edited for {{audience}}.");
+    assert_eq!(fixture.run().unwrap(), "Edited for users.\n");
+}
+
+#[test]
+fn an_added_prompt_is_noticed() {
+    let fixture = built("fixture-added");
+    fixture.write("src/release_notes/agent/extra.md", "No task has this name.");
+    fixture.assert_refused(1, &["agent/extra.md"]);
+}
+
+#[test]
+fn a_renamed_prompt_is_noticed() {
+    let fixture = built("fixture-renamed");
+    let draft = fixture.0.join(DRAFT);
+    fs::rename(&draft, draft.with_file_name("darft.md")).unwrap();
+    assert!(fixture.run().unwrap_err().contains("agent/darft.md"));
+}
+
+#[test]
+fn a_deleted_prompt_is_noticed() {
+    let fixture = built("fixture-deleted");
+    fs::remove_file(fixture.0.join(DRAFT)).unwrap();
+    fixture.assert_refused(1, &["draft"]);
+}
+
+#[test]
+fn a_build_script_that_does_not_embed_is_one_error() {
+    let fixture = Fixture::new("fixture-unembedded", "preflow");
+    fixture.write("build.rs", "fn main() {}");
+    fixture.assert_refused(1, &["[F031] the prompts of `release-notes` have not been embedded"]);
+}
+
+#[test]
+fn one_build_shows_the_errors_of_the_flow_and_of_its_prompts() {
+    let fixture = Fixture::new("fixture-broken", "preflow");
+    let flow = include_str!("fixture/src/release_notes/mod.rs").replace("guide?", "guide");
+    fixture.write("src/release_notes/mod.rs", &flow);
+    fixture.write(DRAFT, "Write notes\non {{rnage}}.");
+    fixture.assert_refused(
+        2,
+        &["[F021] `proofread` can run without `guide`", "[P001]", "agent/draft.md:2:4"],
+    );
+}
