@@ -19,6 +19,7 @@ use crate::glue::BoxError;
 )]
 pub trait Data: Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static {}
 
+#[diagnostic::do_not_recommend]
 impl<T: Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static> Data for T {}
 
 /// One value. Its Rust form is made once, however many tasks read it.
