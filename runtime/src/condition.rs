@@ -64,7 +64,6 @@ fn settled_by(decisive: bool, operands: impl Iterator<Item = Option<bool>>) -> O
 impl Path {
     /// The part of `start` that the path leads to, unless that is null or missing.
     pub(crate) fn follow<'a>(&self, start: &'a Value) -> Option<Cow<'a, Value>> {
-        let start = (!start.is_null()).then_some(start)?;
         self.steps.iter().try_fold(Cow::Borrowed(start), |value, step| {
             let next = match (step, value) {
                 (Step::View(view), value) => Cow::Owned(view(&value)),

@@ -214,6 +214,9 @@ fn path(flow: &Flow, path: &Path, looked_into: Option<TypeId>) -> TokenStream {
         let (view, name) = (view(ty), flow.json_name(ty, field));
         quote!(#view __preflow::table::Step::Field(#name),)
     });
+    // A step drops a null. An item that is `None` needs that, while a key that holds a null is still there.
+    let first = (path.steps.is_empty() && flow.slots[path.read.slot].ty.is_nullable())
+        .then(|| quote!(__preflow::table::Step::View(|item| item.clone()),));
     let (read, last) = (read(&path.read), looked_into.and_then(view));
-    quote!(__preflow::table::Path { read: #read, steps: &[#(#steps)* #last] })
+    quote!(__preflow::table::Path { read: #read, steps: &[#first #(#steps)* #last] })
 }

@@ -62,7 +62,7 @@ fn inputs(is_urgent: bool, plan: Option<Plan>) -> tickets::Inputs {
 }
 
 async fn handler(inputs: tickets::Inputs) -> String {
-    tickets::PROGRAM.run(inputs).state(Desk("front desk")).await.unwrap().thread.text
+    tickets::PROGRAM.run(inputs).dir(".").state(Desk("front desk")).await.unwrap().thread.text
 }
 
 #[tokio::test]
@@ -121,4 +121,40 @@ fn a_type_has_the_traits_that_the_outside_types_in_it_have() {
         format!("{thread:?}"),
         r#"Thread { text: "Hi", replies: [], parent: None, plan: Some(Free) }"#
     );
+}
+
+mod nulls {
+    use std::io::Result;
+
+    use serde_json::Value;
+
+    preflow::flow! {
+        program nulls;
+
+        inputs { switches: Vec<bool> }
+
+        task nothing -> anything: Value { run: nothing }
+        task notice(anything) -> noticed: bool { when: has(anything), run: yes }
+        for switch in switches {
+            task pass(switch) -> passed: bool { when: switch, run: yes }
+        }
+        for entry in passed {
+            task count(entry) -> counted: bool { when: has(entry), run: yes }
+        }
+    }
+
+    async fn nothing(_: &Context) -> Result<Value> {
+        Ok(Value::Null)
+    }
+
+    async fn yes<T>(_: &Context, _: &T) -> Result<bool> {
+        Ok(true)
+    }
+
+    #[tokio::test]
+    async fn a_key_that_holds_a_null_is_there_and_an_item_that_is_none_is_not() {
+        let values = PROGRAM.run(Inputs::new(vec![true, false])).await.unwrap();
+        assert!(values.noticed);
+        assert_eq!(values.counted, [Some(true), None]);
+    }
 }
