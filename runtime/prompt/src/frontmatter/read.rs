@@ -94,21 +94,28 @@ fn twice(name: &str) -> String {
 
 fn entries(source: &Source<'_>) -> Result<(Vec<Entry>, usize), Diagnostic> {
     let Some(parts) = split(source)? else { return Ok((Vec::new(), 0)) };
-    match yaml::parse(&source.text[parts.yaml.clone()], parts.yaml.start) {
-        Ok(None) => Ok((Vec::new(), parts.body)),
-        Ok(Some(Node { kind: Kind::Map(entries), .. })) => Ok((entries, parts.body)),
-        Ok(Some(Node { span, .. })) => Err(source
+    let yaml = &source.text[parts.yaml.clone()];
+    let fault = match yaml::parse(yaml, parts.yaml.start) {
+        Ok(None) => return Ok((Vec::new(), parts.body)),
+        Ok(Some(Node { kind: Kind::Map(entries), .. })) => return Ok((entries, parts.body)),
+        Ok(Some(Node { span, .. })) => source
             .fault(
                 Code::BrokenFrontmatter,
                 span,
                 "the frontmatter is not a list of keys and values",
             )
             .with_label("expected `key: value`, with a space after the colon")
-            .with_help("if the `---` above is a horizontal rule, write `***`")),
-        Err(yaml::Fault { span, cause }) => Err(source
+            .with_help("if the `---` above is a horizontal rule, write `***`"),
+        Err(yaml::Fault { span, cause }) => source
             .fault(Code::BrokenFrontmatter, span, "the frontmatter is not valid YAML")
-            .with_label(cause)),
-    }
+            .with_label(cause),
+    };
+    // Text that was copied from a web page has these, and nothing shows it.
+    Err(if yaml.contains('\u{a0}') {
+        fault.with_help("it holds no-break spaces (U+00A0); replace them with plain ones")
+    } else {
+        fault
+    })
 }
 
 fn expected(key: Key<'_>) -> &'static str {

@@ -1,5 +1,7 @@
 //! The regular expressions that the rules are made of.
 
+use std::ops::Range;
+
 use super::{Hit, Rule};
 
 /// Compiles a pattern of the scan on first use. Classes and word boundaries are those of ASCII.
@@ -21,10 +23,30 @@ pub(super) fn matches<'t>(
     text: &'t str,
 ) -> impl Iterator<Item = Hit> + 't {
     table.iter().flat_map(move |(rule, pattern, message)| {
-        pattern.find_iter(text.as_bytes()).map(|found| Hit {
+        spans(pattern, text.as_bytes()).map(|span| Hit {
             rule: *rule,
-            span: found.range(),
+            span,
             message: (*message).to_owned(),
         })
+    })
+}
+
+/// Each match of up to half a window. Before it settles on a match, a search may read to the end of the
+/// line, so without windows a long line of many matches would take quadratic time.
+fn spans(pattern: &Pattern, text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    const WINDOW: usize = 2048;
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        while at < text.len() {
+            let end = text.len().min(at + WINDOW);
+            match pattern.find_at(&text[..end], at) {
+                Some(found) if found.end() < end || end == text.len() => {
+                    at = found.end();
+                    return Some(found.range());
+                }
+                _ => at += WINDOW / 2,
+            }
+        }
+        None
     })
 }

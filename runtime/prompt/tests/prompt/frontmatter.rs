@@ -124,6 +124,11 @@ fn broken_frontmatter_is_an_error_with_its_line() {
 }
 
 #[test]
+fn a_no_break_space_is_named() {
+    assert!(fault(&header("label: a\ntools:\u{a0}Read")).help().unwrap().contains("U+00A0"));
+}
+
+#[test]
 fn a_value_of_the_wrong_kind_is_an_error() {
     for yaml in [
         "report: maybe",

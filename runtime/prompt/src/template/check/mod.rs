@@ -1,33 +1,18 @@
 //! Holds a tree against the types in its scope, and turns it into ops.
 
-use std::rc::Rc;
+mod partials;
 
+pub(crate) use self::partials::Partials;
 use super::op::{OneOf, Op, Place, Test};
 use super::resolve::{Resolved, suggestion};
 use super::scope::Scope;
 use super::tree::{Arm, Body, Document, Ending, Node, Span};
-use super::{MAX_DEPTH, MAX_RENDERED_BYTES, Template};
+use super::{MAX_DEPTH, Template};
 use crate::diagnostic::{MAX_PER_FILE, clip, listing};
-use crate::{Code, Diagnostic, File, Type};
-
-/// The most pieces of text and tags that partials may add to one template. A few small partials that each
-/// include the next twice would otherwise make billions.
-const MAX_INCLUDED_NODES: usize = 250_000;
+use crate::{Code, Diagnostic, Type};
 
 /// Room in the output for one value.
 const BYTES_PER_VALUE: usize = 64;
-
-/// Where a template's partials come from.
-pub(crate) trait Partials<'f> {
-    /// The partial of that name, if there is one. It is `Some(None)` if it is too broken to check.
-    fn load(
-        &mut self,
-        name: &str,
-        faults: &mut Vec<Diagnostic>,
-    ) -> Option<Option<Rc<Document<'f>>>>;
-    /// The name of every partial.
-    fn names(&self) -> Vec<&str>;
-}
 
 pub(crate) struct Checker<'c, 'a, 'f> {
     scope: &'c Scope<'a>,
@@ -246,60 +231,6 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
         self.deeper(body, span, |this| this.nodes(body, nodes, &mut ops));
         self.present.truncate(known);
         ops
-    }
-
-    fn include(
-        &mut self,
-        body: &Body<'_>,
-        name: &str,
-        span: &Span,
-        alone: bool,
-        ops: &mut Vec<Op>,
-    ) {
-        let name = File::canonical_name(name);
-        if let Some(first) = self.including.iter().position(|outer| *outer == name) {
-            let label = format!("{} → {name}", self.including[first..].join(" → "));
-            let message = format!("the partial `{name}` includes itself");
-            return self.stop(
-                body.source.fault(Code::PartialCycle, span.clone(), message).with_label(label),
-            );
-        }
-        let Some(found) =
-            self.partials.as_mut().and_then(|partials| partials.load(&name, self.faults))
-        else {
-            return self.unknown_partial(body, &name, span);
-        };
-        let Some(partial) = found else {
-            // Its fault is reported already. The tag stands in for it, so that the prompt doesn't seem empty too.
-            return ops.push(Op::Text(body.source.text[span.clone()].into()));
-        };
-        self.including.push(name);
-        self.deeper(body, span, |this| this.nodes(&partial.body, &partial.nodes, ops));
-        self.including.pop();
-        if alone && partial.ending != Ending::NoLine {
-            ops.push(Op::Text("\n".into()));
-        }
-        if self.included_nodes > MAX_INCLUDED_NODES || self.text_bytes > MAX_RENDERED_BYTES {
-            let message = format!("partials make the {} too large", self.scope.title);
-            let label = format!(
-                "the limits are 64 MiB, and {MAX_INCLUDED_NODES} included tags and pieces of text"
-            );
-            self.stop(body.source.fault(Code::Limit, span.clone(), message).with_label(label));
-        }
-    }
-
-    fn unknown_partial(&mut self, body: &Body<'_>, name: &str, span: &Span) {
-        let label = match &self.partials {
-            Some(partials) => format!(
-                "there is no partials/{}.md{}",
-                clip(name),
-                suggestion(name, partials.names())
-            ),
-            None => "only a prompt file can include a partial".to_owned(),
-        };
-        let fault =
-            self.fault(Code::UnknownPartial, body, span, "unknown partial").with_label(label);
-        self.faults.push(body.offer_literal(fault, span.start, name));
     }
 
     fn deeper(&mut self, body: &Body<'_>, span: &Span, check: impl FnOnce(&mut Self)) {

@@ -1,14 +1,16 @@
 //! Decides which braces are tags, and builds the tree of blocks.
 
-use std::collections::HashSet;
-use std::mem;
+mod blocks;
 
+use std::collections::HashSet;
+
+use self::blocks::Open;
 use super::MAX_DEPTH;
-use super::tag::{self, BlockKind, Condition, Segments, Tag};
-use super::tree::{Arm, Body, Document, Ending, Node, Span};
+use super::tag::{self, BlockKind, Segments, Tag};
+use super::tree::{Body, Document, Ending, Node, Span};
+use crate::Diagnostic;
 use crate::diagnostic::MAX_PER_FILE;
 use crate::source::Source;
-use crate::{Code, Diagnostic};
 
 /// The frontmatter's `literal`: which tags are kept as text.
 #[derive(Clone, Debug)]
@@ -77,19 +79,6 @@ struct Parser<'p> {
     after_lone_tag: usize,
     /// For short and long comments, whether the rest of the file is known to hold no end of one.
     unclosed: [bool; 2],
-}
-
-struct Open {
-    kind: BlockKind,
-    span: Span,
-    /// Absent for a block that `literal` keeps as text, together with its `else` and its end.
-    live: Option<Live>,
-}
-
-struct Live {
-    outer: Vec<Node>,
-    arms: Vec<Arm>,
-    in_else: bool,
 }
 
 impl Parser<'_> {
@@ -248,62 +237,6 @@ impl Parser<'_> {
             .then(|| self.body.start + before.len()..self.text.len() - after.len())
     }
 
-    fn open(&mut self, kind: BlockKind, condition: Condition, span: Span) -> Result<(), Stop> {
-        if self.open.len() >= MAX_DEPTH {
-            self.faults.push(self.body.too_deep(span));
-            return Err(Stop);
-        }
-        let arms = vec![Arm { condition, span: span.clone(), nodes: Vec::new() }];
-        let live = Live { outer: mem::take(&mut self.nodes), arms, in_else: false };
-        self.open.push(Open { kind, span, live: Some(live) });
-        Ok(())
-    }
-
-    fn next_arm(&mut self, condition: Option<Condition>, span: Span) -> Result<(), Stop> {
-        let Some(Open { kind, live: Some(live), .. }) = self.open.last_mut() else {
-            return Err(self.unbalanced(span, "is outside any block", "no block is open here"));
-        };
-        if live.in_else {
-            return Err(self.unbalanced(
-                span,
-                "follows another `else`",
-                "this block has had its `else`",
-            ));
-        }
-        if *kind == BlockKind::Each && condition.is_some() {
-            return Err(self.unbalanced(
-                span,
-                "is in an `#each`",
-                "an `#each` takes only a plain `else`",
-            ));
-        }
-        live.end_arm(mem::take(&mut self.nodes));
-        live.in_else = condition.is_none();
-        live.arms.extend(condition.map(|condition| Arm { condition, span, nodes: Vec::new() }));
-        Ok(())
-    }
-
-    fn close(&mut self, kind: BlockKind, span: Span) -> Result<(), Stop> {
-        let mut live = match self.open.pop() {
-            Some(Open { kind: opened, live: Some(live), .. }) if opened == kind => live,
-            Some(open) => {
-                let line = self.text[..open.span.start].matches('\n').count() + 1;
-                let label = format!("{} of line {line} is still open", self.body.quote(&open.span));
-                return Err(self.unbalanced(span, "closes the wrong block", label));
-            }
-            None => return Err(self.unbalanced(span, "closes nothing", "no block is open here")),
-        };
-        let mut otherwise = mem::replace(&mut self.nodes, mem::take(&mut live.outer));
-        if !live.in_else {
-            live.end_arm(mem::take(&mut otherwise));
-        }
-        self.nodes.push(match live.arms.pop_if(|_| kind == BlockKind::Each) {
-            Some(arm) => Node::Each { arm, otherwise },
-            None => Node::If { arms: live.arms, otherwise },
-        });
-        Ok(())
-    }
-
     /// Keeps the text before `span`, and drops the span.
     fn skip(&mut self, span: Span) {
         if !span.is_empty() {
@@ -319,27 +252,6 @@ impl Parser<'_> {
         if !self.pending.is_empty() {
             self.nodes.push(Node::Text(self.pending.as_str().into()));
             self.pending.clear();
-        }
-    }
-
-    fn unbalanced(&mut self, span: Span, what: &str, label: impl AsRef<str>) -> Stop {
-        let message = format!("{} {what}", self.body.quote(&span));
-        let mut fault =
-            self.body.source.fault(Code::Unbalanced, span.clone(), message).with_label(label);
-        if self.body.is_code(span.start) {
-            fault = fault.with_help(
-                "to keep it as text, write `\\{{`, or put `literal: code` in the frontmatter",
-            );
-        }
-        self.faults.push(fault);
-        Stop
-    }
-}
-
-impl Live {
-    fn end_arm(&mut self, nodes: Vec<Node>) {
-        if let Some(arm) = self.arms.last_mut() {
-            arm.nodes = nodes;
         }
     }
 }

@@ -1,0 +1,110 @@
+//! Pairs each block's opening tag with its `else` and its end.
+
+use std::mem;
+
+use super::{Parser, Stop};
+use crate::Code;
+use crate::template::MAX_DEPTH;
+use crate::template::tag::{BlockKind, Condition};
+use crate::template::tree::{Arm, Node, Span};
+
+pub(super) struct Open {
+    pub(super) kind: BlockKind,
+    pub(super) span: Span,
+    /// Absent for a block that `literal` keeps as text, together with its `else` and its end.
+    pub(super) live: Option<Live>,
+}
+
+pub(super) struct Live {
+    outer: Vec<Node>,
+    arms: Vec<Arm>,
+    in_else: bool,
+}
+
+impl Parser<'_> {
+    pub(super) fn open(
+        &mut self,
+        kind: BlockKind,
+        condition: Condition,
+        span: Span,
+    ) -> Result<(), Stop> {
+        if self.open.len() >= MAX_DEPTH {
+            self.faults.push(self.body.too_deep(span));
+            return Err(Stop);
+        }
+        let arms = vec![Arm { condition, span: span.clone(), nodes: Vec::new() }];
+        let live = Live { outer: mem::take(&mut self.nodes), arms, in_else: false };
+        self.open.push(Open { kind, span, live: Some(live) });
+        Ok(())
+    }
+
+    pub(super) fn next_arm(
+        &mut self,
+        condition: Option<Condition>,
+        span: Span,
+    ) -> Result<(), Stop> {
+        let Some(Open { kind, live: Some(live), .. }) = self.open.last_mut() else {
+            return Err(self.unbalanced(span, "is outside any block", "no block is open here"));
+        };
+        if live.in_else {
+            return Err(self.unbalanced(
+                span,
+                "follows another `else`",
+                "this block has had its `else`",
+            ));
+        }
+        if *kind == BlockKind::Each && condition.is_some() {
+            return Err(self.unbalanced(
+                span,
+                "is in an `#each`",
+                "an `#each` takes only a plain `else`",
+            ));
+        }
+        live.end_arm(mem::take(&mut self.nodes));
+        live.in_else = condition.is_none();
+        live.arms.extend(condition.map(|condition| Arm { condition, span, nodes: Vec::new() }));
+        Ok(())
+    }
+
+    pub(super) fn close(&mut self, kind: BlockKind, span: Span) -> Result<(), Stop> {
+        let mut live = match self.open.pop() {
+            Some(Open { kind: opened, live: Some(live), .. }) if opened == kind => live,
+            Some(open) => {
+                let line = self.text[..open.span.start].matches('\n').count() + 1;
+                let label = format!("{} of line {line} is still open", self.body.quote(&open.span));
+                return Err(self.unbalanced(span, "closes the wrong block", label));
+            }
+            None => return Err(self.unbalanced(span, "closes nothing", "no block is open here")),
+        };
+        let mut otherwise = mem::replace(&mut self.nodes, mem::take(&mut live.outer));
+        if !live.in_else {
+            live.end_arm(mem::take(&mut otherwise));
+        }
+        self.nodes.push(match live.arms.pop_if(|_| kind == BlockKind::Each) {
+            Some(arm) => Node::Each { arm, otherwise },
+            None => Node::If { arms: live.arms, otherwise },
+        });
+        Ok(())
+    }
+
+    pub(super) fn unbalanced(&mut self, span: Span, what: &str, label: impl AsRef<str>) -> Stop {
+        let message = format!("{} {what}", self.body.quote(&span));
+        let mut fault =
+            self.body.source.fault(Code::Unbalanced, span.clone(), message).with_label(label);
+        if self.body.is_code(span.start) {
+            fault = fault.with_help(
+                "to keep it as text, write `\\{{`, or put `literal: code` in the frontmatter",
+            );
+        }
+        self.faults.push(fault);
+        Stop
+    }
+}
+
+impl Live {
+    fn end_arm(&mut self, nodes: Vec<Node>) {
+        if let Some(arm) = self.arms.last_mut() {
+            arm.nodes = nodes;
+        }
+    }
+}
