@@ -32,6 +32,7 @@ impl Progress {
     }
 
     /// Sends a text that is complete.
+    #[cfg(any(feature = "acp", feature = "model-api"))]
     pub(super) fn say(&mut self, text: &str) {
         self.flush();
         self.push(text.as_bytes());

@@ -118,3 +118,18 @@ fn debug_output_holds_no_key() {
         ModelApi::openai("m").url("http://127.0.0.1:1").key(KEY).toolbox(toolbox).build().unwrap();
     assert!(!format!("{agent:?} {:?}", choices("")).contains(KEY));
 }
+
+#[test]
+fn the_examples_in_the_docs_are_valid() {
+    let page = include_str!("../../../../docs/agents.md");
+    let blocks = page.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let [servers, recording, agents] = Vec::from_iter(blocks)[..] else { panic!() };
+    assert_eq!(choices(servers).mcp.len(), 2);
+
+    let (dir, mut choices) = (TempDir::new().unwrap(), choices(agents));
+    put(dir.path(), "tape", recording);
+    choices.base = dir.path().to_owned();
+    for spec in ["local", "replay:tape"] {
+        choose(spec, &choices).unwrap();
+    }
+}

@@ -27,7 +27,7 @@ fn small_model(api: &str, settings: &str) -> AnyAgent {
     let url = installed("PREFLOW_TEST_LLAMA");
     agent(
         &format!("{api}:smollm2"),
-        &format!("url = '{url}'\nmax_output_tokens = 160\nmax_turns = 4\n{settings}"),
+        &format!("url = '{url}'\nmax_output_tokens = 256\nmax_turns = 4\n{settings}"),
     )
 }
 
@@ -36,7 +36,9 @@ fn small_model(api: &str, settings: &str) -> AnyAgent {
 async fn a_small_model_runs_a_typed_flow_to_its_end() {
     let run =
         postcard::PROGRAM.run(postcard::Inputs::new("France")).agent(small_model("openai", ""));
-    let (summary, _) = watch(run).await;
+    // With a folder, the last task is offered tools.
+    let dir = TempDir::new().unwrap();
+    let (summary, _) = watch(run.dir(dir.path())).await;
     assert_eq!((summary.status, summary.values.len()), (Status::Done, 3), "{summary:#?}");
     assert_eq!(summary.values["place"]["capital"], "Paris");
     assert!(summary.usage.input_tokens > 0 && summary.usage.output_tokens > 0);
