@@ -115,6 +115,7 @@ pub(crate) fn private_file() -> OpenOptions {
     options
 }
 
+/// Makes a folder, and any above it, that only its owner can enter.
 pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]

@@ -18,13 +18,14 @@ use std::sync::Arc;
 
 pub use self::catalog::StoredRun;
 use self::database::Database;
-#[cfg(feature = "cli")]
-pub(crate) use self::database::create_private_folder;
 use self::lock::Lock;
 use self::writer::Writer;
 #[cfg(feature = "cli")]
 pub(crate) use self::{
-    chunks::Parts, database::private_file, reader::Stored, record::Chunks, record::Record,
+    chunks::Parts,
+    database::{create_private_folder, private_file},
+    reader::Stored,
+    record::{Chunks, Record},
 };
 use crate::journal::{History, Journal};
 use crate::{Error, RunId};

@@ -102,7 +102,8 @@ impl Account {
         let reason = last.and_then(|last| last.reason.clone());
         run.status = last.map_or(run.status, |last| last.status);
 
-        let mut plan = story.plan.take().unwrap_or_default();
+        // A plan is forgotten along with its planner.
+        let mut plan = story.plan.take().filter(|_| has_planned(&history)).unwrap_or_default();
         for task in &mut history.outline.tasks {
             task.after = plan.rewired.remove(&task.name).unwrap_or(std::mem::take(&mut task.after));
         }
@@ -140,8 +141,17 @@ impl Account {
     }
 }
 
+fn planner(outline: &Outline) -> Option<&str> {
+    outline.tasks.iter().find(|task| task.planner).map(|task| task.name.as_str())
+}
+
+fn has_planned(history: &History) -> bool {
+    let id = planner(&history.outline).map(|name| TaskId::new(name.to_owned(), Vec::new()));
+    id.and_then(|id| history.tasks.get(&id)?.ending.as_ref()?.done()).is_some()
+}
+
 fn first_task<'a>(tasks: impl Iterator<Item = &'a Task>, outline: &Outline) -> Option<FirstTask> {
-    let planner = outline.tasks.iter().find(|task| task.planner).map(|task| task.name.as_str());
+    let planner = planner(outline);
     let start = |task: &'a Task| {
         Some((task.history.iter().find(|step| step.attempt().is_some())?.at, &task.summary.task))
     };

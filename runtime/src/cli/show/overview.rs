@@ -11,7 +11,7 @@ use crate::agent::Usage;
 use crate::cli::progress::{self, duration};
 use crate::cli::table::{columns, table};
 use crate::cli::{inert, runs};
-use crate::{EventKind, State, wording};
+use crate::{EventKind, State, Wait, wording};
 
 /// A task with more items or rounds than this gets one line for them all, and one for each of at most
 /// this many that want attention.
@@ -125,11 +125,20 @@ fn rows(tasks: &[Task]) -> Vec<[String; 6]> {
 
 fn row(task: &Task) -> [String; 6] {
     let summary = &task.summary;
-    let note = summary.reason.as_deref().or(summary.summary.as_deref());
-    let note = note.or(summary.waiting.as_ref().map(progress::waits_for)).unwrap_or_default();
+    let note = summary.reason.clone().or_else(|| summary.summary.clone());
+    let note = note.or_else(|| summary.waiting.as_ref().map(question)).unwrap_or_default();
     let [attempts, time, tokens] = effort(summary.attempts.into(), task.seconds, task.usage);
     let name = inert::line(&summary.task.to_string());
-    [name, state(summary.state).to_string(), attempts, time, tokens, inert::line(&brief(note))]
+    [name, state(summary.state).to_string(), attempts, time, tokens, inert::line(&brief(&note))]
+}
+
+fn question(wait: &Wait) -> String {
+    let asked = match wait {
+        Wait::Answer { questions, .. } => questions.join(" "),
+        Wait::Approval { text } => text.clone(),
+        Wait::Reply { request } => request.display().to_string(),
+    };
+    format!("{}: {asked}", progress::waits_for(wait))
 }
 
 fn row_for_all(name: &str, all: &[&Task]) -> [String; 6] {

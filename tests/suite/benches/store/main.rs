@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
 use preflow::Store;
 use preflow::agent::{Agent, Error, Reply, Request, Session};
-use preflow_suite::durable::{digest, ledger};
+use preflow_suite::durable::{ledger, swarm};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
@@ -50,15 +50,12 @@ impl Agent for Terse {
     }
 }
 
-/// Each item's request quotes the same 100 KB twice: as an input, and as a value that it reads.
+/// Each item's request quotes the same 100 KB.
 fn shared_value(criterion: &mut Criterion, runtime: &Runtime) {
-    let source: String = (0..10_000).map(|at| format!("{:09}\n", at * 7_919)).collect();
     for items in [1_000, 10_000] {
-        measure(criterion, BenchmarkId::new("shared value", items), items, |store| {
-            let topics = Vec::from_iter((0..items).map(|at| at.to_string()));
-            let inputs = digest::Inputs { topics, source: source.clone(), token: None };
-            let run = digest::PROGRAM.run(inputs).agent(Terse).approve_all().store(store);
-            runtime.block_on(run.into_future()).unwrap();
+        measure(criterion, BenchmarkId::new("shared value", items), items.into(), |store| {
+            let run = swarm::PROGRAM.run(swarm::Inputs { items, lines: 10_000 }).agent(Terse);
+            runtime.block_on(run.store(store).into_future()).unwrap();
         });
     }
 }

@@ -3,3 +3,4 @@
 pub mod digest;
 pub mod inquiry;
 pub mod ledger;
+pub mod swarm;

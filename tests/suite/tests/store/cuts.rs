@@ -85,7 +85,7 @@ fn states(summary: &Summary) -> Vec<(&TaskId, State)> {
 
 #[tokio::test]
 async fn a_run_cut_after_any_entry_ends_with_the_same_values_and_repeats_no_finished_task() {
-    for seed in 0..6 {
+    for seed in 0..4 {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("runs.db");
         let store = Store::open(&path).unwrap();

@@ -2,7 +2,7 @@
 //!
 //! `format-1.db` is never made again. It holds three runs, whose replies came from a script: an `inquiry`
 //! that was resumed with every kind of answer and is done, a `digest` that waits for approval, and a
-//! `digest` that was killed in `write[1]`.
+//! `digest` that was killed in `write[1]`. The flows of those two programs must stay as they are.
 
 use serde_json::json;
 

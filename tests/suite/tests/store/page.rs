@@ -2,7 +2,7 @@
 
 use preflow::Store;
 use preflow::testing::{Line, Script};
-use preflow_suite::durable::digest::{Inputs, PROGRAM};
+use preflow_suite::durable::swarm::{Inputs, PROGRAM};
 use serde_json::{Value, json};
 
 use crate::harness::{Sandbox, browser};
@@ -91,7 +91,7 @@ fn the_page_has_the_graph_and_a_timeline_in_the_order_of_the_run() {
             rows: texts(".row .name"), about: texts("aside h3"), resumes: row("send").querySelectorAll(".resume").length,
             ordered: box("plan").left < box("north").left && box("north").left < box("ask#2[0]").left,
         };
-        await follow($('#graph a[href="#send"]'));
+        await follow($('#graph a[href="#task=send"]'));
         return { ...found, chosen: $("aside h2").textContent, steps: texts(".step b") };"##,
     );
     let rows =
@@ -109,24 +109,26 @@ fn the_page_has_the_graph_and_a_timeline_in_the_order_of_the_run() {
 #[ignore = "needs chromium"]
 async fn the_page_of_ten_thousand_items_draws_only_what_is_in_view() {
     let sandbox = Sandbox::new();
-    let topics = Vec::from_iter((0..10_000).map(|at| format!("topic {at}")));
-    let script = Script::sampling().on("write[7654]", Line::blocked("No such topic."));
-    let run = PROGRAM.run(Inputs { topics, ..Inputs::default() }).agent(script).jobs(500);
+    let script = Script::sampling().on("hum[7654]", Line::blocked("Out of breath."));
+    let run = PROGRAM.run(Inputs::new(10_000)).agent(script).jobs(500);
     run.store(Store::open(sandbox.store()).unwrap()).await.unwrap_err();
     let found = look(
         &sandbox,
-        r##"const elements = document.querySelectorAll("*").length;
+        r##"const folded = texts(".row .name");
+        await follow(row("hum × 10,000"));
+        await new Promise((done) => setTimeout(done));
+        const elements = document.querySelectorAll("*").length;
         const view = $("#timeline");
         view.scrollTop = view.scrollHeight;
         view.dispatchEvent(new Event("scroll"));
-        const last = texts(".row .name").slice(-3);
+        const last = texts(".row .name").at(-1);
         $("#states .failed").click();
         const failed = texts(".row .name");
-        await follow($('#graph a[href="#write"]'));
-        return { elements, last, failed, request: await unfold($(".step details")) };"##,
+        return { folded, elements, last, failed, request: await unfold($(".step details")) };"##,
     );
+    assert_eq!(found["folded"], json!(["count", "compose", "hum × 10,000"]));
     assert!(found["elements"].as_u64().unwrap() < 1_000);
-    assert_eq!(found["last"], json!(["write[9999]", "check", "publish"]));
-    assert_eq!(found["failed"], json!(["write[7654]"]));
-    assert!(found["request"].as_str().unwrap().starts_with("Write a section on topic 7654."));
+    assert_eq!(found["last"], "hum[9999]");
+    assert_eq!(found["failed"], json!(["hum[7654]"]));
+    assert!(found["request"].as_str().unwrap().starts_with("Hum note 7654."));
 }

@@ -19,6 +19,7 @@ fn a_run_that_waits_for_approval_still_waits_when_resumed_without_one() {
     let summary = sandbox.line("resume last --json").exits(3).json();
     assert_eq!(task(&summary, "publish")["attempts"], 0);
     assert_show_agrees(&sandbox, &summary);
+    assert!(sandbox.line("show last").stdout.ends_with("waiting for approval: Publish 5 words?\n"));
 
     sandbox.line("resume last --yes").exits(0);
     let shown = sandbox.shown();
@@ -126,6 +127,9 @@ async fn a_budget_that_was_nearly_spent_is_still_nearly_spent() {
     assert_eq!(sandbox.calls().len(), 0);
     sandbox.line("resume last --yes --max-tokens 200").exits(0);
     assert_eq!(sandbox.calls(), ["write[1]"]);
+    let shown = sandbox.shown();
+    assert_eq!(shown["usage"], json!({"input_tokens": 120, "output_tokens": 15}));
+    assert_eq!(task(&shown, "write[0]")["usage"]["input_tokens"], 80);
 }
 
 #[test]

@@ -59,7 +59,6 @@ fn it_has_each_attempt_with_its_request_and_replies() {
     sandbox.line("show last write[7]").exits(2).says("it has `write[0]` and `write[1]`");
 }
 
-/// A task that outlasts all the others of its run together, however slow the machine is.
 fn slow_down(sandbox: &Sandbox, task: &str) {
     sandbox.before_reply(task, "sleep 0.3");
 }
@@ -117,6 +116,10 @@ fn it_says_where_the_planner_and_the_flow_disagree() {
     {
         assert!(text.contains(words), "{text}");
     }
+
+    sandbox.reply("plan", json!({"status": "blocked", "summary": "No plan this time."}));
+    sandbox.line("resume last --from plan").exits(1);
+    assert_eq!(sandbox.shown().get("graph_diff"), None);
 }
 
 #[test]

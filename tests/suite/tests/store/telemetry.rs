@@ -6,32 +6,34 @@ use std::sync::mpsc;
 
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use opentelemetry_proto::tonic::common::v1::{KeyValue, any_value};
-use opentelemetry_proto::tonic::trace::v1::Span;
+use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, Span};
 use prost::Message;
 use serde_json::json;
 
 use crate::harness::{Ran, Sandbox};
 use crate::scenes::digest;
 
+/// A server that gives one answer to every request, and keeps the head and the body of each.
 struct Receiver {
     address: String,
-    requests: mpsc::Receiver<(String, ExportTraceServiceRequest)>,
+    requests: mpsc::Receiver<(String, Vec<u8>)>,
 }
 
 impl Receiver {
-    /// It answers each request with this status.
     fn start(status: u16) -> Self {
+        Self::answering(status, String::new())
+    }
+
+    fn answering(status: u16, body: String) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = format!("http://{}", listener.local_addr().unwrap());
         let (sender, requests) = mpsc::channel();
+        let head =
+            format!("HTTP/1.1 {status} X\r\ncontent-length: {}\r\nconnection: close", body.len());
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 sender.send(read(&stream)).unwrap();
-                write!(
-                    stream,
-                    "HTTP/1.1 {status} X\r\ncontent-length: 0\r\nconnection: close\r\n\r\n"
-                )
-                .unwrap();
+                write!(stream, "{head}\r\n\r\n{body}").unwrap();
             }
         });
         Self { address, requests }
@@ -44,19 +46,22 @@ impl Receiver {
     }
 
     fn spans(&self) -> Vec<Span> {
-        let resources = self.requests.try_iter().flat_map(|(_, request)| request.resource_spans);
+        let resources = self.requests.try_iter().flat_map(|(_, body)| decode(&body));
         resources.flat_map(|resource| resource.scope_spans).flat_map(|scope| scope.spans).collect()
     }
 }
 
-/// The head of a request, and its spans.
-fn read(stream: &TcpStream) -> (String, ExportTraceServiceRequest) {
+fn read(stream: &TcpStream) -> (String, Vec<u8>) {
     let (mut reader, mut head) = (BufReader::new(stream), String::new());
     while reader.read_line(&mut head).unwrap() > 2 {}
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
     let mut body = vec![0; length.parse().unwrap()];
     reader.read_exact(&mut body).unwrap();
-    (head, ExportTraceServiceRequest::decode(&body[..]).unwrap())
+    (head, body)
+}
+
+fn decode(body: &[u8]) -> Vec<ResourceSpans> {
+    ExportTraceServiceRequest::decode(body).unwrap().resource_spans
 }
 
 fn attribute(attributes: &[KeyValue], key: &str) -> String {
@@ -114,6 +119,22 @@ fn a_run_is_a_workflow_span_with_one_for_each_attempt() {
 }
 
 #[test]
+fn an_agents_span_has_its_provider_and_tokens() {
+    let report = json!({"status": "done", "summary": "Wrote it.", "value": "Green."}).to_string();
+    let choice =
+        json!({"message": {"role": "assistant", "content": report}, "finish_reason": "stop"});
+    let completion =
+        json!({"choices": [choice], "usage": {"prompt_tokens": 70, "completion_tokens": 9}});
+    let (model, receiver) =
+        (Receiver::answering(200, completion.to_string()), Receiver::start(200));
+    let line = format!("run digest --yes --agent openai:small --agent-url {}/v1", model.address);
+    receiver.run(&Sandbox::new(), &line, &[]).exits(0);
+    let span = receiver.spans().into_iter().find(|span| span.name == "invoke_agent write").unwrap();
+    let keys = ["gen_ai.provider.name", "gen_ai.usage.input_tokens", "gen_ai.usage.output_tokens"];
+    assert_eq!(keys.map(|key| attribute(&span.attributes, key)), ["openai", "70", "9"]);
+}
+
+#[test]
 fn the_standard_variables_hold() {
     let (sandbox, receiver) = (Sandbox::new(), Receiver::start(200));
     let variables = [
@@ -122,9 +143,9 @@ fn the_standard_variables_hold() {
         ("TRACEPARENT", "00-01010101010101010101010101010101-0202020202020202-01"),
     ];
     receiver.run(&sandbox, "run ledger", &variables).exits(0);
-    let (head, request) = receiver.requests.try_iter().last().unwrap();
+    let (head, body) = receiver.requests.try_iter().last().unwrap();
     assert!(head.starts_with("POST /v1/traces ") && head.contains("x-team: night shift"), "{head}");
-    let resource = &request.resource_spans[0];
+    let resource = &decode(&body)[0];
     assert_eq!(attribute(&resource.resource.as_ref().unwrap().attributes, "service.name"), "books");
     let run = resource.scope_spans[0].spans.last().unwrap();
     assert_eq!((&run.trace_id, &run.parent_span_id), (&vec![1; 16], &vec![2; 8]));

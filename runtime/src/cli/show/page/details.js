@@ -3,6 +3,9 @@
 /** Past this many characters, a text is folded away until it is asked for. */
 const LONG_TEXT = 20_000;
 
+/** How many of the tasks that failed, wait or are running the panel of the run points to. */
+const CALLS = 5;
+
 /** @param {Run} run */
 function aboutRun(run) {
   const { graph_diff: diff, exclusions_differ: exclusions } = run;
@@ -12,6 +15,7 @@ function aboutRun(run) {
     make("h2", "", "The run"),
     make("p", "soft", "Choose a task to read its requests and replies."),
     section("Why it stopped", run.reason && make("p", "text", run.reason)),
+    ...run.tasks.filter(wantsAttention).slice(0, CALLS).map(call),
     section("Inputs", pairs(run.inputs)),
     section("Traits", pairs(run.traits)),
     section("Flags", pairs(run.flags)),
@@ -23,6 +27,13 @@ function aboutRun(run) {
     section("Only the flow left out", bullets(exclusions?.left_out_by_flow)),
     steps(run.sittings.map(aboutSitting)),
   ];
+}
+
+/** @param {Task} task */
+function call(task) {
+  const why = task.reason ?? task.waiting?.text ?? task.waiting?.questions?.join("\n");
+  const link = linkTo(idOf(task), "", `${idOf(task)}: ${task.state}`);
+  return make("div", `call ${task.state}`, link, why && make("p", "text", why));
 }
 
 /** @param {Sitting} sitting @param {number} at */
@@ -135,7 +146,7 @@ function section(title, body) {
 function pairs(members) {
   const set = Object.entries(members).filter(([, value]) => value !== null);
   const rows = set.flatMap(([name, value]) => {
-    const text = printed(value);
+    const text = typeof value === "string" ? value : JSON.stringify(value);
     return [make("dt", "", name), make("dd", "text", text.length > LONG_TEXT ? quoted(text) : text)];
   });
   return rows.length > 0 && make("dl", "pairs", ...rows);

@@ -31,10 +31,20 @@ function idOf(task) {
   return task.id ?? task.task;
 }
 
+/** A bare name might be the id of an element, which the browser would jump to. @param {string} id */
+function addressOf(id) {
+  return `#task=${encodeURIComponent(id)}`;
+}
+
+/** @param {Task} task */
+function wantsAttention(task) {
+  return ["failed", "waiting", "running"].includes(task.state);
+}
+
 /** @param {string} id @param {string} classes @param {Child[]} children */
 function linkTo(id, classes, ...children) {
   const link = make("a", classes, ...children);
-  link.href = `#${encodeURIComponent(id)}`;
+  link.href = addressOf(id);
   return link;
 }
 
@@ -48,7 +58,7 @@ function duration(seconds) {
   const whole = Math.floor(seconds);
   const two = (/** @type {number} */ n) => String(Math.floor(n) % 60).padStart(2, "0");
   if (seconds < 0.01) return `${+(seconds * 1000).toFixed(2)}ms`;
-  if (seconds < 1) return `${Math.round(seconds * 1000)}ms`;
+  if (seconds < 1) return `${Math.floor(seconds * 1000 + 1e-6)}ms`;
   if (seconds < 60) return `${+seconds.toFixed(1)}s`;
   if (seconds < 3600) return `${Math.floor(whole / 60)}m ${two(whole)}s`;
   return `${Math.floor(whole / 3600)}h ${two(whole / 60)}m`;

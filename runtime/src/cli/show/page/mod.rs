@@ -14,9 +14,10 @@ use crate::cli::progress::duration;
 use crate::graph::{self, Drawing};
 use crate::store::{Chunks, private_file};
 
-const SCRIPTS: [&str; 4] = [
+const SCRIPTS: [&str; 5] = [
     include_str!("elements.js"),
     include_str!("details.js"),
+    include_str!("crowds.js"),
     include_str!("timeline.js"),
     include_str!("page.js"),
 ];
@@ -65,7 +66,7 @@ fn drawing(account: &Account) -> Drawing {
             _ => counts,
         };
         node.state = Some(state);
-        node.link = Some(format!("#{}", node.name));
+        node.link = Some(format!("#task={}", node.name));
     }
     drawing
 }

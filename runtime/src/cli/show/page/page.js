@@ -1,4 +1,4 @@
-// Reads the run, fills the page in, and follows the address: `#draft` shows that task.
+// Reads the run, fills the page in, and follows the address: `#task=draft` shows that task.
 
 /** @returns {Run} */
 function readRun() {
@@ -44,11 +44,14 @@ function drawFigures(run) {
   ]);
 }
 
-/** The task that the address names. A bare name is its first item or round that wants attention. @param {Task[]} tasks */
+/**
+ * The task that the address names. A bare name is its first item or round that wants attention.
+ * @param {Task[]} tasks
+ */
 function addressed(tasks) {
-  const id = new URLSearchParams(`id=${location.hash.slice(1)}`).get("id");
+  const id = new URLSearchParams(location.hash.slice(1)).get("task");
   const meant = tasks.filter((task) => idOf(task) === id || task.task === id);
-  return meant.find((task) => ["failed", "waiting", "running"].includes(task.state)) ?? meant[0];
+  return meant.find(wantsAttention) ?? meant[0];
 }
 
 function start() {

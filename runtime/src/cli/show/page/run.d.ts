@@ -56,12 +56,15 @@ interface Task {
   attempts: number;
   reason?: string;
   summary?: string;
+  waiting?: { text?: string; questions?: string[] };
   seconds: number;
   usage?: Usage;
   key?: string;
   value?: unknown;
   handoff?: string;
   history: Step[];
+  /** Only on a row that the page makes, which stands for all of these. */
+  members?: Task[];
 }
 
 type Step = { time: string; at: number } & (

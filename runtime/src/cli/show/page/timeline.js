@@ -21,6 +21,7 @@ class Timeline {
     this.view.addEventListener("scroll", () => this.draw());
     this.view.addEventListener("keydown", (event) => this.move(event));
     this.search.addEventListener("input", () => this.filter());
+    byId("resumed").hidden = run.sittings.length < 2;
     this.drawAxis();
     this.filter();
   }
@@ -28,7 +29,7 @@ class Timeline {
   /** @param {Task | undefined} task */
   choose(task) {
     this.chosen = task;
-    const top = task ? this.shown.indexOf(task) * ROW : -1;
+    const top = this.position() * ROW;
     if (top >= 0) {
       const least = top + ROW - this.view.clientHeight;
       this.view.scrollTop = Math.min(top, Math.max(this.view.scrollTop, least));
@@ -36,30 +37,47 @@ class Timeline {
     this.draw();
   }
 
+  /** Where the chosen task is among the rows, or -1. */
+  position() {
+    return this.shown.findIndex((row) => this.isChosen(row));
+  }
+
+  /** @param {Task} row */
+  isChosen(row) {
+    return row.members ? row.task === this.chosen?.task : row === this.chosen;
+  }
+
   /** @param {KeyboardEvent} event */
   move(event) {
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    const next = by && this.shown[(this.chosen ? this.shown.indexOf(this.chosen) : -1) + by];
+    const next = by && this.shown[this.position() + by];
     if (!next) return;
     event.preventDefault();
     // The row that has the focus is about to be drawn again.
     this.view.focus({ preventScroll: true });
-    location.replace(`#${encodeURIComponent(idOf(next))}`);
+    location.replace(addressOf(next.members ? next.task : idOf(next)));
+  }
+
+  /** @param {string} name */
+  unfold(name) {
+    this.search.value = name;
+    // Not at once: a link that leaves the page during its click is not followed everywhere.
+    setTimeout(() => this.filter());
   }
 
   filter() {
     const sought = this.search.value.trim().toLowerCase().replaceAll("_", "-");
-    this.shown = this.tasks.filter(
+    this.shown = (sought || this.state ? this.tasks : foldCrowds(this.tasks, this.length)).filter(
       (task) => idOf(task).toLowerCase().includes(sought) && task.state === (this.state ?? task.state),
     );
     byId("rows").style.height = `${Math.max(this.shown.length, 1) * ROW}px`;
+    this.view.scrollTop = 0;
     this.drawStates();
-    this.draw();
+    this.choose(this.chosen);
   }
 
   drawStates() {
-    const states = ["failed", "waiting", "running", "pending", "unreached", "skipped", "done"];
-    const buttons = states.map((state) => {
+    const buttons = STATES.map((state) => {
       const n = this.run.tasks.filter((task) => task.state === state).length;
       const button = make("button", `pill ${state}`, `${n.toLocaleString("en")} ${state}`);
       button.ariaPressed = String(state === this.state);
@@ -94,17 +112,19 @@ class Timeline {
   row(task, position) {
     const id = idOf(task);
     const resumes = this.run.sittings.slice(1).map(({ at }) => this.placed(make("i", "resume"), at));
-    const why = task.history.length === 0 && make("em", "", task.reason ?? task.state);
+    const why = task.attempts === 0 && make("em", "", task.reason ?? task.state);
+    const critical = (task.members ?? [task]).some((member) => this.critical.has(idOf(member)));
     const row = linkTo(
-      id,
-      `row ${task.state}${this.critical.has(id) ? " critical" : ""}`,
+      task.members ? task.task : id,
+      `row ${task.state}${critical ? " critical" : ""}`,
       make("span", "name", id),
       make("span", "track", ...resumes, ...this.spans(task), why),
       make("span", "took", task.attempts > 0 && duration(task.seconds)),
     );
     row.title = `${id}: ${task.state}`;
     row.style.top = `${position * ROW}px`;
-    row.ariaCurrent = task === this.chosen ? "true" : null;
+    row.ariaCurrent = this.isChosen(task) ? "true" : null;
+    if (task.members) row.addEventListener("click", () => this.unfold(task.task));
     return row;
   }
 
