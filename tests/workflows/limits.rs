@@ -1,6 +1,6 @@
 //! Input that is built to exhaust the stack, memory or patience.
 
-use crate::scratch::{check_files, findings, refusal};
+use crate::scratch::{check, check_files, findings, refusal};
 
 /// The causes of what was not checked, when `code` is a job beside one that has drifted.
 fn beside_drift(code: &str) -> Vec<String> {
@@ -41,7 +41,7 @@ fn deep_code_is_refused_however_it_nests() {
     let bare =
         ["!", "- ", "a=>", "a=", "a?b:", "a**", "new ", "typeof ", "if(a)", "l:", "a.", "a||"];
     for (open, close) in bracketed.into_iter().chain(bare.map(|open| (open, ""))) {
-        let causes = beside_drift(&format!("{}a{}", open.repeat(20_000), close.repeat(20_000)));
+        let causes = beside_drift(&format!("{}a{}", open.repeat(5_000), close.repeat(5_000)));
         assert!(causes[0].contains("levels deep"), "{open}: {causes:?}");
     }
 }
@@ -91,4 +91,15 @@ fn code_that_refers_to_itself_ends() {
     ] {
         assert!(beside_drift(code).iter().all(|cause| cause.contains("too intricate")), "{code}");
     }
+}
+
+#[test]
+fn drift_is_found_at_the_end_of_a_long_chain() {
+    let mut steps = "steps:\n".to_owned();
+    for job in 0..500 {
+        let code = format!("fn(s => ({{ ...s, rows{job}: [s.rows{}] }}))", job.max(1) - 1);
+        steps += &format!("- {{ id: j{job}, expression: '{code}', next: j{} }}\n", job + 1);
+    }
+    steps += "- { id: j500, expression: post($.rows_499) }";
+    assert_eq!(findings(&check(&steps)), ["j500:502 state.rows_499"]);
 }

@@ -8,10 +8,7 @@ use super::names::{self, Likeness, Words};
 use super::{Explanation, Judge, Verdict};
 use crate::workflow_check::js::tree::Name;
 use crate::workflow_check::project::{JobId, Start};
-use crate::workflow_check::trace::{Kind, Outcome, RUNTIME_KEYS, Read, Value, Write};
-
-/// No more of the state's keys than this are considered, so that each gap costs little.
-const MAX_CANDIDATES: usize = 200;
+use crate::workflow_check::trace::{Kind, Outcome, Read, Value, Write};
 
 /// A key that a job has put on the state.
 #[derive(Clone, Copy)]
@@ -72,10 +69,9 @@ impl<'a> Judge<'a> {
                 Some(&name) => {
                     Some((Evidence::SameThing, search.candidates(gap).find(|it| it.name == name)?))
                 }
-                None => Some((
-                    Evidence::NeverRead,
-                    search.left_over(gap, &taken, unexplained.len() == 1)?,
-                )),
+                None => {
+                    Some((Evidence::NeverRead, search.left_over(gap, &taken, unexplained.len())?))
+                }
             });
             (gap.read, meant.map_or(Verdict::Expected, |(evidence, it)| self.meant(evidence, it)))
         });
@@ -114,8 +110,8 @@ impl<'j, 'a> Search<'j, 'a> {
                 }
                 // Starting a key, building it and printing it are not uses of it.
                 Outcome::NoKey { .. } if judge.workflow.start != Start::Cron => {}
-                Outcome::Found(write) if read.logged || read.operation <= Some(write.operation) => {
-                }
+                Outcome::Found(_) if read.logged => {}
+                Outcome::Found(write) if read.operation <= Some(write.operation) => {}
                 _ => _ = used.insert(&read.name),
             }
         }
@@ -123,9 +119,7 @@ impl<'j, 'a> Search<'j, 'a> {
     }
 
     fn candidates(&self, gap: &Gap<'a>) -> impl Iterator<Item = Candidate<'a>> {
-        let is_a_jobs =
-            |name: &Name| self.words.contains_key(name) && !RUNTIME_KEYS.contains(&&**name);
-        let keys = gap.present.iter().take(MAX_CANDIDATES).filter(move |(name, _)| is_a_jobs(name));
+        let keys = gap.present.searchable().filter(|(name, _)| self.words.contains_key(name));
         keys.filter_map(|(name, field)| {
             let write = field.written?;
             let unclaimed = !self.claimed.contains(name);
@@ -152,13 +146,12 @@ impl<'j, 'a> Search<'j, 'a> {
         let words = &self.words[&gap.read.name];
         let likeness = words.likeness(&self.words[candidate.name]);
         // `orgUnitId` is not `orgUnits`, nor is `defaultLocation` a `location` that is in use.
-        let fits = match gap.is_looked_into() {
-            true => !candidate.value.is_scalar(),
-            false => {
-                candidate.unclaimed
-                    && (!words.sounds_like_a_setting()
-                        || candidate.value.objects().next().is_none())
-            }
+        let fits = if gap.is_looked_into() {
+            !candidate.value.is_scalar()
+        } else if words.sounds_like_a_setting() {
+            candidate.unclaimed && candidate.value.objects().next().is_none()
+        } else {
+            candidate.unclaimed || !gap.guarded
         };
         match likeness {
             Likeness::Misspelt => Some(Evidence::Misspelt),
@@ -185,12 +178,12 @@ impl<'j, 'a> Search<'j, 'a> {
     }
 
     /// The latest key that was written for a later job, is read by none, and would do here. Settings
-    /// come in groups and are read beside data, so a gap that is `alone` is less likely to be one.
+    /// come in groups and are read beside data, so the more keys are `unexplained`, the likelier this is one.
     fn left_over(
         &self,
         gap: &Gap<'a>,
         taken: &HashSet<&Name>,
-        alone: bool,
+        unexplained: usize,
     ) -> Option<Candidate<'a>> {
         let Judge { workflow, log, .. } = self.judge;
         let words = &self.words[&gap.read.name];
@@ -199,14 +192,14 @@ impl<'j, 'a> Search<'j, 'a> {
             if words.sounds_like_a_setting() && !gap.is_iterated() {
                 let is_alike =
                     words.is_same_sort(&self.words[it.name]) && it.value.objects().next().is_none();
-                is_alike && !gap.guarded && alone && has_no_other_data
+                is_alike && !gap.guarded && unexplained == 1 && has_no_other_data
             } else if gap.is_looked_into() {
                 let wrong_kind = if gap.is_iterated() { Kind::Record } else { Kind::List };
                 let is_setting = it.value.objects().next().is_none()
                     && self.words[it.name].sounds_like_a_setting();
                 !is_setting && !it.value.is_scalar() && !self.judge.is_surely(it.value, wrong_kind)
             } else {
-                !gap.guarded && (alone || has_no_other_data)
+                !gap.guarded && (unexplained == 1 || (unexplained == 2 && has_no_other_data))
             }
         };
         let all_code_was_seen = log.unparsed.is_empty() && log.abandoned.is_empty();

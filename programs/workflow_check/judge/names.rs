@@ -69,9 +69,9 @@ pub(super) enum Likeness {
     None,
     /// `mappedPatients` and `patientBatch`.
     SharedWord,
-    /// `validatedEvent` and `event`; `patients` and `patientList`; `patientId` and `patientUuid`.
+    /// `validatedEvent` and `event`; `patients` and `patientList`.
     SameThing,
-    /// `patient_list`, `patientlist` and `patinetList`.
+    /// `patient_list`, `patientlist` and `patinetList`; `patientId` and `patientUuid`.
     Misspelt,
 }
 
@@ -99,9 +99,12 @@ impl Words {
         let (a, b) = (&self.telling, &other.telling);
 
         let same_word = self.singular == other.singular;
-        if self.joined == other.joined
-            || (!same_word && a != b && is_slip(&self.joined, &other.joined))
-        {
+        let respelt = if a == b {
+            self.sounds_like_a_setting()
+        } else {
+            is_slip(&self.joined, &other.joined)
+        };
+        if self.joined == other.joined || (respelt && !same_word) {
             Likeness::Misspelt
         } else if same_word || self.qualifies(other) || other.qualifies(self) {
             Likeness::SameThing

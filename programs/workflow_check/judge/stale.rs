@@ -11,9 +11,6 @@ use crate::workflow_check::trace::{
     Atom, Field, Fields, Outcome, Read, Site, Source, Traced, Use, Value,
 };
 
-/// No more of the state's keys than this are considered, so that each reply costs little.
-const MAX_CANDIDATES: usize = 200;
-
 /// A read of a field of a reply, or of its items.
 type ReplyRead<'a> = (&'a Read, &'a Use);
 
@@ -70,7 +67,7 @@ impl<'a> Judge<'a> {
         reads: &[ReplyRead],
         before: &'a Fields,
     ) -> Option<(&'a Name, &'a Field)> {
-        let mut candidates = keys(before).chain(before.get_key_value("data"));
+        let mut candidates = before.searchable().chain(before.get_key_value("data"));
         candidates.find(|(_, field)| field.written.is_some() && self.has_them_all(field, reads))
     }
 
@@ -85,7 +82,7 @@ impl<'a> Judge<'a> {
         let (first, used) = reads.first().filter(|(read, _)| read.site.unit != reply.unit)?;
         let of_reply: HashSet<(Unit, &Name)> =
             all_reads.iter().map(|(read, _)| (read.site.unit, &read.name)).collect();
-        keys(&self.heap[used.input?].fields).find_map(|(key, field)| {
+        self.heap[used.input?].fields.searchable().find_map(|(key, field)| {
             let writer =
                 field.written.filter(|write| write.site.unit != first.site.unit)?.site.unit;
             let mut stale = reads.to_vec();
@@ -143,8 +140,4 @@ impl<'a> Judge<'a> {
                 .collect(),
         }
     }
-}
-
-fn keys(state: &Fields) -> impl Iterator<Item = (&Name, &Field)> {
-    state.iter().filter(|(key, _)| &***key != "data").take(MAX_CANDIDATES)
 }

@@ -53,7 +53,8 @@ impl Machine<'_> {
         let read = path.as_ref().map(|_| self.log.reads.len());
         self.note_use(receiver, name, read);
         let (Some(path), Some(read)) = (path, read) else {
-            return if lacking.is_empty() || written.is_some() { value } else { Value::unknown() };
+            let is_known = written.is_some() || (lacking.is_empty() && unknown.is_some());
+            return if is_known { value } else { Value::unknown() };
         };
         let outcome = match (written, unknown, lacking.first()) {
             (Some(write), ..) => Outcome::Found(write),
@@ -108,8 +109,8 @@ impl Machine<'_> {
                         lookup.written = lookup.written.or(*written);
                         (value.clone(), written.is_none().then(|| self.origin(value.atoms.first())))
                     }
-                    None if self.is_surely_complete(*id) => {
-                        lookup.lacking.push(*id);
+                    None if self.is_closed(*id) => {
+                        lookup.lacking.extend((!self.is_placeholder(*id)).then_some(*id));
                         continue;
                     }
                     None => {
@@ -133,10 +134,9 @@ impl Machine<'_> {
     }
 
     /// An empty `{}` or `[]` is a placeholder, and says nothing of what belongs there.
-    fn is_surely_complete(&self, id: ObjectId) -> bool {
+    fn is_placeholder(&self, id: ObjectId) -> bool {
         let object = &self.heap[id];
-        let is_blank = object.fields.is_empty() && object.others.atoms.is_empty();
-        self.is_closed(id) && (object.kind == Kind::State || !is_blank)
+        object.kind != Kind::State && object.fields.is_empty() && object.others.atoms.is_empty()
     }
 
     pub(super) fn is_guarded_absence(&self, traced: usize) -> bool {

@@ -7,8 +7,10 @@ use std::ptr;
 
 use rpds::{List, RedBlackTreeMap};
 
-use super::Field;
+use super::{Field, RUNTIME_KEYS};
 use crate::workflow_check::js::tree::Name;
+
+const MAX_SEARCHED: usize = 200;
 
 /// A map whose copies share their nodes, and the names that were set or removed, latest first.
 #[derive(Clone, Default)]
@@ -26,6 +28,16 @@ impl Fields {
     pub(super) fn unset(&mut self, name: &Name) {
         self.changes.push_front_mut(name.clone());
         self.map.remove_mut(name);
+    }
+
+    /// The keys of a state that are worth a search: all but the runtime's, or in a very large state
+    /// those that were written last.
+    pub(crate) fn searchable(&self) -> impl Iterator<Item = (&Name, &Field)> {
+        let is_large = self.map.size() > MAX_SEARCHED;
+        let all = self.map.keys().take_while(move |_| !is_large);
+        let latest = self.changes.iter().take(MAX_SEARCHED).take_while(move |_| is_large);
+        let names = all.chain(latest).filter(|name| !RUNTIME_KEYS.contains(&&***name));
+        names.filter_map(|name| self.map.get_key_value(name))
     }
 
     /// The names that either has changed since the two were one.
