@@ -62,16 +62,20 @@ fn completions_offer_the_programs() {
     }
 }
 
-/// The commands and their options are an interface, so a change to them must be seen.
-#[test]
-fn help() {
-    let sandbox = Sandbox::new();
-    let mut help = sandbox.line("--help").exits(0).stdout;
+/// The help of a command, and of each one under it.
+fn help_of(sandbox: &Sandbox, command: &str) -> String {
+    let help = sandbox.line(&format!("{command}-h")).exits(0).stdout;
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     let names =
         listed.map_while(|line| line.split_whitespace().next()).filter(|name| *name != "help");
-    for command in names.map(str::to_owned).collect::<Vec<_>>() {
-        help += &format!("\n==== {command}\n{}", sandbox.run(&[&command, "-h"]).exits(0).stdout);
-    }
-    insta::assert_snapshot!(help);
+    let inner = names.map(|name| {
+        format!("\n==== {command}{name}\n{}", help_of(sandbox, &format!("{command}{name} ")))
+    });
+    help.clone() + &inner.collect::<String>()
+}
+
+/// The commands and their options are an interface, so a change to them must be seen.
+#[test]
+fn help() {
+    insta::assert_snapshot!(help_of(&Sandbox::new(), ""));
 }

@@ -31,6 +31,15 @@ impl<'a> Terminal<'a> {
         eventually(text, || Some(screen()).filter(|screen| screen.contains(text)))
     }
 
+    /// Waits until a shell command succeeds with the terminal as its stdin.
+    #[track_caller]
+    fn waits_until(&self, what: &str, check: &str) {
+        let device = self.tmux(&["display-message", "-p", "#{pane_tty}"]).exits(0).stdout;
+        let script = format!("{{ {check}; }} < {device}");
+        let passes = || Ran::of(self.0.command_of("sh").args(["-c", &script])).code == 0;
+        eventually(what, || passes().then_some(()));
+    }
+
     fn press(&self, keys: &[&str]) {
         self.tmux(&[&["send-keys"], keys].concat()).exits(0);
     }
@@ -87,6 +96,7 @@ fn secrets_questions_and_approvals_are_asked_in_place() {
     sandbox.reply("ask[1]", asking);
     let terminal = Terminal::start(&sandbox, "", "run survey", "30");
     terminal.shows("key (hidden):");
+    terminal.waits_until("typing is hidden", "stty -a | grep -q -- '-echo '");
     terminal.press(&["open-sesame", "Enter"]);
     terminal.shows("ask[1] asks (1 of 2): Which cake?");
     sandbox.value("ask[1]", json!("lemon"));
@@ -97,7 +107,7 @@ fn secrets_questions_and_approvals_are_asked_in_place() {
 
     terminal.shows("reading the log");
     terminal.press(&["no", "Enter"]);
-    terminal.shows("no\n");
+    terminal.waits_until("a line has been typed", "bash -c 'read -t 0'");
     sandbox.write("go", "");
     terminal.shows("Send the answers? [yes/no/later]");
     terminal.press(&["y", "Enter"]);
