@@ -89,11 +89,21 @@ pub(crate) fn render<'v>(
     globals: &'v [Option<Arc<Datum>>],
     rest: impl Fn(usize) -> Option<&'v Value>,
 ) -> Result<String, String> {
+    render_frame(template, globals, &[], rest)
+}
+
+/// As [`render`], with the `unlisted` inputs left out of `task.inputs`.
+pub(crate) fn render_frame<'v>(
+    template: &Template,
+    globals: &'v [Option<Arc<Datum>>],
+    unlisted: &[usize],
+    rest: impl Fn(usize) -> Option<&'v Value>,
+) -> Result<String, String> {
     let argument = |at: usize| match globals.get(at) {
         Some(global) => global.as_deref().map(Datum::json),
         None => rest(at - globals.len()),
     };
-    template.render(&argument).map_err(|error| error.to_string())
+    template.render_unlisting(unlisted, &argument).map_err(|error| error.to_string())
 }
 
 /// Renders a template that sees what a task sees.

@@ -13,7 +13,7 @@ use crate::agent::Request;
 use crate::attempt::Stage;
 use crate::report::Expected;
 use crate::schedule::Job;
-use crate::table::Task;
+use crate::table::{Kind, Task};
 use crate::{prompts, secret};
 
 /// The request for a job, and what the reply has to be.
@@ -47,8 +47,18 @@ pub(crate) fn compose<'a>(
         last.map(|last| last.summary.as_str()).filter(|summary| !summary.is_empty()),
     ]
     .map(|text| text.map(Value::from));
-    let frame =
-        |frame| prompts::render(set.frame(frame), globals, |at| of_frames.get(at)?.as_ref());
+    // Were each item's request to hold the whole list, a `for` would cost the square of its length.
+    let unlisted: Vec<usize> = (flow.outwards(job.node))
+        .filter_map(|block| match &flow.node(block).kind {
+            Kind::For { list, .. } => Some(list.read.slot() as usize),
+            _ => None,
+        })
+        .collect();
+    let frame = |frame| {
+        prompts::render_frame(set.frame(frame), globals, &unlisted, |at| {
+            of_frames.get(at)?.as_ref()
+        })
+    };
 
     let mut contract = prompts::render_task(&prompt.template, globals, &job.reads)?;
     if expected.reports {

@@ -77,7 +77,21 @@ impl Template {
         &self,
         argument: &dyn Fn(usize) -> Option<&'v Value>,
     ) -> Result<String, RenderError> {
-        render::render(&self.ops, self.capacity, argument)
+        self.render_unlisting(&[], argument)
+    }
+
+    /// As [`render`](Self::render), with the inputs at these positions left out of a frame's `task.inputs`.
+    /// A tag that names one still prints it.
+    ///
+    /// # Errors
+    ///
+    /// As `render`.
+    pub fn render_unlisting<'v>(
+        &self,
+        unlisted: &[usize],
+        argument: &dyn Fn(usize) -> Option<&'v Value>,
+    ) -> Result<String, RenderError> {
+        render::render(&self.ops, self.capacity, argument, unlisted)
     }
 
     /// Whether it renders nothing but white space, whatever its arguments.

@@ -28,14 +28,18 @@ pub(super) fn render<'v>(
     ops: &[Op],
     capacity: usize,
     argument: &dyn Fn(usize) -> Option<&'v Value>,
+    unlisted: &[usize],
 ) -> Result<String, RenderError> {
-    let mut renderer = Renderer { argument, out: String::with_capacity(capacity), steps: 0 };
+    let mut renderer =
+        Renderer { argument, unlisted, out: String::with_capacity(capacity), steps: 0 };
     renderer.run(ops, &Item { value: &Value::Null, index: 0, last: false })?;
     Ok(renderer.out)
 }
 
 struct Renderer<'r, 'v> {
     argument: &'r dyn Fn(usize) -> Option<&'v Value>,
+    /// The arguments that `task.inputs` leaves out.
+    unlisted: &'r [usize],
     out: String,
     /// Nested loops can spin for ever and write nothing, so the limit counts their work too.
     steps: usize,
@@ -147,7 +151,12 @@ impl Renderer<'_, '_> {
             let fence = "`".repeat(longest.max(2) + 1);
             Some(format!("`{name}`:\n{fence}{language}\n{text}\n{fence}"))
         };
-        inputs.iter().filter_map(section).collect::<Vec<_>>().join("\n\n")
+        inputs
+            .iter()
+            .filter(|(_, position)| !self.unlisted.contains(position))
+            .filter_map(section)
+            .collect::<Vec<_>>()
+            .join("\n\n")
     }
 }
 

@@ -3,6 +3,7 @@
 use preflow::testing::Script;
 use preflow::{Error, Overrides};
 use preflow_suite::memo::{Inputs, PROGRAM};
+use preflow_suite::runtime::rework;
 
 use crate::harness::Sandbox;
 
@@ -43,4 +44,18 @@ async fn a_bad_override_is_the_same_error_to_a_check_and_to_a_run() {
     assert!(matches!(&refused, Error::Invalid(message) if message.starts_with("[P001]")));
     assert_eq!(overrides.check(&PROGRAM).await.unwrap_err().to_string(), refused.to_string());
     assert!(agent.requests().is_empty());
+}
+
+#[tokio::test]
+async fn the_list_of_a_for_is_left_out_of_its_own_tasks_inputs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rework/frame/task.md", "Listed: <{{task.inputs}}> Named: {{parts}}");
+    let (agent, inputs) =
+        (Script::sampling(), rework::Inputs { parts: vec!["axle".into(), "wheel".into()] });
+    let overrides = Overrides::new().dir(sandbox.dir());
+    rework::PROGRAM.run(inputs).overrides(overrides).agent(agent.clone()).await.unwrap();
+    assert!(
+        agent.requests_for("make")[0].brief.starts_with(r#"Listed: <> Named: ["axle","wheel"]"#)
+    );
+    assert!(agent.requests_for("ship")[0].brief.starts_with("Listed: <`parts`:"));
 }
