@@ -29,7 +29,7 @@ fn printed(flow: &str) -> String {
 #[test]
 fn each_flow_in_the_manual_builds_or_fails_as_it_says() {
     let mut wrong = String::new();
-    for page in ["language.md", "errors.md"].map(page) {
+    for page in ["language.md", "errors.md", "../README.md"].map(page) {
         let blocks = blocks(&page);
         for (position, (_, code)) in
             blocks.iter().enumerate().filter(|(_, (language, _))| language.starts_with("rust"))
