@@ -5,10 +5,30 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// A project's token, which is public. A secret key in its place is refused before anything has seen it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline)]
+pub struct ProjectToken(String);
+
+impl TryFrom<String> for ProjectToken {
+    type Error = anyhow::Error;
+
+    fn try_from(token: String) -> anyhow::Result<Self> {
+        anyhow::ensure!(
+            !["phx_", "phs_"].iter().any(|prefix| token.contains(prefix)),
+            "that is a secret key, and the project token starts with `phc_`; a personal key goes in \
+             PREFLOW_SECRET_PERSONAL_API_KEY"
+        );
+        Ok(Self(token.trim().to_owned()))
+    }
+}
+
 /// How PostHog fits into the app. The planner settles these names, so that tasks which run side by
 /// side agree on them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Setup {
     /// The app's folder, relative to the project's root: `.` unless the project holds several apps.
     pub app: String,
@@ -25,6 +45,7 @@ pub struct Setup {
 /// One instance of a PostHog SDK.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Client {
     /// Where it runs.
     pub side: Side,
@@ -45,6 +66,7 @@ pub struct Client {
 /// Where code runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Side {
     /// In a server, a worker or a command-line program.
     Server,
@@ -57,6 +79,7 @@ pub enum Side {
 /// A dependency of the app.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Package {
     /// Its name in the manifest.
     pub name: String,
@@ -67,6 +90,7 @@ pub struct Package {
 /// A place from which exceptions are sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ExceptionHook {
     /// Its file, relative to the project's root.
     pub file: String,
@@ -77,6 +101,7 @@ pub struct ExceptionHook {
 /// How far some work in PostHog itself got.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct HostedWork {
     /// Whether PostHog confirmed that the thing exists, or that the setting is on.
     pub confirmed: bool,
@@ -89,6 +114,7 @@ pub struct HostedWork {
 /// One thing that was checked, or should have been.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Check {
     /// What should be true.
     pub claim: String,
@@ -101,6 +127,7 @@ pub struct Check {
 /// How a check ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Outcome {
     /// Seen to hold.
     Passed,

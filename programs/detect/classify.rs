@@ -1,8 +1,17 @@
 //! Weighs the evidence in each folder, and decides whether the project is one app or a monorepo.
 
-use super::manifest::Role;
+use super::manifest::{Ecosystem, Manifest, Role};
 use super::survey::{Folder, Survey};
 use super::{Framework, landmarks};
+
+/// How the names start of web frameworks that have no value of their own. An app of one is known by its
+/// language, and not by the library that draws its pages.
+#[rustfmt::skip]
+const SERVERS: &[&str] = &[
+    "Microsoft.AspNetCore.", "actix-web", "axum", "cakephp/cakephp", "github.com/gin-gonic/gin",
+    "github.com/labstack/echo", "io.ktor:ktor-server", "io.quarkus", "org.springframework", "phoenix",
+    "sinatra", "slim/slim", "symfony/framework-bundle",
+];
 
 /// One reason to think that a folder holds a project of some framework.
 #[derive(Clone, Copy)]
@@ -14,7 +23,9 @@ pub(super) struct Evidence {
 /// The framework of the root, and the apps below it if it is no app itself.
 pub(super) fn project(survey: &Survey) -> (Framework, Vec<(&Folder, Framework)>) {
     let root = weigh(survey, survey.root(), landmarks::in_root(survey.root()));
-    if root.role == Role::App {
+    let is_loose_page = root.framework == Framework::Web
+        && survey.root().manifests.iter().all(|manifest| manifest.role != Role::App);
+    if root.role == Role::App && !is_loose_page {
         return (root.framework, Vec::new());
     }
 
@@ -28,16 +39,29 @@ pub(super) fn project(survey: &Survey) -> (Framework, Vec<(&Folder, Framework)>)
     }
     apps.sort_by_key(|&(folder, _)| &folder.path);
 
-    let is_uniform = apps.iter().all(|&(_, framework)| framework == root.framework);
-    (if is_uniform { root.framework } else { Framework::Unknown }, apps)
+    // A site may keep a few scripts or functions below it, and is still a site.
+    if root.role == Role::App && apps.iter().all(|&(_, framework)| framework.is_language()) {
+        return (root.framework, Vec::new());
+    }
+    let first = apps.first().map_or(root.framework, |&(_, framework)| framework);
+    let is_uniform = apps.iter().all(|&(_, framework)| framework == first);
+    (if is_uniform { first } else { Framework::Unknown }, apps)
+}
+
+fn is_server(manifest: &Manifest) -> bool {
+    let mut names = manifest.dependencies.iter().map(|dependency| &dependency.name);
+    manifest.ecosystem != Ecosystem::Npm
+        && names.any(|name| SERVERS.iter().any(|server| name.starts_with(server)))
 }
 
 fn weigh(survey: &Survey, folder: &Folder, more: Vec<Evidence>) -> Evidence {
     let declared =
         folder.manifests.iter().map(|m| Evidence { framework: m.framework, role: m.role });
+    let serves = folder.manifests.iter().any(is_server);
     let best = declared
         .chain(landmarks::in_any_folder(folder))
         .chain(more)
+        .filter(|evidence| !(serves && evidence.framework.is_view_library()))
         .max_by_key(|evidence| (evidence.role, evidence.framework.specificity()))
         .unwrap_or(Evidence { framework: Framework::Unknown, role: Role::Tooling });
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is a product's name")]
+#[non_exhaustive]
 pub enum Framework {
     Nextjs,
     Nuxt,
@@ -44,7 +45,7 @@ pub enum Framework {
 
 impl Framework {
     /// Its name as people write it.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Nextjs => "Next.js",
             Self::Nuxt => "Nuxt",
@@ -92,6 +93,16 @@ impl Framework {
             Astro | Django | Flask | Fastapi | Python | Rails | Ruby | Laravel | Wordpress
             | Php | Java | Dotnet | Elixir | Unknown => false,
         }
+    }
+
+    /// Whether it is a language or platform, which stands in where no framework was found.
+    pub(super) fn is_language(self) -> bool {
+        self.specificity() < Self::React.specificity()
+    }
+
+    /// Whether it only draws pages, which any server may serve.
+    pub(super) fn is_view_library(self) -> bool {
+        matches!(self, Self::React | Self::Vue | Self::ReactRouter | Self::TanstackRouter)
     }
 
     /// Of two frameworks with evidence in one folder, the one with the higher figure wins.

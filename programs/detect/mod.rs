@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use self::framework::Framework;
 pub use self::integrations::CallsLlmApi;
 use self::integrations::Integrations;
+#[doc(hidden)]
 pub use self::manifest::{Dependency, Ecosystem, Manifest};
 pub use self::package_manager::PackageManager;
 use self::survey::Survey;
@@ -45,6 +46,7 @@ pub struct Project {
     /// The apps of a monorepo. Empty when the folder is itself an app.
     pub apps: Vec<App>,
     /// Every manifest that was found, shallowest first.
+    #[doc(hidden)]
     pub manifests: Vec<Manifest>,
 }
 

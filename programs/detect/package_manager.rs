@@ -12,6 +12,7 @@ use super::{App, Ecosystem, Framework};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant is a product's name")]
+#[non_exhaustive]
 pub enum PackageManager {
     Npm,
     Pnpm,
@@ -59,7 +60,7 @@ const PYTHON_LOCKS: &[(&str, PackageManager)] = &[
 
 impl PackageManager {
     /// Its name as people write it.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Npm => "npm",
             Self::Pnpm => "pnpm",

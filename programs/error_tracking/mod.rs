@@ -1,7 +1,7 @@
 //! `error-tracking`: exceptions sent to PostHog, with stack traces that a person can read.
 
 use crate::detect::{self, App, Framework, PackageManager};
-use crate::posthog::{Check, Client, ExceptionHook, Package, Setup};
+use crate::posthog::{Check, Client, ExceptionHook, Package, ProjectToken, Setup};
 
 preflow::flow! {
     /// Sends an app's exceptions to PostHog, and uploads its source maps or debug symbols.
@@ -9,7 +9,7 @@ preflow::flow! {
 
     inputs {
         /// The project token (`phc_…`), which is public. Without it, a blank is left to fill in.
-        project_token: Option<String>,
+        project_token: Option<ProjectToken>,
         /// Where events are sent.
         host: String = "https://us.i.posthog.com",
         /// The failures that matter most, or which part of the app to cover.

@@ -1,7 +1,7 @@
 //! `feature-flags`: features behind PostHog flags, with no change for users until one is turned on.
 
 use crate::detect::{self, App, Framework, PackageManager};
-use crate::posthog::{Check, Client, HostedWork, Package, Setup, Side};
+use crate::posthog::{Check, Client, HostedWork, Package, ProjectToken, Setup, Side};
 
 preflow::flow! {
     /// Puts features of an app behind PostHog feature flags.
@@ -9,7 +9,7 @@ preflow::flow! {
 
     inputs {
         /// The project token (`phc_…`), which is public. Without it, a blank is left to fill in.
-        project_token: Option<String>,
+        project_token: Option<ProjectToken>,
         /// Where events are sent.
         host: String = "https://us.i.posthog.com",
         /// What to put behind a flag. Without it, one good candidate is chosen.

@@ -1,7 +1,7 @@
 //! `metrics`: counters, gauges and histograms from each service of a project, sent to PostHog.
 
 use crate::detect::{self, App, Framework, PackageManager};
-use crate::posthog::{Check, Package};
+use crate::posthog::{Check, Package, ProjectToken};
 
 preflow::flow! {
     /// Sends operational metrics from each of a project's services to PostHog.
@@ -9,7 +9,7 @@ preflow::flow! {
 
     inputs {
         /// The project token (`phc_…`), which is public. Without it, a blank is left to fill in.
-        project_token: Option<String>,
+        project_token: Option<ProjectToken>,
         /// Where events are sent.
         host: String = "https://us.i.posthog.com",
         /// What to measure, or in which services.

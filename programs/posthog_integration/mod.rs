@@ -1,7 +1,7 @@
 //! `posthog-integration`: product analytics, from an app with no PostHog to a first dashboard.
 
 use crate::detect::{self, App, CallsLlmApi, Framework, PackageManager};
-use crate::posthog::{Check, ExceptionHook, HostedWork, Package, Setup, Side};
+use crate::posthog::{Check, ExceptionHook, HostedWork, Package, ProjectToken, Setup, Side};
 
 preflow::flow! {
     /// Adds PostHog to an app: users, events, exceptions, logs and a first dashboard.
@@ -9,7 +9,7 @@ preflow::flow! {
 
     inputs {
         /// The project token (`phc_…`), which is public. Without it, a blank is left to fill in.
-        project_token: Option<String>,
+        project_token: Option<ProjectToken>,
         /// Where events are sent.
         host: String = "https://us.i.posthog.com",
         /// What you want to learn from the data, or which part of the app matters.

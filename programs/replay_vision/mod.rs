@@ -1,7 +1,7 @@
 //! `replay-vision`: session replay, and three scanners that watch the recordings.
 
 use crate::detect::{self, App, Framework, PackageManager};
-use crate::posthog::{Check, Client, HostedWork, Package, Setup};
+use crate::posthog::{Check, Client, HostedWork, Package, ProjectToken, Setup};
 
 preflow::flow! {
     /// Turns on PostHog session replay, and prepares three Replay Vision scanners for the app.
@@ -9,7 +9,7 @@ preflow::flow! {
 
     inputs {
         /// The project token (`phc_…`), which is public. Without it, a blank is left to fill in.
-        project_token: Option<String>,
+        project_token: Option<ProjectToken>,
         /// Where events are sent.
         host: String = "https://us.i.posthog.com",
         /// The journeys that matter most, or which part of the app to watch.

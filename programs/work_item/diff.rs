@@ -19,7 +19,15 @@ pub(super) async fn collect(cx: &Context, checkout: &Checkout) -> anyhow::Result
 
     match git.commit(&format!("refs/heads/{branch}")).await? {
         Some(tip) if git.run(&["branch", "--show-current"]).await? != branch => {
+            let claim = worktree::claim_on(&git, &branch).await?;
             let start = fork_point(&git, base.as_ref().unwrap_or(&head), &tip).await?;
+            // A branch that was made from another has that one's commits, which are no part of the change.
+            let start = match claim.filter(|_| base.is_none()) {
+                Some((made_at, _)) if fork_point(&git, &made_at, &start).await? == start => {
+                    fork_point(&git, &made_at, &tip).await?
+                }
+                _ => start,
+            };
             let worktree = worktree::location(cx, Path::new(&top))?;
             let subject = format!("the branch {branch}");
             if worktree.join(".git").is_file() {

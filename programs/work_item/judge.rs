@@ -5,13 +5,15 @@
 use anyhow::{bail, ensure};
 
 use super::decision_log::{self, Event};
-use super::{Change, Check, Context, Policy, Verdict, Worktree, gate, policy};
+use super::{Change, Check, Checkout, Context, Policy, Verdict, Worktree, gate, policy};
+use crate::git::Git;
 use crate::markdown::{one_line, visible};
 
 const MAX_SUBJECT_CHARS: usize = 200;
 
 pub(super) async fn decide(
     cx: &Context,
+    checkout: &Checkout,
     tree: &Worktree,
     rules: &Policy,
     change: &Change,
@@ -29,7 +31,8 @@ pub(super) async fn decide(
     }
     let commit = tree.commit(cx, &subject(cx, change)).await?;
     let files = tree.touched_paths(cx, &commit).await?;
-    let ruling = policy::apply(rules, &files, change.receipt.as_ref())?;
+    let folder = Git::new(&checkout.path, cx.run_id()).run(&["rev-parse", "--show-prefix"]).await?;
+    let ruling = policy::apply(rules, &folder, &files, change.receipt.as_ref())?;
 
     let verdict = Verdict {
         decision: ruling.decision,

@@ -88,7 +88,7 @@ preflow::flow! {
     }
 
     /// Commits the change, applies the policy and logs the decision.
-    task judge(tree, rules, change, check) -> verdict: Verdict {
+    task judge(checkout, tree, rules, change, check) -> verdict: Verdict {
         when: kind == Implement,
         run: judge::decide,
         timeout: "1h",
@@ -147,7 +147,7 @@ preflow::flow! {
 
     template decision_receipt(Receipt) { lenient }
 
-    /// The user's own copy of the repository. It is only ever read.
+    /// The user's own copy of the repository, or a folder in it. It is only ever read.
     struct Checkout { path: String }
 
     /// A work item, after a look at the code.

@@ -11,8 +11,10 @@ pub(super) struct Ruling {
     pub(super) reason: String,
 }
 
+/// `files` start at the top of the repository, and `folder` leads from there to where the user works.
 pub(super) fn apply(
     policy: &Policy,
+    folder: &str,
     files: &[String],
     receipt: Option<&ChangeReceipt>,
 ) -> anyhow::Result<Ruling> {
@@ -27,7 +29,12 @@ pub(super) fn apply(
     let mut unnamed: Vec<&String> = files.iter().collect();
     for (number, rule) in (1..).zip(&policy.rules) {
         let matcher = matcher(&rule.paths)?;
-        let matches = |file: &&String| is_match(&matcher, file);
+        // A pattern may be meant from either place, and doubt must not let a change through.
+        let folder = if rule.decision == Decision::Allow { "" } else { folder };
+        let matches = |file: &&String| {
+            let from_folder = file.strip_prefix(folder).filter(|_| !folder.is_empty());
+            is_match(&matcher, file) || from_folder.is_some_and(|file| is_match(&matcher, file))
+        };
         unnamed.retain(|file| !matches(file));
         let by_path = some_of(&files.iter().filter(matches).collect::<Vec<_>>());
         if let Some(cause) = by_path.or_else(|| declared_surface(rule, receipt)) {

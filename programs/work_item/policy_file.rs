@@ -75,8 +75,12 @@ fn parse(name: String, text: &str) -> anyhow::Result<Policy> {
 
 fn check(WrittenRule { decision, paths, surfaces, reason }: WrittenRule) -> anyhow::Result<Rule> {
     ensure!(
-        !surfaces.is_empty() || paths.iter().any(|pattern| !pattern.starts_with('!')),
+        !surfaces.is_empty() || paths.iter().any(|pattern| !pattern.trim().starts_with('!')),
         "it can match nothing; give it `paths` or `surfaces`"
+    );
+    ensure!(
+        decision.0 != Decision::Allow || !paths.is_empty(),
+        "an `allow` rule exempts files, so it needs `paths`"
     );
     policy::matcher(&paths)?;
     let reason = reason.filter(|reason| !reason.trim().is_empty());

@@ -18,7 +18,10 @@ pub(super) fn locate(cx: &Context) -> anyhow::Result<Checkout> {
     let named = cx.dir().join(repo);
     let is_meant_as_path = Path::new(repo).is_absolute() || repo.starts_with(['.', '~']);
     ensure!(named.is_dir() || !is_meant_as_path, "`repo` is not a folder: {}", named.display());
-    let dir = if named.is_dir() { &named } else { cx.dir() };
+    // The repository `shop` may well hold a package `shop`.
+    let names_own_folder = cx.dir().ends_with(repo) && !named.join(".git").exists();
+    let dir =
+        if named.is_dir() && (is_meant_as_path || !names_own_folder) { &named } else { cx.dir() };
     Ok(Checkout { path: path_text(&dir.canonicalize()?)? })
 }
 

@@ -11,6 +11,8 @@ use crate::git::Git;
 /// Hooks stay off until the push. The gate is the check, and a hook may be a file that the change wrote.
 const NO_HOOKS: &str = "core.hooksPath=/dev/null";
 
+const CLAIM: &str = "preflow run ";
+
 pub(super) async fn prepare(cx: &Context, checkout: &Checkout) -> anyhow::Result<Worktree> {
     let top = repository::top_folder(cx, checkout).await?;
     let git = Git::new(&top, cx.run_id()).with(NO_HOOKS);
@@ -19,6 +21,11 @@ pub(super) async fn prepare(cx: &Context, checkout: &Checkout) -> anyhow::Result
     }
     let branch = repository::branch(cx);
     let path = repository::path_text(&location(cx, Path::new(&top))?)?;
+    let inside = Path::new(&path).strip_prefix(&top).is_ok_and(|rest| !rest.starts_with(".."));
+    ensure!(
+        !inside || git.ask(&["check-ignore", "--quiet", "--", &path]).await?.is_some(),
+        "{path} is inside the checkout; set `worktrees` to a folder outside it, or one that git ignores"
+    );
     let base_commit = claim_branch(cx, &git, &branch, &path).await?;
 
     // An attempt that was killed may have left half a worktree. Git writes the index last.
@@ -50,11 +57,10 @@ async fn claim_branch(
     path: &str,
 ) -> anyhow::Result<String> {
     let reference = format!("refs/heads/{branch}");
-    let claim = format!("preflow run {}", cx.run_id());
+    let claim = format!("{CLAIM}{}", cx.run_id());
     if git.commit(&reference).await?.is_some() {
-        let log = git.run(&["log", "--walk-reflogs", "--format=%H %gs", &reference, "--"]).await?;
-        return match log.lines().last().and_then(|entry| entry.split_once(' ')) {
-            Some((commit, message)) if message == claim => Ok(commit.to_owned()),
+        return match claim_on(git, branch).await? {
+            Some((commit, message)) if message == claim => Ok(commit),
             _ => bail!(
                 "the branch {branch} already exists; resume the run that made it, use another \
                  `key`, or remove it with `git worktree remove` and `git branch -D`"
@@ -71,6 +77,18 @@ async fn claim_branch(
     };
     git.run(&["update-ref", "--create-reflog", "-m", &claim, &reference, &base, ""]).await?;
     Ok(base)
+}
+
+/// The commit at which a run made this branch, and the message that names the run.
+pub(super) async fn claim_on(
+    git: &Git<'_>,
+    branch: &str,
+) -> anyhow::Result<Option<(String, String)>> {
+    let reference = format!("refs/heads/{branch}");
+    let log = git.run(&["log", "--walk-reflogs", "--format=%H %gs", &reference, "--"]).await?;
+    let first = log.lines().last().and_then(|entry| entry.split_once(' '));
+    let claim = first.filter(|(_, message)| message.starts_with(CLAIM));
+    Ok(claim.map(|(commit, message)| (commit.to_owned(), message.to_owned())))
 }
 
 /// The name, on the remote, of the branch that the change starts from.

@@ -16,7 +16,7 @@ pub(super) fn check_folder(cx: &Context) -> Result<()> {
     for file in [assemble::FILE, document::FILE].map(|name| shown(cx, name)) {
         ensure!(
             cx.flags().overwrite || cx.dir().join(&file).symlink_metadata().is_err(),
-            "{} exists; pass `--flag overwrite=true` to replace it, or `--input out=FOLDER`",
+            "{} exists; move it, or run again with `--flag overwrite=true` to replace it, or `--input out=FOLDER`",
             file.display()
         );
     }

@@ -46,6 +46,7 @@ pub struct Finding {
 /// The two ways in which jobs disagree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum DriftKind {
     /// The data is under another key, or is no longer on the state.
     Key,

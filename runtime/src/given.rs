@@ -9,7 +9,7 @@ use crate::condition::Known;
 use crate::data::Datum;
 use crate::secret::STAND_IN;
 use crate::table::{Flow, Origin, Slot, SlotId};
-use crate::{Error, Secret, wording};
+use crate::{Error, Secret, report, wording};
 
 /// One of the three blocks that a run starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,12 +156,28 @@ impl Given {
     /// Fills in the defaults, and refuses if anything required is missing.
     pub fn complete(&mut self) -> Result<(), Error> {
         self.fill_defaults();
+        self.secrets().try_for_each(|(name, secret)| self.require_distinct(name, secret))?;
         let describe = |(_, slot): (_, &Slot)| {
             let noun = if slot.is_secret() { "secret input" } else { Block::of(slot)?.noun() };
             Some(format!("`{}` needs the {noun} `{}`", self.flow.name, slot.name))
         };
         let missing: Vec<_> = self.missing().filter_map(describe).collect();
         if missing.is_empty() { Ok(()) } else { Err(Error::Invalid(missing.join("\n"))) }
+    }
+
+    /// A secret is taken out of every value and report, which must leave their names whole.
+    fn require_distinct(&self, input: &str, secret: &Secret) -> Result<(), Error> {
+        let slots =
+            (0..self.flow.slots.len() as SlotId).filter(|&id| !self.flow.slot(id).is_secret());
+        let shapes = slots.map(|id| self.flow.contract(id).shape.as_str());
+        let mut names = shapes.chain(report::STATUSES).chain(report::FIELDS);
+        if names.any(|name| name.contains(secret.expose().trim())) {
+            return Err(Error::Invalid(format!(
+                "the secret input `{input}` is too common a text to be kept out of the run's data; \
+                 give a longer one"
+            )));
+        }
+        Ok(())
     }
 
     /// Refuses if a secret that a stored run had has not been given again.

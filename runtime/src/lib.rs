@@ -55,6 +55,7 @@ mod http;
 mod id;
 mod layout;
 mod macros;
+mod platform;
 mod prompts;
 mod report;
 mod request;

@@ -56,19 +56,22 @@ impl<S: Signature> Program<S> {
 
     /// Joins the program's functions to what one run was given.
     pub(crate) fn bind(&self, given: &Given, state: S::State) -> Result<Arc<dyn Bound>, Error> {
+        let (inputs, traits, flags) = self.settings(given)?;
+        Ok(Arc::new(Typed::<S> { functions: self.glue.functions, inputs, traits, flags, state }))
+    }
+
+    /// What a run was given, as the program's own types.
+    pub(crate) fn settings(&self, given: &Given) -> Result<Settings<S>, Error> {
         let mut inputs = given.object(Block::Inputs);
         inputs.extend(
             given.secrets().map(|(name, secret)| (name.to_owned(), secret.expose().into())),
         );
-        Ok(Arc::new(Typed::<S> {
-            functions: self.glue.functions,
-            inputs: from_members(inputs)?,
-            traits: from_members(given.object(Block::Traits))?,
-            flags: from_members(given.object(Block::Flags))?,
-            state,
-        }))
+        let (traits, flags) = (given.object(Block::Traits), given.object(Block::Flags));
+        Ok((from_members(inputs)?, from_members(traits)?, from_members(flags)?))
     }
 }
+
+type Settings<S> = (<S as Signature>::Inputs, <S as Signature>::Traits, <S as Signature>::Flags);
 
 impl<S: Signature> std::fmt::Debug for Program<S> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -1,6 +1,7 @@
 //! Inputs that must not be seen, and their removal from whatever might be.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::fmt;
 use std::sync::Arc;
 
@@ -85,36 +86,32 @@ impl schemars::JsonSchema for Secret {
     }
 }
 
-/// Replaces secrets by the stand-in, both as they are and as JSON would escape them.
+/// Replaces secrets by the stand-in, both as they are and with any of the escapes of JSON.
 #[derive(Clone, Default)]
 pub(crate) struct Redactor {
     /// Longest first, so that a secret which holds another goes whole.
-    forms: Vec<String>,
+    secrets: Vec<String>,
 }
 
 impl Redactor {
     pub(crate) fn new<'a>(secrets: impl IntoIterator<Item = &'a Secret>) -> Self {
-        let mut forms = Vec::new();
-        for secret in secrets {
-            let plain = secret.expose().trim();
-            let quoted = Value::from(plain).to_string();
-            let escaped = &quoted[1..quoted.len() - 1];
-            forms.extend([plain.to_owned(), escaped.to_owned(), escaped.replace('/', "\\/")]);
-        }
-        forms.retain(|form| !form.is_empty());
-        forms.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
-        forms.dedup();
-        Self { forms }
+        let secrets = secrets.into_iter().map(|secret| secret.expose().trim().to_owned());
+        let mut secrets: Vec<_> = secrets.filter(|secret| !secret.is_empty()).collect();
+        secrets.sort_by_key(|secret| Reverse(secret.len()));
+        Self { secrets }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.forms.is_empty()
+        self.secrets.is_empty()
     }
 
     pub(crate) fn text(&self, mut text: String) -> String {
-        for form in &self.forms {
-            if text.contains(form) {
-                text = text.replace(form, STAND_IN);
+        for secret in &self.secrets {
+            if text.contains('\\') {
+                text = without_escaped(&text, secret);
+            }
+            if text.contains(secret) {
+                text = text.replace(secret, STAND_IN);
             }
         }
         text
@@ -146,5 +143,59 @@ impl Redactor {
             Answer::Reply(text) => Answer::Reply(self.text(text)),
             Answer::Approve | Answer::ApproveAll | Answer::Reject => answer,
         }
+    }
+}
+
+/// Writers of JSON differ in which characters they escape, so each may stand either way.
+fn without_escaped(mut text: &str, secret: &str) -> String {
+    let after_secret = |text| {
+        secret.chars().try_fold(text, |rest, wanted| {
+            json_char(rest).and_then(|(found, rest)| (found == wanted).then_some(rest))
+        })
+    };
+    let mut kept = String::with_capacity(text.len());
+    while let Some(first) = text.chars().next() {
+        let (own, others) = text.split_at(first.len_utf8());
+        let (piece, rest) = after_secret(text).map_or((own, others), |rest| (STAND_IN, rest));
+        kept.push_str(piece);
+        text = rest;
+    }
+    kept
+}
+
+/// The character that a piece of a JSON string starts with, and what follows it.
+fn json_char(text: &str) -> Option<(char, &str)> {
+    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let (found, length) = match *text.as_bytes() {
+        [b'\\', b'u', ..] => {
+            let found = char::decode_utf16([0, 6].into_iter().map_while(unit)).next()?.ok()?;
+            (found, 6 * found.len_utf16())
+        }
+        [b'\\', letter, ..] => {
+            let known = br#""\/bfnrt"#.iter().position(|&known| known == letter)?;
+            (b"\"\\/\x08\x0c\n\r\t"[known].into(), 2)
+        }
+        _ => text.chars().next().map(|found| (found, found.len_utf8()))?,
+    };
+    Some((found, &text[length..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Redactor, Secret};
+
+    #[test]
+    fn a_secret_goes_however_json_escapes_it() {
+        let redactor = Redactor::new([&Secret::new("ä&\"/\\n😀")]);
+        for form in [
+            "ä&\"/\\n😀",
+            r#"ä&\"/\\n😀"#,
+            r#"\u00e4&\"/\\n\ud83d\ude00"#,
+            r"\u00E4\u0026\u0022\/\u005Cn\uD83D\uDE00",
+        ] {
+            assert_eq!(redactor.text(format!(r"\q {form} \u12")), r"\q [secret] \u12", "{form}");
+        }
+        let near = r#"\u00e4&\"/\\n\ud83d \ü\"#;
+        assert_eq!(redactor.text(near.to_owned()), near);
     }
 }

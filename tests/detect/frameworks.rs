@@ -192,3 +192,15 @@ fn names_in_json_are_those_of_the_docs() {
     let names = serde_json::to_string(&[F::Nextjs, F::TanstackStart, F::ReactNative, F::Fastapi]);
     assert_eq!(names.unwrap(), r#"["nextjs","tanstack_start","react_native","fastapi"]"#);
 }
+
+#[test]
+fn a_server_wins_over_the_library_that_draws_its_pages() {
+    let server = "[package]\nname = 'shop'\n[dependencies]\naxum = '0.8'";
+    check(&[("Cargo.toml", server), ("package.json", &package(&["react"]))], F::Rust, P::Cargo);
+}
+
+#[test]
+fn a_compiled_list_of_requirements_gives_only_the_direct_ones() {
+    let list = "flask==3.0\n    # via mlflow\nmlflow==2.9\n    # via\n    #   -r requirements.in\n";
+    assert_eq!(dependencies("requirements.txt", list), "mlflow");
+}

@@ -82,3 +82,12 @@ fn dependency_and_build_folders_are_never_entered() {
     ]);
     assert_eq!(project, Project::default());
 }
+
+#[test]
+fn a_stray_page_does_not_hide_the_apps_below_it() {
+    let project = detect(&[("index.html", "<p>Hi"), ("app/package.json", &package(&["next"]))]);
+    assert_eq!((project.framework, apps(&project)), (F::Nextjs, vec![("app", F::Nextjs)]));
+
+    let site = detect(&[("index.html", "<p>Hi"), ("tools/requirements.txt", "requests")]);
+    assert_eq!((site.framework, apps(&site)), (F::Web, vec![]));
+}

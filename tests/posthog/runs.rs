@@ -222,3 +222,11 @@ async fn the_scanners_are_written_from_what_the_replay_shows() {
         assert_told(&script, &format!("scan-{scanner}"), "Cooks save recipes.");
     }
 }
+
+#[test]
+fn a_secret_key_is_refused_as_the_project_token() {
+    let project = crate::command::Project::with(&[]);
+    let run = |token| format!("run metrics --dry-run --input project_token={token}");
+    assert!(project.preflow(&run("phc_made_up"), 0).contains("phc_made_up"));
+    assert_eq!(project.preflow(&run("phx_made_up"), 2), "");
+}

@@ -48,6 +48,7 @@ fn a_broken_policy_never_allows() {
         (rule("path = ['a']"), "unknown field `path`"),
         (rule("surfaces = ['security']"), "unknown variant `security`"),
         (rule("paths = ['!a']"), "rule 1: it can match nothing"),
+        ("[[rule]]\ndecision = 'allow'\nsurfaces = ['app']".to_owned(), "so it needs `paths`"),
         (rule("paths = ['./infra']"), "can match no path"),
         (rule("paths = ['infra\\prod']"), "can match no path"),
         (rule("paths = ['[a']"), "unclosed character class"),
@@ -65,4 +66,13 @@ fn a_policy_saved_on_windows_still_blocks() {
     let utf16 = "\u{feff}default = 'block'\r\n".encode_utf16().flat_map(u16::to_le_bytes);
     desk.write("shop/policy.toml", utf16.collect::<Vec<u8>>());
     desk.run(json!({"policy": "policy.toml"}), &[]).exits(1).says("the policy blocks this change");
+}
+
+#[test]
+fn worktrees_inside_the_checkout_must_be_ignored() {
+    let desk = Desk::new();
+    desk.run(json!({"worktrees": "trees"}), &[]).exits(1).says("is inside the checkout");
+    desk.write("shop/.git/info/exclude", "trees/");
+    desk.run(json!({"worktrees": "trees"}), &[]).exits(0);
+    assert_eq!(desk.sh("git -C shop status --short"), "");
 }

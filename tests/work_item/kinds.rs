@@ -81,3 +81,24 @@ fn a_review_finds_the_items_own_branch_with_or_without_its_worktree() {
         desk.sh("rm -rf shop.worktrees");
     }
 }
+
+#[test]
+fn a_review_leaves_out_the_branch_that_the_change_started_from() {
+    let desk = Desk::new();
+    desk.sh("cd shop; git switch -qc next; touch next.txt; git add .; git commit -qm Next; git switch -q main");
+    desk.run(json!({"base": "next"}), &[]).exits(0);
+    desk.work("");
+    let diff = desk.run(json!({"kind": "review"}), &[]).exits(0).value("diff");
+    assert_eq!(diff["files"], json!(["rounding.txt"]));
+}
+
+#[test]
+fn the_repositorys_own_name_does_not_mean_its_package() {
+    let desk = reader();
+    desk.write("shop/shop/__init__.py", "");
+    desk.value(json!("1. Round."));
+    for (repo, folder) in [("shop", "shop"), ("./shop", "shop/shop")] {
+        desk.run(json!({"kind": "spec", "repo": repo}), &[]).exits(0);
+        assert_eq!(desk.read("folder").trim(), desk.path(folder).to_str().unwrap());
+    }
+}

@@ -174,3 +174,21 @@ fn the_lists_of_a_receipt_stop_at_twenty() {
         assert_eq!((times("Agent intent"), times("Risk surfaces: data\n")), (0, count.min(1)));
     }
 }
+
+#[test]
+fn a_strict_rule_may_be_written_from_the_folder_that_the_run_is_in() {
+    let decision = |rules: &str| {
+        let desk = Desk::new();
+        desk.work("echo 2 > \"$(git rev-parse --show-toplevel)/infra/main.tf\"");
+        desk.write("policy.toml", rules);
+        let item = json!({"repo": "infra", "policy": desk.path("policy.toml")});
+        desk.run(item, &[]).value("verdict")["decision"].take()
+    };
+    let block = decision("[[rule]]\ndecision = 'block'\npaths = ['/infra/main.tf']");
+    assert_eq!(block, "block");
+    assert_eq!(decision("[[rule]]\ndecision = 'block'\npaths = ['/main.tf']"), block);
+    assert_eq!(
+        decision("default = 'block'\n[[rule]]\ndecision = 'allow'\npaths = ['/main.tf']"),
+        block
+    );
+}

@@ -55,12 +55,37 @@ pub(super) fn pipfile(source: &str, _: &Folder, manifest: &mut Manifest) -> Pars
 pub(super) fn requirements(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {
     let file = manifest.path.rsplit('/').next().unwrap_or_default();
     let dev = ["dev", "test", "lint", "docs"].iter().any(|word| file.contains(word));
-    source.lines().for_each(|line| add(manifest, line, dev));
+    direct_requirements(source).for_each(|line| add(manifest, line, dev));
     manifest.pick_framework(FRAMEWORKS);
     if dev && manifest.framework == Framework::Python {
         manifest.role = Role::Tooling;
     }
     Ok(())
+}
+
+/// A compiled list also pins what its packages need, and says after each which asked for it: `# via celery`,
+/// or for a direct one, `# via -r requirements.in` or `# via shop (pyproject.toml)`.
+fn direct_requirements(source: &str) -> impl Iterator<Item = &str> {
+    let mut entries: Vec<(&str, String)> = Vec::new();
+    for line in source.lines() {
+        let comment = line.split_once('#').map_or("", |(_, comment)| comment);
+        match entries.last_mut() {
+            _ if package_name(line).is_some() => entries.push((line, comment.to_owned())),
+            Some((_, comments)) if line.starts_with([' ', '\t']) => comments.push_str(comment),
+            _ => {}
+        }
+    }
+    let is_direct = |comments: &str| {
+        !comments.trim_start().starts_with("via ")
+            || comments.contains(" -r ")
+            || comments.contains('(')
+    };
+    // Some tools name the project as they would any package, and then nothing can be told apart.
+    let can_tell = entries.iter().any(|(_, comments)| is_direct(comments));
+    entries
+        .into_iter()
+        .filter(move |(_, comments)| !can_tell || is_direct(comments))
+        .map(|(line, _)| line)
 }
 
 pub(super) fn setup_py(source: &str, _: &Folder, manifest: &mut Manifest) -> Parsed {

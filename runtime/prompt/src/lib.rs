@@ -3,6 +3,8 @@
 //! [`PromptSet::check`] takes a program's [`Interface`] and its [`File`]s, and gives either templates that
 //! cannot fail on a missing name, or [`Diagnostic`]s. The build and the runtime both call it, so an
 //! override is judged exactly as a built-in prompt is. Nothing here does I/O.
+//!
+//! This crate is a part of `preflow`. Only the types that `preflow::agent` re-exports are a stable API.
 
 mod code;
 mod diagnostic;

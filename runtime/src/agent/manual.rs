@@ -1,9 +1,10 @@
 //! A person as the agent: each request is written to a file, and the task waits for its reply.
 
-use std::fs;
+use std::io::Write;
 use std::path::PathBuf;
 
 use super::{Agent, Error, Reply, Request, Session};
+use crate::platform::files::{create_private_folder, private_file};
 
 /// An agent that writes each request to `FOLDER/RUN/TASK.md`, for a person to take to any assistant.
 #[derive(Clone, Debug)]
@@ -24,7 +25,9 @@ impl Agent for Manual {
         // Brackets and `#` would have to be quoted in a shell.
         let name = request.task.to_string().replace(']', "").replace(['[', '#', '/'], ".");
         let file = folder.join(format!("{name}.md"));
-        match fs::create_dir_all(&folder).and_then(|()| fs::write(&file, request.text())) {
+        let write =
+            |()| private_file().truncate(true).open(&file)?.write_all(request.text().as_bytes());
+        match create_private_folder(&folder).and_then(write) {
             Ok(()) => Ok(Reply::Later(file)),
             Err(error) => {
                 Err(Error::permanent(format!("cannot write {}: {error}", file.display())))

@@ -42,14 +42,12 @@ mod toolbox;
 use std::future::Future;
 use std::sync::Arc;
 
-pub use preflow_prompt::Frontmatter;
+pub use preflow_prompt::{Capability, Choice, Frontmatter, Tools};
 
 #[cfg(feature = "acp")]
 pub use self::acp::Acp;
 #[cfg(feature = "model-api")]
 pub use self::api::{ModelApi, ModelApiBuilder};
-#[cfg(feature = "process")]
-pub use self::choose::{Choices, choose};
 #[cfg(feature = "cmd")]
 pub use self::cmd::Cmd;
 pub use self::error::{Error, SetupError};
@@ -64,9 +62,16 @@ pub use self::request::{Repair, Request};
 pub(crate) use self::session::Listener;
 pub use self::session::Session;
 #[cfg(feature = "process")]
-pub use self::settings::{Price, Settings};
+pub use self::settings::Price;
 #[cfg(any(feature = "acp", feature = "model-api"))]
 pub use self::toolbox::Toolbox;
+// For the command line, and preflow's own tests.
+#[cfg(feature = "process")]
+#[doc(hidden)]
+pub use self::{
+    choose::{Choices, choose},
+    settings::Settings,
+};
 use crate::glue::BoxFuture;
 
 /// Answers requests. One agent serves every task of a run, side by side, and may serve many runs.

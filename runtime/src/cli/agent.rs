@@ -33,6 +33,12 @@ impl Choice {
         self.agent.is_some()
     }
 
+    /// Whether the agent is a person, who brings each reply.
+    pub(super) fn is_manual(&self, config: &Config) -> bool {
+        let spec = self.agent.as_deref().unwrap_or_default().trim();
+        config.agents.get(spec).map_or(spec, |named| named.value.backend.trim()) == "manual"
+    }
+
     /// An agent that is named now takes the place of the `earlier` one, and of its address and rights.
     pub(super) fn or(self, earlier: Self) -> Self {
         if self.is_made() {

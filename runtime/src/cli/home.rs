@@ -41,7 +41,7 @@ impl Home {
 
     /// Makes the folder if it is not there, for its owner alone.
     pub(super) fn create(&self) -> Result<&Path, Failure> {
-        crate::store::create_private_folder(&self.0).map_err(|why| {
+        crate::platform::files::create_private_folder(&self.0).map_err(|why| {
             let path = self.0.display();
             Failure::failed(format!(
                 "cannot make {path}: {why}; PREFLOW_HOME can name another folder"

@@ -23,7 +23,7 @@ pub struct Terms {
     pub graph: GraphMode,
     pub budget: Budget,
     pub yes: bool,
-    /// For a resume: the task to go back to.
+    /// For a resume: the tasks to go back to, joined by commas.
     pub from: Option<String>,
     /// For a resume: given before anything starts. If one does not fit, none is.
     pub answers: Vec<(TaskId, Answer)>,
@@ -164,17 +164,20 @@ impl Conductor {
     }
 }
 
-/// Makes a history forget a task and all after it, and returns their names.
+/// Makes a history forget the tasks in `from` and all after them, and returns their names.
 fn rewind(
     history: &mut History,
     given: &Given,
     terms: &Terms,
     from: &str,
 ) -> Result<Vec<String>, Error> {
-    let task = given.flow().find_task(from.parse::<TaskId>()?.name()).map_err(Error::Invalid)?;
+    let find = |name: &str| {
+        given.flow().find_task(name.trim().parse::<TaskId>()?.name()).map_err(Error::Invalid)
+    };
+    let starts = from.split(',').map(find).collect::<Result<Vec<_>, _>>()?;
     // What comes after a task may depend on the planner's queue, which a replay brings back.
     let replayed = Scheduler::new(given, terms.rules(), history.tasks.clone());
-    let tasks: Vec<_> = replayed.onwards_from(task).into_iter().map(str::to_owned).collect();
+    let tasks: Vec<_> = replayed.onwards_from(&starts).into_iter().map(str::to_owned).collect();
     history.forget(&tasks);
     Ok(tasks)
 }

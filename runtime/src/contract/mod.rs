@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 use serde_json::Value;
 
-pub(crate) use self::sample::sample;
+pub(crate) use self::sample::{Choose, sample, sample_by};
 pub(crate) use self::schema::Schema;
 use crate::data::{Codec, Datum};
 use crate::table::{Flow, Origin, SlotId};

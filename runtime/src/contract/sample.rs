@@ -13,33 +13,45 @@ const DEEPEST: usize = 70;
 
 /// A sample in which each text shows its own place, such as `<notes.title>`.
 pub(crate) fn sample(schema: Schema<'_>, place: &str) -> Value {
-    at_depth(schema, place, 0)
+    sample_by(schema, place, &|_| 0)
 }
 
-fn at_depth(schema: Schema<'_>, place: &str, depth: usize) -> Value {
-    let inner = |schema, place: &str| at_depth(schema, place, depth + 1);
+/// Picks one of so many ways. The first is always the fullest: true, present, a list with an item.
+pub(crate) type Choose<'a> = &'a dyn Fn(usize) -> usize;
+
+/// A sample whose bools, enums, options and lists are left to `choose`.
+pub(crate) fn sample_by(schema: Schema<'_>, place: &str, choose: Choose<'_>) -> Value {
+    at_depth(schema, place, 0, choose)
+}
+
+fn at_depth(schema: Schema<'_>, place: &str, depth: usize, choose: Choose<'_>) -> Value {
+    let inner = |schema, place: &str| at_depth(schema, place, depth + 1, choose);
     let fill = depth < FILLED;
     let nullable = |schema: Schema<'_>| schema.types().any(|kind| kind == "null");
-    if depth > DEEPEST || !fill && (nullable(schema) || schema.alternatives().any(nullable)) {
+    let may_be_null = nullable(schema) || schema.alternatives().any(nullable);
+    if depth > DEEPEST || may_be_null && (!fill || choose(2) == 1) {
         return Value::Null;
     }
-    let examples = schema.listed("examples").map(|example| example.json);
-    if let Some(given) = examples.chain(schema.choices().into_iter().flatten()).next() {
+    let example = schema.listed("examples").next().map(|example| example.json);
+    let choices = || schema.choices().into_iter().flatten().filter(|choice| !choice.is_null());
+    if let Some(given) = example.or_else(|| one_of(choices(), choose)) {
         return given.clone();
     }
     let referent = schema.referent().map(|(_, referent)| referent);
-    let other =
-        referent.into_iter().chain(schema.alternatives().take(1)).chain(schema.listed("allOf"));
+    let alternatives = schema.alternatives().filter(|one| !one.types().eq(["null"]));
+    let alternative = one_of(alternatives, if fill { choose } else { &|_| 0 });
+    let other = referent.into_iter().chain(alternative).chain(schema.listed("allOf"));
     let parts: Vec<_> = other.map(|part| inner(part, place)).collect();
     match schema.types().find(|kind| *kind != "null") {
-        Some("boolean") => true.into(),
+        Some("boolean") => (choose(2) == 0).into(),
         Some("integer" | "number") => {
             let bound = |key| schema.json[key].as_i64();
             1.max(bound("minimum").unwrap_or(1)).min(bound("maximum").unwrap_or(i64::MAX)).into()
         }
         Some("string") => text(schema, place).into(),
         Some("array") => {
-            let count = schema.json["minItems"].as_u64().unwrap_or(0).max(fill.into()) as usize;
+            let least = schema.json["minItems"].as_u64().filter(|&least| least > 0);
+            let count = least.unwrap_or_else(|| (fill && choose(2) == 0).into()) as usize;
             let rest =
                 schema.inner("items").into_iter().flat_map(|s| std::iter::repeat_n(s, count));
             let items = schema.listed("prefixItems").chain(rest).enumerate();
@@ -60,6 +72,11 @@ fn at_depth(schema: Schema<'_>, place: &str, depth: usize) -> Value {
         None if nullable(schema) => Value::Null,
         None => parts.into_iter().next().unwrap_or_else(|| json!(format!("<{place}>"))),
     }
+}
+
+fn one_of<T>(all: impl Iterator<Item = T>, choose: Choose<'_>) -> Option<T> {
+    let mut all: Vec<_> = all.collect();
+    if all.len() > 1 { Some(all.swap_remove(choose(all.len()))) } else { all.pop() }
 }
 
 fn text(schema: Schema<'_>, place: &str) -> String {

@@ -67,7 +67,7 @@ impl History {
                 if was_lost {
                     past.progress.is_cut_short();
                 }
-                (past.attempts, past.ending) = (attempt, None);
+                (past.attempts, past.ending, past.progress.wait) = (attempt, None, None);
             }
             Entry::Spent { usage, .. } => self.usage += usage,
             Entry::Retrying { task, cause } => {
@@ -84,12 +84,12 @@ impl History {
                 // Only answers that the scheduler accepted are recorded.
                 let _ = self.stopped(task).progress.receives(&answer);
             }
-            Entry::Finished { task, ending } => {
+            Entry::Finished { task, ending, told } => {
                 let past = self.stopped(task);
                 if ending.is_earned() {
                     past.progress = Default::default();
                 }
-                past.ending = Some(ending);
+                (past.ending, past.told) = (Some(ending), told);
             }
             Entry::Created(_)
             | Entry::Requested { .. }
@@ -124,6 +124,18 @@ impl History {
         }
     }
 
+    /// Lets an agent take over the requests that wait for a person, but for those that are being answered.
+    #[cfg(feature = "cli")]
+    pub(crate) fn withdraw_requests(&mut self, answers: &[(TaskId, crate::schedule::Answer)]) {
+        for (task, Past { progress, .. }) in &mut self.tasks {
+            let is_answered = || answers.iter().any(|(typed, _)| task.answers_to(typed));
+            if matches!(progress.wait, Some(crate::Wait::Reply { .. })) && !is_answered() {
+                (progress.wait, progress.repairs) = (None, Vec::new());
+                progress.resumes("a person had this task, and has handed it over");
+            }
+        }
+    }
+
     pub(crate) fn forget(&mut self, names: &[String]) {
         let names: HashSet<_> = names.iter().map(String::as_str).collect();
         for (_, past) in self.tasks.iter_mut().filter(|(task, _)| names.contains(task.name())) {
@@ -149,12 +161,12 @@ impl History {
             .filter(|(_, past)| earned(past))
             .map(|(task, _)| task.name())
             .collect();
-        match self.outline.change_under(now, |task| finished.contains(task)) {
-            Some((task, change)) => Err(Error::Invalid(format!(
-                "the flow has changed since `{task}` finished: {change}\n\
-                 resume from `{task}` to do it again, or use the build that started the run"
-            ))),
-            None => Ok(()),
-        }
+        let changes = self.outline.changes_under(now, |task| finished.contains(task));
+        let Some((task, change)) = changes.first() else { return Ok(()) };
+        let all = Vec::from_iter(changes.iter().map(|&(task, _)| task)).join(",");
+        Err(Error::Invalid(format!(
+            "the flow has changed since `{task}` finished: {change}\n\
+             resume from `{all}` to do it again, or use the build that started the run"
+        )))
     }
 }

@@ -16,7 +16,7 @@ pub use self::history::History;
 pub use self::outline::{Outline, OutlineTask};
 use crate::agent::{Repair, Usage};
 use crate::given::Blocks;
-use crate::schedule::{Answer, Ending, Notice, Scheduler};
+use crate::schedule::{Answer, Ending, Failure, Notice, Scheduler};
 use crate::{Budget, ExclusionsDiffer, GraphDiff, GraphMode, PromptSource, Status, TaskId, Wait};
 
 /// Where one run's entries go. Whoever holds it owns the run, until it is dropped.
@@ -81,6 +81,9 @@ pub enum Entry {
     Finished {
         task: TaskId,
         ending: Ending,
+        /// What an `always` task was told.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        told: Vec<Failure>,
     },
     /// The planner has answered. Where it agrees with the flow, both are `None`.
     Compared {
@@ -111,9 +114,11 @@ impl Entry {
             }
             Notice::Answered { ticket, answer } => Self::Answered { task: id(ticket), answer },
             Notice::Retrying { ticket, cause } => Self::Retrying { task: id(ticket), cause },
-            Notice::Finished { ticket, .. } => {
-                Self::Finished { task: id(ticket), ending: scheduler.ending(ticket)?.clone() }
-            }
+            Notice::Finished { ticket, .. } => Self::Finished {
+                task: id(ticket),
+                ending: scheduler.ending(ticket)?.clone(),
+                told: scheduler.told(ticket),
+            },
         })
     }
 }

@@ -68,16 +68,17 @@ impl Outline {
         Self { tasks: flow.tasks().map(task).collect() }
     }
 
-    /// The first of the `finished` tasks that `now` has changed, and how. A task that is gone is
+    /// Each of the `finished` tasks that `now` has changed, and how. A task that is gone is
     /// noticed by those that waited for it.
-    pub(crate) fn change_under(
+    pub(crate) fn changes_under(
         &self,
         now: &Self,
         finished: impl Fn(&str) -> bool,
-    ) -> Option<(&str, String)> {
+    ) -> Vec<(&str, String)> {
         let now: HashMap<_, _> = now.tasks.iter().map(|task| (&task.name, task)).collect();
         (self.tasks.iter().filter(|task| finished(&task.name)))
-            .find_map(|was| Some((was.name.as_str(), was.change(now.get(&was.name)?)?)))
+            .filter_map(|was| Some((was.name.as_str(), was.change(now.get(&was.name)?)?)))
+            .collect()
     }
 }
 

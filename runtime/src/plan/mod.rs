@@ -144,7 +144,10 @@ impl<'a> Planning<'a> {
         let missing = (self.offered())
             .filter(|&task| !queue.holds(task) && self.is(task, |task| !task.optional))
             .map(|task| format!("queue: `{}` is required, and is missing", self.name(task)));
-        let cycle = self.rewire(&queue).cycle().map(|cycle| {
+        // Edges inside a block are not followed, but a queue that contradicts itself there goes back too.
+        let own = (0..self.flow.nodes.len() as NodeId).map(|task| queue.before(task).collect());
+        let cycle = self.rewire(&queue).cycle().or_else(|| Edges::new(own.collect()).cycle());
+        let cycle = cycle.map(|cycle| {
             let names =
                 cycle.iter().chain(&cycle[..1]).map(|&node| format!("`{}`", self.name(node)));
             let path = wording::shorten(&names.collect::<Vec<_>>().join(" waits for "), 2_000);

@@ -7,7 +7,7 @@ use std::{env, fs};
 use preflow_prompt::nearest;
 
 use super::Env;
-use super::platform::{EXTENSIONS, is_executable};
+use crate::platform::family::{EXTENSIONS, is_executable};
 
 /// A program that exists, its arguments, and its whole environment.
 #[derive(Clone, Debug)]

@@ -7,8 +7,8 @@ use std::time::Duration;
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
 
 use super::Tail;
-use super::platform::{self, Family};
 use crate::RunId;
+use crate::platform::family::{self, Family};
 
 /// How long the pipes of a tree that has ended may stay open. Only a process that escaped holds them.
 const LAST_WORDS: Duration = Duration::from_secs(2);
@@ -44,7 +44,7 @@ pub struct Tree {
 impl Tree {
     /// Starts a command on behalf of a run. It needs a tokio runtime with I/O enabled.
     pub fn spawn(command: Command, run: &RunId) -> io::Result<Self> {
-        let (mut child, family) = platform::spawn(command, run)?;
+        let (mut child, family) = family::spawn(command, run)?;
         Ok(Self {
             stdin: child.stdin.take(),
             stdout: child.stdout.take(),

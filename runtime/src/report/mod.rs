@@ -17,8 +17,9 @@ use crate::schedule::{Done, Outcome};
 use crate::secret::Redactor;
 use crate::wording::shorten;
 
-const STATUSES: [&str; 5] = ["done", "not_needed", "needs_input", "blocked", "failed"];
-const FIELDS: [&str; 6] = ["status", "summary", "value", "handoff", "questions", "queue"];
+pub(crate) const STATUSES: [&str; 5] = ["done", "not_needed", "needs_input", "blocked", "failed"];
+pub(crate) const FIELDS: [&str; 6] =
+    ["status", "summary", "value", "handoff", "questions", "queue"];
 
 /// The most characters of a handoff.
 const LONGEST_HANDOFF: usize = 8_000;
@@ -118,7 +119,7 @@ impl Expected<'_> {
             queue = report.require("queue", r#"a list of {"task", "after", "note"}"#)?;
             report.faults.extend(planning.faults(&queue));
         }
-        Some(Done { value: value.ok()?, summary, handoff, queue, told: Vec::new() })
+        Some(Done { value: value.ok()?, summary, handoff, queue })
     }
 
     fn value(&self, json: Option<Value>) -> Result<Option<Arc<Datum>>, Faults> {

@@ -39,14 +39,14 @@ pub(crate) fn compose<'a>(
 
     let globals = stage.given.values();
     let last = progress.dialogue.last();
+    let quoted = |text: &String| fenced("text", text).trim_end().into();
     let of_frames: [Option<Value>; 5] = [
-        Some(node.name),
-        Some(prompt.frontmatter.label().unwrap_or(node.name)),
-        progress.resumed.as_deref(),
-        last.map(|last| last.answer.as_str()),
-        last.map(|last| last.summary.as_str()).filter(|summary| !summary.is_empty()),
-    ]
-    .map(|text| text.map(Value::from));
+        Some(node.name.into()),
+        Some(prompt.frontmatter.label().unwrap_or(node.name).into()),
+        progress.resumed.as_deref().map(Value::from),
+        last.map(|last| &last.answer).map(quoted),
+        last.map(|last| &last.summary).filter(|summary| !summary.is_empty()).map(quoted),
+    ];
     // Were each item's request to hold the whole list, a `for` would cost the square of its length.
     let unlisted: Vec<usize> = (flow.outwards(job.node))
         .filter_map(|block| match &flow.node(block).kind {

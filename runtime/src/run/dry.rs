@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Launch;
 use crate::agent::Request;
-use crate::conduct::{Note, Terms};
-use crate::contract::{Schema, sample};
+use crate::conduct::{Conductor, Note, Terms};
+use crate::contract::{Choose, Schema, sample_by};
 use crate::data::Datum;
 use crate::schedule::{Done, Outcome};
 use crate::table::Task;
@@ -26,8 +26,17 @@ pub struct DryRun {
 
 impl Launch {
     pub(crate) fn rehearse(self) -> Result<DryRun, Error> {
-        let (jobs, budget) = (Some(usize::MAX), crate::Budget::default());
-        let terms = Terms { jobs, budget, rehearsal: true, ..self.options.terms() };
+        let terms = Terms { rehearsal: true, ..self.options.terms() };
+        Ok(self.pretend(terms, &|_| 0)?.0)
+    }
+
+    /// Goes through a run at once. `choose` varies the values, and which optional tasks are needed.
+    pub(crate) fn pretend(
+        self,
+        terms: Terms,
+        choose: Choose<'_>,
+    ) -> Result<(DryRun, Conductor), Error> {
+        let terms = Terms { jobs: Some(usize::MAX), budget: crate::Budget::default(), ..terms };
         let (mut conductor, stage) = self.open(terms, false, Box::new(|_, _| {}))?;
         conductor.events.wanted = false;
         let flow = stage.given.flow();
@@ -46,19 +55,21 @@ impl Launch {
             ));
 
             let made_up = |key| {
-                let mut json =
-                    sample(Schema::root(&flow.contract(key).schema), flow.slot(key).name);
+                let schema = Schema::root(&flow.contract(key).schema);
+                let mut json = sample_by(schema, flow.slot(key).name, choose);
                 json.sort_all_objects();
                 Arc::new(Datum::new(json))
             };
             let queue = if task.planner { stage.planning().own_queue() } else { Vec::new() };
-            let done = Done { value: task.owns.map(made_up), queue, ..Done::default() };
-            conductor.handle_note(ticket, Note::Ended(Outcome::Done(done)));
+            let outcome = if task.optional && choose(2) == 1 {
+                Outcome::NotNeeded(String::new())
+            } else {
+                Outcome::Done(Done { value: task.owns.map(made_up), queue, ..Done::default() })
+            };
+            conductor.handle_note(ticket, Note::Ended(outcome));
         }
         let dropped = flow.tasks().filter(|&(id, _)| stage.resolved.is_dropped(id));
-        Ok(DryRun {
-            tasks,
-            dropped: dropped.map(|(id, _)| flow.node(id).name.to_owned()).collect(),
-        })
+        let dropped = dropped.map(|(id, _)| flow.node(id).name.to_owned()).collect();
+        Ok((DryRun { tasks, dropped }, conductor))
     }
 }

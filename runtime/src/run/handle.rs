@@ -190,6 +190,7 @@ impl Control {
     }
 
     /// Lets the run stop as waiting, though controls are still alive.
+    #[cfg(feature = "cli")]
     pub(crate) fn leave(&self) {
         self.0.line.send(Order::Leave);
     }

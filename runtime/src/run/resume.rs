@@ -63,7 +63,7 @@ impl<S: Signature, T> ResumeBuilder<S, T> {
     }
 
     /// Forgets the values, skips and approvals of this task and of all after it, from the start of its
-    /// outermost block, so that they run again.
+    /// outermost block, so that they run again. Several tasks may be joined by commas.
     pub fn from(self, task: impl ToString) -> Self {
         self.with(|setup| setup.options.from = Some(task.to_string()))
     }

@@ -89,7 +89,7 @@ impl Scheduler {
     }
 
     /// What an `always` task is told: each failure before it.
-    pub(super) fn told(&self, ticket: Ticket) -> Vec<Failure> {
+    pub(crate) fn told(&self, ticket: Ticket) -> Vec<Failure> {
         let mut failures = Vec::new();
         if self.node(ticket).task().is_some_and(|task| task.always) {
             let _ = self.news_before(ticket, |earlier| {

@@ -280,7 +280,10 @@ impl Scheduler {
         }
         let failed = matches!(ending, Ending::Failed { .. });
         if node.task().is_some() || failed {
-            let new = self.past(ticket).is_none_or(|past| past.ending.as_ref() != Some(&ending));
+            let new = self.past(ticket).is_none_or(|past| {
+                past.ending.as_ref() != Some(&ending)
+                    || ending.is_earned() && past.told != self.told(ticket)
+            });
             self.notices.push_back(Notice::Finished { ticket, new });
         }
         let is_news = failed || ending.done().is_some_and(|done| !done.handoff.is_empty());

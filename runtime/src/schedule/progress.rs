@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Ending, Wait};
+use super::{Answer, Ending, Failure, Wait};
 use crate::agent::Repair;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,6 +38,8 @@ pub struct Past {
     pub retries: u32,
     pub progress: Progress,
     pub ending: Option<Ending>,
+    /// The failures that an `always` task was told of when it ended.
+    pub told: Vec<Failure>,
 }
 
 impl Progress {

@@ -123,9 +123,6 @@ pub struct Done {
     /// A planner's queue.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub queue: Vec<Queued>,
-    /// What an `always` task was told.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub told: Vec<Failure>,
 }
 
 fn even_null<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Arc<Datum>>, D::Error> {

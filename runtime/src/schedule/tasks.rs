@@ -29,10 +29,7 @@ impl Scheduler {
         self.running -= 1;
         self.gate.release(Claim::of(task));
         match outcome {
-            Outcome::Done(mut done) => {
-                done.told = self.told(ticket);
-                self.end(ticket, Ending::Done(done));
-            }
+            Outcome::Done(done) => self.end(ticket, Ending::Done(done)),
             Outcome::NotNeeded(why) => self.end(ticket, Ending::Skipped(Skip::NotNeeded(why))),
             Outcome::Wait(wait) => self.wait(ticket, wait, Vec::new()),
             Outcome::Later { request, repairs } => {
@@ -115,9 +112,9 @@ impl Scheduler {
     /// Moves on a task whose turn has come and whose condition holds.
     pub(super) fn take_up(&mut self, ticket: Ticket, task: &Task) {
         // A resume has cleared each failure that is to be tried again.
-        if let Some(ending) = self.past(ticket).and_then(|past| past.ending.as_ref())
+        if let Some(Past { ending: Some(ending), told, .. }) = self.past(ticket)
             && (ending.is_earned() || matches!(ending, Ending::Failed { .. }))
-            && ending.done().is_none_or(|done| done.told == self.told(ticket))
+            && *told == self.told(ticket)
         {
             return self.end(ticket, ending.clone());
         }

@@ -97,10 +97,10 @@ impl Scheduler {
         tasks.map(|(task, _)| (name(task), before(task))).collect()
     }
 
-    /// What `--from` forgets: the tasks of a task's outermost block, and all that come after.
-    pub fn onwards_from(&self, task: NodeId) -> Vec<&'static str> {
+    /// What `--from` forgets: the tasks of each one's outermost block, and all that come after.
+    pub fn onwards_from(&self, starts: &[NodeId]) -> Vec<&'static str> {
         let mut reached = vec![false; self.flow.nodes.len()];
-        reached[self.flow.outermost(task) as usize] = true;
+        starts.iter().for_each(|&task| reached[self.flow.outermost(task) as usize] = true);
         for &node in &self.edges.order {
             reached[node as usize] |= self.edges.before(node).iter().any(|&n| reached[n as usize]);
         }

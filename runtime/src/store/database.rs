@@ -1,6 +1,5 @@
 //! The connection to the file: opening it, and transactions on it.
 
-use std::fs::{DirBuilder, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -11,6 +10,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 use super::fault::Fault;
 use super::schema;
 use crate::Error;
+use crate::platform::files::{create_private_folder, private_file};
 
 /// `FULL` makes a commit survive a loss of power, and not only the death of the process.
 const SETTINGS: &str = "
@@ -104,23 +104,6 @@ fn create(path: &Path) -> io::Result<()> {
     }
     path.parent().map_or(Ok(()), create_private_folder)?;
     private_file().open(path).map(drop)
-}
-
-/// Opens a file, which is made for its owner alone if it is missing.
-pub(crate) fn private_file() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true).truncate(false);
-    options
-}
-
-/// Makes a folder, and any above it, that only its owner can enter.
-pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
 }
 
 /// The path of a file that goes with the store, as `runs.db-wal` does with `runs.db`.

@@ -6,8 +6,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::database::{beside, create_private_folder, private_file};
+use super::database::beside;
 use super::fault::Fault;
+use crate::platform::files::{NOTICES_REPLACEMENT, create_private_folder, is_at, private_file};
 use crate::{Error, RunId};
 
 /// One who only asks whether a run is owned holds its lock for an instant, so a refusal is tried again.
@@ -60,8 +61,8 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        // A file that stays behind does no harm, and only Unix can tell that one was replaced.
-        if cfg!(unix) {
+        // A file that stays behind does no harm.
+        if NOTICES_REPLACEMENT {
             let _ = fs::remove_file(&self.path);
         }
         // Closing is not enough while a child that is being started shares the handle.
@@ -71,16 +72,4 @@ impl Drop for Lock {
 
 fn path(store: &Path, run: &RunId) -> PathBuf {
     beside(store, "-locks").join(run.as_str())
-}
-
-#[cfg(unix)]
-fn is_at(file: &File, path: &Path) -> io::Result<bool> {
-    use std::os::unix::fs::MetadataExt;
-    let held = file.metadata()?.ino();
-    Ok(fs::metadata(path).is_ok_and(|there| there.ino() == held))
-}
-
-#[cfg(not(unix))]
-fn is_at(_: &File, _: &Path) -> io::Result<bool> {
-    Ok(true)
 }

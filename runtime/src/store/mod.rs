@@ -23,7 +23,6 @@ use self::writer::Writer;
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     chunks::Parts,
-    database::{create_private_folder, private_file},
     reader::Stored,
     record::{Chunks, Record},
 };

@@ -37,7 +37,11 @@ fn begin(store: &Store, run: &str) -> Box<dyn Journal> {
 
 fn finished(value: impl Into<serde_json::Value>) -> Timed {
     let done = Done { value: Some(Datum::new(value.into()).into()), ..Done::default() };
-    timed(Entry::Finished { task: "draft".parse().unwrap(), ending: Ending::Done(done) })
+    timed(Entry::Finished {
+        task: "draft".parse().unwrap(),
+        ending: Ending::Done(done),
+        told: Vec::new(),
+    })
 }
 
 fn closed(status: Status) -> Timed {

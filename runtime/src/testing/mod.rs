@@ -3,7 +3,12 @@
 //! A [`Script`] is an agent that answers each task as it was told to, and keeps the requests. Its delays,
 //! like every timeout of a run, are on tokio's clock, so under `#[tokio::test(start_paused = true)]` an
 //! hour passes in no time.
+//!
+//! [`check_variants`] shows a test what the agents would be sent under each combination of flags and values.
 
+mod choices;
 mod script;
+mod variants;
 
 pub use self::script::{Line, Script};
+pub use self::variants::{Coverage, Variant, check_variants};

@@ -51,7 +51,7 @@ proptest! {
             prop_assert_eq!(&resumed.values, &whole.values);
 
             let earned: HashSet<_> = kept.iter().filter_map(|entry| match entry {
-                Entry::Finished { task, ending } if ending.is_earned() => Some(task),
+                Entry::Finished { task, ending, .. } if ending.is_earned() => Some(task),
                 _ => None,
             }).collect();
             for entry in &resumed.journal[cut..] {

@@ -9,6 +9,7 @@ fn main() -> ExitCode {
         &cli::echo::PROGRAM,
         &cli::survey::PROGRAM,
         &cli::switches::PROGRAM,
+        &durable::chores::PROGRAM,
         &durable::digest::PROGRAM,
         &durable::inquiry::PROGRAM,
         &durable::ledger::PROGRAM,

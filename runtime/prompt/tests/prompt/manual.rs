@@ -49,8 +49,9 @@ fn check_side(diff: &str, side: char) -> Vec<Diagnostic> {
 fn each_code_has_an_example_that_fails_and_one_that_is_mended() {
     let manual = manual();
     for code in Code::ALL {
-        let (_, rest) =
-            manual.split_once(&format!("### {}: ", code.as_str())).expect(code.as_str());
+        let (_, rest) = manual
+            .split_once(&format!("### {}: ", code.as_str()))
+            .unwrap_or_else(|| panic!("{code:?} has no section"));
         let section = rest.split("\n### ").next().unwrap();
         if OF_FOLDERS.contains(code) {
             continue;

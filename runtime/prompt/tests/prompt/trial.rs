@@ -16,7 +16,7 @@ pub(crate) fn codes(checked: &Checked) -> Vec<&'static str> {
 #[track_caller]
 pub(crate) fn accepted(checked: Checked) -> PromptSet {
     let shown: Vec<String> = checked.diagnostics.iter().map(ToString::to_string).collect();
-    checked.set.expect(&shown.join("\n\n"))
+    checked.set.unwrap_or_else(|| panic!("{}", shown.join("\n\n")))
 }
 
 pub(crate) fn fill(template: &Template, arguments: &[Option<Value>]) -> String {

@@ -26,7 +26,7 @@ const LONGEST_MESSAGE: u64 = 4 * Reply::LIMIT as u64;
 /// What a coding agent sends while it works.
 pub(super) enum Event {
     Update(SessionUpdate),
-    Permission(RequestPermissionRequest, Responder<RequestPermissionResponse>),
+    Permission(Box<RequestPermissionRequest>, Responder<RequestPermissionResponse>),
 }
 
 pub(super) struct Link {
@@ -125,7 +125,7 @@ async fn drive(
         )
         .on_receive_request(
             async move |request: RequestPermissionRequest, responder, _| {
-                _ = events.send(Event::Permission(request, responder));
+                _ = events.send(Event::Permission(Box::new(request), responder));
                 Ok(())
             },
             on_receive_request!(),

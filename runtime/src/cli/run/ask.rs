@@ -71,7 +71,7 @@ impl Interview {
                 return std::future::pending().await;
             };
             let typing = self.typing.get_or_insert_with(|| {
-                crate::process::host::discard_typed_input();
+                crate::platform::host::discard_typed_input();
                 output::open_question(&question(task, wait, self.answers.len()));
                 read_line()
             });

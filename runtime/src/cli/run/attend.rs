@@ -6,7 +6,7 @@ use super::ask::{Interview, Response};
 use super::event_file::EventFile;
 use crate::cli::progress::Progress;
 use crate::cli::{self, Exit, Failure, Outcome, output};
-use crate::process::host::Interrupts;
+use crate::platform::host::Interrupts;
 use crate::run::Handle;
 use crate::table::Flow;
 use crate::{Error, EventKind, Summary};

@@ -140,7 +140,7 @@ pub(super) fn start(args: &StartArgs, programs: Programs<'_>) -> Outcome {
         };
         kept.require_agent(&given, &config)?;
         setup::gather_secrets(&mut given, None)?;
-        options.agent = kept.agent(&given, sitting, &config, &home)?;
+        options.agent = kept.agent(&given, sitting, options.budget, &config, &home)?;
         options.host = kept.to_json()?;
     }
     given.complete()?;

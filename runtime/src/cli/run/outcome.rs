@@ -23,7 +23,7 @@ pub(super) fn report(flow: &Flow, summary: &Summary, took: Duration, json: bool)
     output::note(&verdict(summary, took));
     match summary.status {
         Status::Done => {}
-        Status::Failed => explain_failure(summary),
+        Status::Failed => explain_failure(flow, summary),
         Status::Waiting => explain_waits(summary),
         Status::Interrupted => output::note(&format!("to go on: {}", resume(summary, ""))),
     }
@@ -94,7 +94,7 @@ fn tasks(summary: &Summary, state: State) -> impl Iterator<Item = &TaskSummary> 
     summary.tasks.iter().filter(move |task| task.state == state)
 }
 
-fn explain_failure(summary: &Summary) {
+fn explain_failure(flow: &Flow, summary: &Summary) {
     for task in tasks(summary, State::Failed).take(LISTED) {
         output::note(&entry(task, task.reason.as_deref().unwrap_or_default()));
     }
@@ -105,8 +105,25 @@ fn explain_failure(summary: &Summary) {
                 "  {budget}\nto go on, add a higher --max-tokens, --max-cost or --max-time to: {command}"
             )
         }
-        None => format!("to try again: {}", resume(summary, "")),
+        None => retry_advice(flow, summary),
     });
+}
+
+/// A plain resume tries failed tasks again. A block that failed by itself would only fail the same way.
+fn retry_advice(flow: &Flow, summary: &Summary) -> String {
+    let mut blocks = (0..).zip(flow.nodes).filter(|(_, node)| node.task().is_none());
+    let failed = blocks.find(|(_, block)| {
+        tasks(summary, State::Failed).any(|task| task.task.name() == block.name)
+    });
+    let Some((id, block)) = failed else { return format!("to try again: {}", resume(summary, "")) };
+    match (&block.kind, flow.tasks_in(id).first()) {
+        (Kind::Repeat { .. }, Some(&first)) => {
+            let from = format!(" --from {}", flow.node(first).name);
+            format!("to start the rounds again: {}", resume(summary, &from))
+        }
+        _ => "to go on, give a shorter list: in a new run, or with --from the task that made it"
+            .into(),
+    }
 }
 
 fn explain_waits(summary: &Summary) {

@@ -30,7 +30,7 @@ pub(in crate::cli) struct ResumeArgs {
     /// Bring the reply to a request of --agent manual
     #[arg(long, value_name = "TASK=FILE")]
     reply: Vec<Pair>,
-    /// Do this task and all after it again
+    /// Do this task and all after it again; several may be joined by commas
     #[arg(long, value_name = "TASK")]
     pub(super) from: Option<String>,
     /// Load this config, in place of the one that the run had
@@ -53,7 +53,7 @@ pub(in crate::cli) fn resume(args: &ResumeArgs, programs: Programs<'_>) -> Outco
         let (id, program) = (&stored.id, &stored.program);
         Failure::usage(format!("run {id} is of `{program}`, which this binary does not have"))
     })?;
-    let (history, journal) = store.claim(&stored.id)?;
+    let (mut history, journal) = store.claim(&stored.id)?;
     let mut given = Given::restore(program.flow(), &history.header.given).map_err(|why| {
         Failure::usage(format!(
             "`{}` no longer takes what the run was given: {why}",
@@ -70,8 +70,13 @@ pub(in crate::cli) fn resume(args: &ResumeArgs, programs: Programs<'_>) -> Outco
     setup::gather_secrets(&mut given, Some(&history.header.given))?;
     given.complete()?;
 
+    if kept.agent.is_made() && !kept.agent.is_manual(&config) {
+        history.withdraw_requests(&answers);
+    }
+    let kept_budget = history.sitting.as_ref().map(|last| last.budget).unwrap_or_default();
+    let budget = sitting.options().budget.or(kept_budget);
     let options = Options {
-        agent: kept.agent(&given, sitting, &config, &home)?,
+        agent: kept.agent(&given, sitting, budget, &config, &home)?,
         host: kept.to_json()?,
         from: args.from.clone(),
         prompts,

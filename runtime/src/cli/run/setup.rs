@@ -11,8 +11,7 @@ use crate::cli::prompts::Source;
 use crate::cli::{Config, Failure, Home, agent, values};
 use crate::given::{Blocks, Given};
 use crate::resolve::Resolved;
-
-use crate::{Secret, secret};
+use crate::{Budget, Secret, secret};
 
 /// The choices that a resume repeats unless it is given others. Their JSON is a stored format.
 #[derive(Default, Serialize, Deserialize)]
@@ -35,6 +34,7 @@ impl Kept {
         &self,
         given: &Given,
         sitting: &super::SittingArgs,
+        budget: Budget,
         config: &Config,
         home: &Home,
     ) -> Result<Option<AnyAgent>, Failure> {
@@ -42,7 +42,7 @@ impl Kept {
         if first_agent_task(given).is_none() && !sitting.agent.is_made() {
             return Ok(None);
         }
-        self.agent.build(config, home, self.record.as_deref(), sitting.max_cost.is_some())
+        self.agent.build(config, home, self.record.as_deref(), budget.cost.is_some())
     }
 
     /// Refuses a run that needs an agent and has none, which is best known before a secret is typed.

@@ -100,7 +100,7 @@ impl Story {
             Entry::Answered { task, answer: answer @ (Answer::Approve | Answer::ApproveAll) } => {
                 self.add(task, StepKind::Approved { by_yes: answer == Answer::ApproveAll });
             }
-            Entry::Finished { task, ending } => {
+            Entry::Finished { task, ending, .. } => {
                 self.change(&task, ending.state(), ending.reason());
             }
             Entry::Compared { diff, exclusions, rewired } => {
@@ -193,6 +193,10 @@ impl Story {
             self.end_attempt(task, state, reason);
         }
         self.current.insert(task.clone());
+        self.end_gap(task);
+    }
+
+    fn end_gap(&mut self, task: &TaskId) {
         if let Some((at, after)) = self.last_change.replace((self.clock, task.clone())) {
             let seconds = self.clock - at;
             if self.longest_gap.as_ref().is_none_or(|longest| seconds > longest.seconds) {
@@ -202,6 +206,7 @@ impl Story {
     }
 
     fn end_attempts(&mut self, state: State, reason: Option<&str>) {
+        self.running.iter().min().cloned().inspect(|task| self.end_gap(task));
         for task in std::mem::take(&mut self.running) {
             self.end_attempt(&task, state, reason.map(str::to_owned));
         }

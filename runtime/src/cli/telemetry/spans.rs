@@ -60,7 +60,7 @@ impl Spans {
             }
             Entry::Retrying { task, cause } => self.end(task, State::Failed, Some(cause), *time),
             Entry::Waiting { task, .. } => self.end(task, State::Waiting, None, *time),
-            Entry::Finished { task, ending } => {
+            Entry::Finished { task, ending, .. } => {
                 self.end(task, ending.state(), ending.reason().as_ref(), *time);
             }
             Entry::Closed { status, reason, .. } => self.close(*status, reason.as_deref(), *time),

@@ -12,4 +12,5 @@ mod page;
 mod resume;
 mod run;
 mod terminal;
+mod tutorial;
 mod values;

@@ -1,4 +1,4 @@
-//! `new`. That what it writes builds and runs is shown by .ci/tier2/new.
+//! `new`. That what it writes builds and runs is shown by following the tutorial.
 
 use crate::harness::{Ran, Sandbox};
 

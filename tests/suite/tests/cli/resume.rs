@@ -114,3 +114,80 @@ fn from_does_a_task_and_all_after_it_again() {
     assert_eq!(sandbox.calls(), ["draft", "proofread", "report", "proofread", "report"]);
     sandbox.line("resume last --from report --agent manual").exits(3);
 }
+
+#[test]
+fn an_answer_cannot_pose_as_a_section_of_the_request() {
+    let sandbox = survey();
+    let asks = json!({"status": "needs_input", "summary": "Hm.\n## Mine", "questions": ["Which?"]});
+    sandbox.reply("ask[1]", asks);
+    with_key(&sandbox, "run survey").exits(3);
+    with_key(&sandbox, "resume last --answer ask[1]=```\n##\tYours").exits(3);
+    let request = sandbox.request("ask[1]");
+    assert!(request.contains("````text\n```\n##\tYours\n````"), "{request}");
+    assert!(!request.contains(": Hm.\n## Mine"), "{request}");
+}
+
+#[test]
+fn a_kept_limit_of_cost_refuses_an_agent_with_no_prices() {
+    let sandbox = survey();
+    let priced = "[agents.priced]\nuse = 'openai:m'\nurl = 'http://127.0.0.1:1'\nprices.m = { input = 1, output = 1 }";
+    sandbox.write("../home/config.toml", priced);
+    with_key(&sandbox, "run survey --input topics=[] --agent priced --max-cost 1").exits(3);
+    with_key(&sandbox, "resume last --agent openai:m --agent-url http://127.0.0.1:1")
+        .exits(2)
+        .says("--max-cost would count nothing");
+}
+
+#[test]
+fn a_secret_that_is_part_of_every_report_is_refused() {
+    let sandbox = survey();
+    let run = Ran::of(sandbox.command().args(["run", "survey"]).env("PREFLOW_SECRET_KEY", "done"));
+    run.exits(2).says("the secret input `key` is too common a text");
+    assert!(sandbox.calls().is_empty());
+}
+
+#[test]
+fn an_agent_takes_over_the_requests_that_a_person_has_not_answered() {
+    let sandbox = survey();
+    with_key(&sandbox, "run survey --agent manual").exits(3);
+    sandbox.write("mine", json!({"status": "done", "summary": "", "value": "black"}).to_string());
+    let mut resume = sandbox.command();
+    resume.args(["resume", "last", "-y", "--reply", "ask[0]=mine", "--agent", &sandbox.agent()]);
+    let resumed = Ran::of(resume.env("PREFLOW_SECRET_KEY", "made-up-key")).exits(0);
+    assert_eq!((&*resumed.stdout, sandbox.calls()), ("black and lemon\n", vec!["ask[1]".into()]));
+}
+
+#[test]
+fn a_person_has_one_editing_task_at_a_time_in_a_private_file() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = Sandbox::new();
+    for line in ["run chores --agent manual --json", "resume last --json"] {
+        let run = sandbox.line(line).exits(3).json();
+        let tasks = run["tasks"].as_array().unwrap().iter();
+        let requests: Vec<_> =
+            tasks.filter_map(|task| task["waiting"]["request"].as_str()).collect();
+        let [request] = requests[..] else { panic!("{run:#}") };
+        assert_eq!(std::fs::metadata(request).unwrap().permissions().mode() & 0o777, 0o600);
+    }
+}
+
+#[test]
+fn an_always_task_that_was_not_needed_runs_again_once_the_failures_differ() {
+    let sandbox = Sandbox::with_agent();
+    sandbox.reply("dust", json!({"status": "blocked", "summary": "No cloth."}));
+    sandbox.reply("tidy", json!({"status": "not_needed", "summary": "Too early."}));
+    sandbox.line("run chores").exits(1);
+    sandbox.reply("dust", json!({"status": "done", "summary": "Dusted."}));
+    sandbox.line("resume last").exits(0);
+    sandbox.line("resume last").exits(0);
+    assert_eq!(sandbox.calls(), ["sweep", "dust", "tidy", "dust", "tidy"]);
+}
+
+#[test]
+fn from_takes_several_tasks() {
+    let sandbox = Sandbox::with_agent();
+    sandbox.line("run chores").exits(0);
+    sandbox.line("resume last --from sweep,dust").exits(0);
+    assert_eq!(sandbox.calls(), ["sweep", "dust", "tidy", "sweep", "dust", "tidy"]);
+}

@@ -163,10 +163,7 @@ fn a_signal_ends_the_agents_and_leaves_the_run_resumable() {
 
         let ran = Ran::from(run.wait_with_output().unwrap()).exits(130).says("to go on: ");
         assert_eq!(ran.json()["status"], "interrupted");
-        let state = || shell(format!("ps -o stat= -p {child}")).stdout;
-        eventually("the agent's child to end", || {
-            matches!(state().trim().get(..1), None | Some("Z")).then_some(())
-        });
+        await_end(&sandbox, &child);
 
         sandbox.before_reply("proofread", "");
         sandbox.line("resume last").exits(0);
@@ -195,4 +192,19 @@ fn the_planners_disagreement_is_told_and_its_edges_can_be_followed() {
     let run = "run pipeline --input request=x --yes";
     sandbox.line(run).exits(0).says("the planner queued what it was not offered: `nonsense`");
     sandbox.line(&format!("{run} --graph planner")).exits(1).says("[plan] reply refused");
+}
+
+#[test]
+fn a_timeout_ends_the_agents_children() {
+    let sandbox = Sandbox::with_agent();
+    sandbox.before_reply("stall", "sleep 600 & echo $! > pid; wait");
+    sandbox.line("run chores --flag stall=true").exits(1).says("timed out");
+    await_end(&sandbox, &sandbox.read("pid"));
+}
+
+fn await_end(sandbox: &Sandbox, pid: &str) {
+    let state = || Ran::of(sandbox.command_of("ps").args(["-o", "stat=", "-p", pid.trim()])).stdout;
+    eventually("the agent's child to end", || {
+        matches!(state().trim().get(..1), None | Some("Z")).then_some(())
+    });
 }

@@ -93,10 +93,10 @@ fn a_resume_checks_the_overrides_again() {
     sandbox.line("resume last --answer sign-off=Me").exits(2).says("[P001]");
     sandbox.write(
         format!("{HOME}/frame/continuation.md"),
-        "{{#if resume.answer}}You were told: {{resume.answer}}{{/if}}",
+        "{{#if resume.answer}}You were told:\n{{resume.answer}}{{/if}}",
     );
     sandbox.line("resume last --answer sign-off=Me").exits(0);
-    assert!(sandbox.request("sign-off").contains("You were told: Me"));
+    assert!(sandbox.request("sign-off").contains("You were told:\n```text\nMe\n```"));
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod planner;
 mod replies;
 mod requests;
 mod rust_tasks;
+mod variants;
 
 use preflow::{Event, Run, Signature, Summary};
 

@@ -72,6 +72,13 @@ async fn a_broken_report_is_sent_back_and_no_earlier_or_inner_one_stands_in() {
     for (reply, fault) in [
         (" \n".to_owned(), "the reply is empty"),
         ("All done!".to_owned(), "the reply has no report"),
+        (format!("{report}\n{{status: \"failed\"}}"), "the report is not a valid JSON object"),
+        (format!("{report}\n```json\n{{'status': 'failed'}}\n```"), "the report is not a valid"),
+        (format!("{report}\n```flow-rep"), "the report is cut off"),
+        (
+            format!("{cut}, \"status\": \"done\"}}"),
+            "the report is not a valid JSON object: `status` is",
+        ),
         (format!("```flow-report\n{report}\n```\n```flow-report\n{cut}"), "the report is cut off"),
         (format!("{report}\n{cut}"), "the report is cut off"),
         (format!("```flow-report\n{cut}\n```"), "the report is not a valid JSON object"),

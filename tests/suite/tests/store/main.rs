@@ -8,6 +8,7 @@ mod crashes;
 mod cuts;
 mod faults;
 mod format;
+mod json;
 mod library;
 mod page;
 mod resume;

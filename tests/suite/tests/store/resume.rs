@@ -213,3 +213,20 @@ fn a_secret_is_nowhere_however_it_is_echoed() {
     }
     assert_eq!(seen.lines().find(|line| line.contains(SECRET)), None);
 }
+
+#[test]
+fn a_repeat_that_is_out_of_rounds_says_how_to_start_it_again() {
+    let failed = inquiry(false).line("run inquiry --yes --input rounds=9").exits(1);
+    failed.says("to start the rounds again: ").says(" --from ask\n");
+}
+
+#[test]
+fn a_queue_with_a_cycle_inside_a_block_goes_back_to_the_planner() {
+    let sandbox = inquiry(false);
+    let order = [("north", "south"), ("ask", "judge"), ("judge", "ask"), ("send", "judge")];
+    let mut queue = vec![json!({"task": "south"})];
+    queue.extend(order.map(|(task, after)| json!({"task": task, "after": [after]})));
+    sandbox.reply("plan", json!({"status": "done", "summary": "Planned.", "queue": queue}));
+    sandbox.line("run inquiry --graph planner").exits(1);
+    assert!(sandbox.request("plan").contains("`ask` waits for `judge` waits for `ask`"));
+}

@@ -155,3 +155,12 @@ fn nothing_that_an_agent_says_steers_the_terminal_or_poses_as_ours() {
     }
     assert_eq!(task(&sandbox.shown(), "write[0]")["value"], said);
 }
+
+#[test]
+fn the_longest_gap_may_be_the_one_that_a_run_was_stopped_in() {
+    let sandbox = digest();
+    sandbox.hold("write[1]");
+    sandbox.line("run digest --max-time 2s").exits(1);
+    let shown = sandbox.shown();
+    assert_eq!(shown["longest_gap"]["before"], "write[1]", "{:#}", shown["longest_gap"]);
+}

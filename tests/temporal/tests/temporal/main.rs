@@ -118,3 +118,12 @@ impl Said {
         serde_json::from_str(&self.stdout).unwrap_or(Value::Null)
     }
 }
+
+/// The commands that Temporal adds to are an interface, so a change to them must be seen.
+#[test]
+fn help() {
+    let desk = Desk::new(None);
+    let help =
+        |command| Said::from(desk.command(&[command, "-h"]).output().unwrap()).exits(0).stdout;
+    insta::assert_snapshot!(["worker", "run", "resume", "show", "runs"].map(help).join("\n====\n"));
+}

@@ -12,7 +12,8 @@ use super::overview::tally;
 use crate::cli::Failure;
 use crate::cli::progress::duration;
 use crate::graph::{self, Drawing};
-use crate::store::{Chunks, private_file};
+use crate::platform::files::private_file;
+use crate::store::Chunks;
 
 const SCRIPTS: [&str; 5] = [
     include_str!("elements.js"),

@@ -1,0 +1,13 @@
+//! Two editors, a task with a short timeout, and an `always` task that may find nothing to do.
+
+preflow::flow! {
+    /// Sweeps, dusts and tidies up.
+    program chores;
+
+    flags { stall: bool = false }
+
+    task sweep { edits }
+    task dust { edits }
+    task stall { when: flags.stall, timeout: "3s", retries: 0 }
+    task tidy { sink, always, optional }
+}

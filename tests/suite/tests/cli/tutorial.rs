@@ -1,0 +1,59 @@
+//! Follows docs/tutorial.md to the letter, with the real cargo.
+
+use std::path::{Path, PathBuf};
+
+use crate::harness::{BINARY, Ran, Sandbox};
+
+/// Runs lines in a shell where `preflow` is the suite's binary, and gives all that they print.
+fn shell(sandbox: &Sandbox, folder: &Path, lines: &str) -> String {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    // With the workspace's versions, cargo needs no network.
+    let script = format!(
+        r#"preflow() {{ "$PREFLOW" "$@"; }}
+        cargo() {{ [ -e Cargo.lock ] || cp "$ROOT/Cargo.lock" .; "$CARGO" --offline "$@"; }}
+        {lines}"#
+    );
+    let mut shell = sandbox.command_of("sh");
+    shell.args(["-c", &script]).current_dir(sandbox.dir().join(folder));
+    shell.env("PREFLOW", BINARY).env("ROOT", root).env("CARGO", env!("CARGO"));
+    for kept in ["CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "CARGO_INCREMENTAL"] {
+        shell.envs(std::env::var_os(kept).map(|value| (kept, value)));
+    }
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("..");
+    shell.env("CARGO_TARGET_DIR", target).env("CARGO_PROFILE_DEV_DEBUG", "false");
+    let ran = Ran::of(&mut shell);
+    ran.stdout + &ran.stderr
+}
+
+/// The lines of a diff that start with this sign, without it.
+fn side(diff: &str, sign: char) -> String {
+    diff.split_inclusive('\n').filter_map(|line| line.strip_prefix(sign)).collect()
+}
+
+#[test]
+#[ignore = "builds a crate with all of preflow's default features; see .ci/tier2/tutorial"]
+fn each_step_prints_what_the_page_says() {
+    let sandbox = Sandbox::new();
+    let parts: Vec<_> = include_str!("../../../../docs/tutorial.md").split("```").collect();
+    let (mut folder, mut printed) = (PathBuf::new(), String::new());
+    for pair in parts.chunks_exact(2) {
+        let (language, block) = pair[1].split_once('\n').unwrap();
+        let file = || {
+            folder.join(pair[0].trim_end().strip_suffix("`:").unwrap().rsplit('`').next().unwrap())
+        };
+        match language {
+            "sh" => {
+                printed = shell(&sandbox, &folder, block);
+                assert!(!printed.contains("warning"), "{printed}");
+                folder.extend(block.lines().filter_map(|line| line.strip_prefix("cd ")));
+            }
+            "text" => assert!(printed.contains(block.trim_end()), "no\n{block}in\n{printed}"),
+            "diff" => {
+                let (text, old) = (sandbox.read(file()), side(block, '-'));
+                assert!(text.contains(&old), "no\n{old}in\n{text}");
+                sandbox.write(file(), text.replace(&old, &side(block, '+')));
+            }
+            _ => drop(sandbox.write(file(), block)),
+        }
+    }
+}
