@@ -3,9 +3,9 @@
 use std::time::SystemTime;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use tokio::sync::mpsc;
 
 use crate::agent::Usage;
+use crate::run::Watcher;
 use crate::{ExclusionsDiffer, GraphDiff, RunId, State, Status, TaskId, Wait};
 
 /// Something that happened in a run. As JSON, it is one line of `--events`.
@@ -154,14 +154,14 @@ impl Event {
     }
 
     /// Sends it to a run's watcher, and to `tracing` with the whole of its JSON as the field `json`.
-    pub(crate) fn send(self, run: &RunId, watcher: &mpsc::UnboundedSender<Event>) {
+    pub(crate) fn send(self, run: &RunId, watcher: &Watcher) {
         if Self::is_traced() {
             let json = serde_json::to_value(&self).unwrap_or_default();
             let (event, task) = (json["event"].as_str(), self.task().map(tracing::field::display));
             tracing::info!(target: "preflow::event", event, %run, task, %json);
         }
         // The watcher may have left.
-        let _ = watcher.send(self);
+        let _ = watcher.send(Box::new(self));
     }
 }
 

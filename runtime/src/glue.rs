@@ -23,7 +23,7 @@ pub type Returned = Result<Option<Datum>, BoxError>;
 pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 /// The types of one program. `flow!` implements it; name it to write code that takes any program.
-pub trait Signature: Sized + 'static {
+pub trait Types {
     /// The `inputs` block.
     type Inputs: Serialize + DeserializeOwned + Send + Sync;
     /// The `traits` block.
@@ -35,6 +35,13 @@ pub trait Signature: Sized + 'static {
     /// The host's `state`, or `()`.
     type State: Send + Sync;
 }
+
+/// The [`Types`] of a program that can be run, which is the bound for code that takes any program.
+// Were `'static` asked of `Types` itself, rustc could not prove a future to be `Send` when the state has a
+// lifetime in its type, as `Arc<dyn Trait>` does.
+pub trait Signature: Types + Sized + 'static {}
+
+impl<S: Types + 'static> Signature for S {}
 
 /// A program's functions.
 pub struct Glue<S: Signature> {
@@ -48,7 +55,7 @@ pub struct Glue<S: Signature> {
     pub values: fn(&Keys<'_>) -> Result<S::Values, BoxError>,
 }
 
-type Detect<S> = fn(&Path) -> Result<<S as Signature>::Traits, BoxError>;
+type Detect<S> = fn(&Path) -> Result<<S as Types>::Traits, BoxError>;
 
 /// Calls the function named by a `run:`.
 pub enum Function<S: Signature> {

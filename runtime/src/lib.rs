@@ -101,7 +101,7 @@ pub use crate::context::Context;
 pub use crate::error::Error;
 pub use crate::event::{Event, EventKind, PromptSource};
 #[doc(inline)]
-pub use crate::glue::Signature;
+pub use crate::glue::{Signature, Types};
 pub use crate::id::{RunId, TaskId};
 #[doc(inline)]
 pub use crate::plan::{Edge, ExclusionsDiffer, GraphDiff, GraphMode};
@@ -126,6 +126,6 @@ pub mod __private {
     pub use preflow_macros::flow;
     pub use {schemars, serde, serde_json};
 
-    pub use crate::run::{Handle, Order};
-    pub use crate::{Context, Error, Program, Secret, Signature, glue, table};
+    pub use crate::run::{Handle, Order, Watcher};
+    pub use crate::{Context, Error, Program, Secret, Types, glue, table};
 }

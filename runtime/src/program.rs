@@ -13,7 +13,7 @@ use crate::data::Datum;
 use crate::given::{Block, Given};
 use crate::glue::{BoxFuture, Call, Function, Glue, Returned};
 use crate::table::Flow;
-use crate::{Context, Error, RunBuilder, Signature};
+use crate::{Context, Error, RunBuilder, Signature, Types};
 
 /// A flow and its prompts, checked and ready to run. `flow!` makes one, as the static `PROGRAM`.
 pub struct Program<S: Signature> {
@@ -71,7 +71,7 @@ impl<S: Signature> Program<S> {
     }
 }
 
-type Settings<S> = (<S as Signature>::Inputs, <S as Signature>::Traits, <S as Signature>::Flags);
+type Settings<S> = (<S as Types>::Inputs, <S as Types>::Traits, <S as Types>::Flags);
 
 impl<S: Signature> std::fmt::Debug for Program<S> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -44,13 +44,19 @@ pub struct Flow {
 pub struct Derived {
     pub(crate) layout: OnceLock<Layout>,
     pub(crate) contracts: OnceLock<crate::contract::Contracts>,
+    pub(crate) report_schemas: OnceLock<crate::report::Schemas>,
     pub(crate) prompts: OnceLock<crate::prompts::Embedded>,
 }
 
 impl Derived {
     /// Nothing computed yet.
     pub const fn new() -> Self {
-        Self { layout: OnceLock::new(), contracts: OnceLock::new(), prompts: OnceLock::new() }
+        Self {
+            layout: OnceLock::new(),
+            contracts: OnceLock::new(),
+            report_schemas: OnceLock::new(),
+            prompts: OnceLock::new(),
+        }
     }
 }
 

@@ -185,7 +185,7 @@ fn a_strict_rule_may_be_written_from_the_folder_that_the_run_is_in() {
         desk.run(item, &[]).value("verdict")["decision"].take()
     };
     let block = decision("[[rule]]\ndecision = 'block'\npaths = ['/infra/main.tf']");
-    assert_eq!(block, "block");
+    assert_eq!(block, "BLOCK");
     assert_eq!(decision("[[rule]]\ndecision = 'block'\npaths = ['/main.tf']"), block);
     assert_eq!(
         decision("default = 'block'\n[[rule]]\ndecision = 'allow'\npaths = ['/main.tf']"),

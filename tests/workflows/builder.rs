@@ -215,7 +215,12 @@ async fn files_are_replaced_only_with_the_users_say() {
         let (script, text) =
             (golden.script(), || fs::read_to_string(dir.path().join(file)).unwrap());
         let error = run(&script).await.unwrap_err().to_string();
-        assert!(error.contains(&format!("{file} exists; pass `--flag overwrite=true`")), "{error}");
+        assert!(
+            error.contains(&format!(
+                "{file} exists; move it, or run again with `--flag overwrite=true`"
+            )),
+            "{error}"
+        );
         assert_eq!((script.requests().len(), &*text()), (0, "mine"));
 
         run(&script).flags(Flags { overwrite: true }).await.unwrap();

@@ -17,8 +17,6 @@ pub enum Shape {
 }
 
 impl Shape {
-    pub const ALL: [Self; 3] = [Self::Chain, Self::Fan, Self::Layers];
-
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }

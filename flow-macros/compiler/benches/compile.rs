@@ -1,11 +1,9 @@
 //! How long the compiler takes. Build scripts and macros are not optimised, so run this the same way:
 //! `cargo bench -p preflow-build --profile dev`.
 
-use std::cell::LazyCell;
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode};
 use preflow_build::__private::{compile, embed_into, expand};
@@ -79,7 +77,7 @@ fn whole(criterion: &mut Criterion) {
     let flow = format!("preflow::flow! {{ {} }}", branching(1_000));
     let agent = root.path().join("src/agent");
     fs::create_dir_all(&agent).unwrap();
-    fs::write(&source, &flow).unwrap();
+    fs::write(source, flow).unwrap();
     let paragraph =
         "Read the code that is concerned, change `only` what you must, and say what you did.\n\n";
     let prompt = format!(
@@ -95,41 +93,6 @@ fn whole(criterion: &mut Criterion) {
     let written = fs::read_to_string(embed()[1].rsplit_once('=').unwrap().1).unwrap();
     assert_eq!(written.matches("table::Prompt").count(), 1_001);
     group.bench_function("embed/1000", |bencher| bencher.iter(embed));
-
-    let check = LazyCell::new(|| user_crate(root.path()));
-    group.bench_function("cargo_check/1000", |bencher| {
-        let check = &*check;
-        bencher.iter(|| {
-            fs::write(&source, &flow).unwrap();
-            check();
-        });
-    });
-}
-
-/// Makes `root` a crate and builds its dependencies. The result checks it again, with no incremental cache.
-fn user_crate(root: &Path) -> impl Fn() {
-    let compiler = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (workspace, runtime) = (compiler.join("../.."), compiler.join("../../runtime"));
-    let manifest = format!(
-        "package = {{ name = 'large', edition = '2024' }}
-         dependencies.preflow = {{ path = {runtime:?}, default-features = false }}
-         build-dependencies.preflow-build.path = {compiler:?}
-         profile.dev = {{ debug = false, package.large.incremental = false }}"
-    );
-    fs::write(root.join("Cargo.toml"), manifest).unwrap();
-    fs::write(root.join("build.rs"), r#"fn main() { preflow_build::embed("src"); }"#).unwrap();
-    fs::copy(workspace.join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
-    let check = move || {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .args(["check", "--quiet", "--offline", "--manifest-path"])
-            .arg(root.join("Cargo.toml"));
-        assert!(
-            cargo.arg("--target-dir").arg(workspace.join("target")).status().unwrap().success()
-        );
-    };
-    check();
-    check
 }
 
 fn main() {

@@ -1,6 +1,7 @@
 //! What an agent is sent.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use preflow_prompt::Frontmatter;
 use serde::{Deserialize, Serialize};
@@ -27,13 +28,13 @@ pub struct Request {
     /// This attempt's refused replies, oldest first.
     pub repairs: Vec<Repair>,
     /// The JSON Schema of the whole report, for structured output. With `report: false` there is none.
-    pub report_schema: Option<Value>,
+    pub report_schema: Option<Arc<Value>>,
     /// The folder to work in. A run that was given none offers no files.
     pub dir: Option<PathBuf>,
     /// Whether the task may change files.
     pub edits: bool,
     /// The prompt's tools, model hints and other keys.
-    pub frontmatter: Frontmatter,
+    pub frontmatter: Arc<Frontmatter>,
     /// The secret inputs, by the names of their environment variables. They must not reach a model.
     pub secrets: Vec<(String, Secret)>,
 }
@@ -69,7 +70,7 @@ impl Request {
             report_schema: None,
             dir: None,
             edits: false,
-            frontmatter: Frontmatter::default(),
+            frontmatter: Arc::default(),
             secrets: Vec::new(),
         }
     }

@@ -8,7 +8,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::guard::guard;
 use super::{Note, Stage};
-use crate::agent::{Agent, AnyAgent, Listener, Repair, Reply, Session, Usage};
+use crate::agent::{Agent, AnyAgent, Listener, Repair, Reply, Request, Session, Usage};
+use crate::report::Expected;
 use crate::request;
 use crate::schedule::{Job, Outcome, Ticket};
 
@@ -18,14 +19,14 @@ const REPAIRS: usize = 2;
 /// How long an agent has to wind its session down.
 const CLOSING: Duration = Duration::from_secs(10);
 
-pub(crate) async fn attempt(stage: &Arc<Stage>, ticket: Ticket, job: Job) -> Outcome {
+pub(crate) async fn attempt(stage: &Arc<Stage>, ticket: Ticket, job: Box<Job>) -> Outcome {
     let Some(agent) = &stage.agent else {
         return stage.failed("no agent was chosen".to_owned(), false);
     };
     let line = Arc::new(Line { stage: Arc::clone(stage), ticket });
     let mut session = Session::new(line.clone());
     let limit = stage.task(&job).timeout;
-    let result = guard(pin!(line.converse(agent, &job, &mut session)), limit, &stage.stop).await;
+    let result = guard(pin!(line.converse(agent, job, &mut session)), limit, &stage.stop).await;
     // However closing goes, the outcome stands, and dropping the session ends what is left.
     let _ = guard(pin!(agent.close(&mut session)), Some(CLOSING), &CancellationToken::new()).await;
     result.unwrap_or_else(|cut| stage.cut_short(cut))
@@ -42,24 +43,27 @@ impl Line {
         (self.stage.tell)(self.ticket, note);
     }
 
-    async fn converse(&self, agent: &AnyAgent, job: &Job, session: &mut Session) -> Outcome {
+    /// The request, what the reply has to be, and the reply if a person has brought it.
+    fn open(&self, job: &Job) -> Result<(Request, Expected<'_>, Option<String>), Outcome> {
         let stage = &*self.stage;
-        let composed = stage.checked_dir(job).and_then(|own| {
-            let dir = own.or_else(|| stage.dir.clone());
-            request::compose(stage, job, dir).map_err(|cause| stage.failed(cause, false))
-        });
-        let (mut request, expected) = match composed {
-            Ok(composed) => composed,
+        let dir = stage.checked_dir(job)?.or_else(|| stage.dir.clone());
+        let (request, expected) =
+            request::compose(stage, job, dir).map_err(|cause| stage.failed(cause, false))?;
+        let brought = job.briefing.as_ref().and_then(|briefing| briefing.progress.brought.clone());
+        if stage.recorded && brought.is_none() {
+            let (contract, brief) = (request.contract.clone(), request.brief.clone());
+            self.tell(Note::Requested { contract, brief });
+        }
+        Ok((request, expected, brought))
+    }
+
+    async fn converse(&self, agent: &AnyAgent, job: Box<Job>, session: &mut Session) -> Outcome {
+        let stage = &*self.stage;
+        let (mut request, expected, mut brought) = match self.open(&job) {
+            Ok(opened) => opened,
             Err(failed) => return failed,
         };
-        let mut brought =
-            job.briefing.as_ref().and_then(|briefing| briefing.progress.brought.clone());
-        if brought.is_none() {
-            self.tell(Note::Requested {
-                contract: request.contract.clone(),
-                brief: request.brief.clone(),
-            });
-        }
+        drop(job);
         loop {
             let reply = match brought.take() {
                 Some(reply) => Ok(Reply::Text(reply)),

@@ -34,6 +34,8 @@ pub(crate) struct Stage {
     pub(crate) resolved: Resolved,
     pub(crate) graph: GraphMode,
     pub(crate) redactor: Redactor,
+    /// Whether anybody keeps a copy of each request.
+    pub(crate) recorded: bool,
     budget: Budget,
     /// Over all sittings.
     usage: Mutex<Usage>,
@@ -75,6 +77,7 @@ impl Stage {
             resolved,
             graph,
             redactor,
+            recorded: true,
             budget,
             usage,
             stop,

@@ -14,23 +14,12 @@ use crate::schedule::{Done, Job, Outcome, Ticket};
 
 pub(crate) async fn attempt(stage: &Arc<Stage>, ticket: Ticket, job: Job) -> Outcome {
     let task = stage.task(&job);
-    let dir = match stage.checked_dir(&job) {
-        Ok(dir) => dir,
+    let timed_out = task.timeout.map(|_| stage.stop.child_token());
+    let called = match call(stage, ticket, job, timed_out.clone()) {
+        Ok(called) => called,
         Err(failed) => return failed,
     };
-    let timed_out = task.timeout.map(|_| stage.stop.child_token());
-    let Job { id, attempt, reads, failures, .. } = job;
-    let scene = Scene {
-        stage: Arc::clone(stage),
-        ticket,
-        id,
-        attempt,
-        dir,
-        failures,
-        own_stop: timed_out.clone(),
-    };
-
-    let result = match Arc::clone(&stage.bound).call(task.function.unwrap_or(0), scene, reads) {
+    let result = match called {
         Called::Async(work) => {
             let result = guard(pin!(work), task.timeout, &stage.stop).await;
             timed_out.iter().filter(|_| result.is_err()).for_each(CancellationToken::cancel);
@@ -65,6 +54,18 @@ pub(crate) async fn attempt(stage: &Arc<Stage>, ticket: Ticket, job: Job) -> Out
         },
         Err(cut) => stage.cut_short(cut),
     }
+}
+
+fn call(
+    stage: &Arc<Stage>,
+    ticket: Ticket,
+    job: Job,
+    own_stop: Option<CancellationToken>,
+) -> Result<Called, Outcome> {
+    let (function, dir) = (stage.task(&job).function.unwrap_or(0), stage.checked_dir(&job)?);
+    let Job { id, attempt, reads, failures, .. } = job;
+    let scene = Scene { stage: Arc::clone(stage), ticket, id, attempt, dir, failures, own_stop };
+    Ok(Arc::clone(&stage.bound).call(function, scene, reads))
 }
 
 fn without_secrets(

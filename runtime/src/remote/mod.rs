@@ -5,12 +5,10 @@ mod post;
 use std::fmt::Write;
 use std::time::SystemTime;
 
-use tokio::sync::mpsc;
-
 pub use self::post::{Assignment, Post};
 use crate::conduct::Terms;
 use crate::given::{Block, Blocks, Given};
-use crate::run::Options;
+use crate::run::{Options, Watcher};
 use crate::secret::{Redactor, STAND_IN};
 use crate::table::{Flow, Kind};
 use crate::{Error, Event, EventKind, Program, RunBuilder, RunId, Signature, Status};
@@ -111,11 +109,11 @@ pub fn finished(status: Status, time: SystemTime) -> Event {
 }
 
 /// Whether anybody would hear of an event.
-pub fn is_watched(watcher: &mpsc::UnboundedSender<Event>) -> bool {
+pub fn is_watched(watcher: &Watcher) -> bool {
     !watcher.is_closed() || Event::is_traced()
 }
 
-pub fn tell(event: Event, run: &RunId, watcher: &mpsc::UnboundedSender<Event>) {
+pub fn tell(event: Event, run: &RunId, watcher: &Watcher) {
     event.send(run, watcher);
 }
 

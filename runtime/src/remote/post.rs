@@ -135,7 +135,7 @@ impl Post {
         let ticket = Ticket::default();
         let mut attempt = pin!(async {
             match job.briefing {
-                Some(_) => attempt::by_agent(&stage, ticket, job).await,
+                Some(_) => attempt::by_agent(&stage, ticket, job.into()).await,
                 None => attempt::by_rust(&stage, ticket, job).await,
             }
         });

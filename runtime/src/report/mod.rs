@@ -9,6 +9,7 @@ use preflow_prompt::nearest;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+pub(crate) use self::schema::Schemas;
 use crate::Wait;
 use crate::contract::Contract;
 use crate::data::Datum;

@@ -1,14 +1,28 @@
 //! The JSON Schema of a whole report, for agents that can hold a model to one.
 
+use std::sync::{Arc, OnceLock};
+
 use serde_json::{Value, json};
 
 use super::{Expected, STATUSES};
+use crate::table::{Flow, NodeId};
+
+/// Each task's schema, made when it is first needed. It takes more room than all the rest of a request.
+#[derive(Debug)]
+pub(crate) struct Schemas(Vec<OnceLock<Arc<Value>>>);
 
 impl Expected<'_> {
-    pub(crate) fn schema(&self) -> Option<Value> {
-        if !self.reports {
-            return None;
-        }
+    pub(crate) fn schema(&self, flow: &Flow, task: NodeId) -> Option<Arc<Value>> {
+        let unmade = || Schemas(flow.nodes.iter().map(|_| OnceLock::new()).collect());
+        let shared = &flow.derived.report_schemas.get_or_init(unmade).0[task as usize];
+        let make = || Arc::new(self.make_schema());
+        // A planner's names the tasks of its own run.
+        self.reports.then(|| {
+            if self.planning.is_some() { make() } else { Arc::clone(shared.get_or_init(make)) }
+        })
+    }
+
+    fn make_schema(&self) -> Value {
         let allowed = |status: &&str| *status != "not_needed" || self.may_be_unneeded();
         let texts = json!({ "type": "array", "items": { "type": "string" } });
         let mut required = vec!["status", "summary"];
@@ -52,6 +66,6 @@ impl Expected<'_> {
         schema["properties"]["handoff"] = json!({ "type": "string" });
         schema["properties"]["questions"] = texts;
         schema["required"] = required.into();
-        Some(schema)
+        schema
     }
 }

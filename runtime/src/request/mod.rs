@@ -4,6 +4,7 @@ mod sections;
 mod text;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use preflow_prompt::Frame;
 use serde_json::Value;
@@ -71,6 +72,8 @@ pub(crate) fn compose<'a>(
     let sections = sections::Sections { flow, set, task, job, briefing: &briefing, expected };
     sections.write(&mut brief);
 
+    // A request is kept for as long as its agent takes, and thousands may be open at once.
+    let exact = |text| String::from(stage.redactor.text(text).into_boxed_str());
     let secrets =
         stage.given.secrets().map(|(name, value)| (secret::variable(name), value.clone()));
     let request = Request {
@@ -78,13 +81,13 @@ pub(crate) fn compose<'a>(
         program: flow.name.to_owned(),
         task: job.id.clone(),
         attempt: job.attempt,
-        contract: stage.redactor.text(contract),
-        brief: stage.redactor.text(brief),
+        contract: exact(contract),
+        brief: exact(brief),
         repairs: progress.repairs.clone(),
-        report_schema: expected.schema(),
+        report_schema: expected.schema(flow, job.node),
         dir,
         edits: task.edits,
-        frontmatter: prompt.frontmatter.clone(),
+        frontmatter: Arc::clone(&prompt.frontmatter),
         secrets: secrets.collect(),
     };
     Ok((request, expected))

@@ -1,42 +1,40 @@
 //! Drives a sitting on tokio. It sleeps until a message comes, and holds none of the rules.
 
+use std::future::poll_fn;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::SystemTime;
 
 use tokio::sync::mpsc;
+use tokio::task::coop;
 use tokio::time::Instant;
 
-use super::handle::{Order, Receipt};
+use super::handle::{Order, Receipt, Watcher};
+use super::inbox::{Inbox, Notes};
 use crate::attempt::{self, Stage};
 use crate::conduct::{Conductor, Note};
 use crate::journal::{Journal, Timed};
 use crate::schedule::{Outcome, Ticket};
 use crate::{Error, Event, EventKind, Status};
 
-/// How many notes are taken in before the next commit, so that a chatty task cannot hold others up.
-const BATCH: usize = 4096;
-
 pub(super) struct Driver {
-    pub(super) conductor: Conductor,
+    /// Boxed, since the future of `run` would keep room for it twice over.
+    pub(super) conductor: Box<Conductor>,
     pub(super) stage: Arc<Stage>,
-    pub(super) notes: mpsc::UnboundedReceiver<(Ticket, Note)>,
+    pub(super) inbox: Arc<Inbox>,
     pub(super) orders: mpsc::UnboundedReceiver<Order>,
-    pub(super) watcher: mpsc::UnboundedSender<Event>,
+    pub(super) watcher: Watcher,
     pub(super) journal: Option<Box<dyn Journal>>,
     pub(super) attended: bool,
 }
 
-enum Message {
-    Note(Ticket, Note),
-    Order(Order),
-}
-
 impl Driver {
-    pub(super) async fn run(mut self) -> Result<Conductor, Error> {
+    pub(super) async fn run(mut self) -> Result<Box<Conductor>, Error> {
         let driven = self.drive().await;
         if let Err(cause) = &driven {
             self.abandon(cause).await;
         }
+        self.inbox.close();
         // The run is let go of before the last event invites others to pick it up.
         if let Some(journal) = self.journal.take() {
             let _ = tokio::task::spawn_blocking(move || drop(journal)).await;
@@ -47,7 +45,7 @@ impl Driver {
 
     /// Runs to the end of the sitting, or to the first fault of the store.
     async fn drive(&mut self) -> Result<(), String> {
-        let (mut starting, mut receipts) = (Vec::new(), Vec::new());
+        let (mut starting, mut receipts, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         loop {
             self.conductor.events.wanted = !self.watcher.is_closed() || Event::is_traced();
             starting.extend(std::iter::from_fn(|| self.conductor.poll_start()));
@@ -69,14 +67,10 @@ impl Driver {
                 self.conductor.close();
                 return self.write(SystemTime::now()).await;
             }
-            match self.receive().await {
-                Some(Message::Note(ticket, note)) => self.conductor.handle_note(ticket, note),
-                Some(Message::Order(order)) => receipts.extend(self.obey(order)),
-                None => {}
+            if let Some(order) = self.receive(&mut notes).await {
+                receipts.extend(self.obey(order));
             }
-            for (ticket, note) in std::iter::from_fn(|| self.notes.try_recv().ok()).take(BATCH) {
-                self.conductor.handle_note(ticket, note);
-            }
+            notes.drain(..).for_each(|(ticket, note)| self.conductor.handle_note(ticket, note));
             if self.conductor.is_stopping() {
                 self.stage.stop.cancel();
             }
@@ -86,7 +80,8 @@ impl Driver {
     /// Carries out an order. An answer's receipt waits until the answer is durable.
     fn obey(&mut self, order: Order) -> Option<Receipt> {
         match order {
-            Order::Answer(task, answer, receipt) => {
+            Order::Answer(word, receipt) => {
+                let (task, answer) = *word;
                 match self.conductor.handle_answer(&task, answer) {
                     Ok(()) => return Some(receipt),
                     Err(why) => drop(receipt.send(Err(Error::Invalid(why)))),
@@ -98,28 +93,27 @@ impl Driver {
         None
     }
 
-    /// The next message, or `None` when the budget of time runs out first.
-    async fn receive(&mut self) -> Option<Message> {
-        let Self { orders, notes, conductor, .. } = self;
-        let next = std::future::poll_fn(|cx| match orders.poll_recv(cx) {
-            std::task::Poll::Ready(Some(order)) => {
-                std::task::Poll::Ready(Some(Message::Order(order)))
+    /// Waits for an order or for notes, and no longer than the budget of time lasts.
+    async fn receive(&mut self, notes: &mut Notes) -> Option<Order> {
+        let Self { orders, inbox, conductor, .. } = self;
+        let next = coop::cooperative(poll_fn(|cx| {
+            match (orders.poll_recv(cx), inbox.poll_take(cx, notes)) {
+                (Poll::Ready(Some(order)), _) => Poll::Ready(Some(order)),
+                (_, taken) => taken.map(|()| None),
             }
-            _ => notes
-                .poll_recv(cx)
-                .map(|note| note.map(|(ticket, note)| Message::Note(ticket, note))),
-        });
+        }));
         let Some(left) = conductor.time_left() else { return next.await };
         let since = Instant::now();
-        let message = tokio::time::timeout(left, next).await;
+        let order = tokio::time::timeout(left, next).await;
         conductor.handle_time(since.elapsed());
-        message.ok().flatten()
+        order.ok().flatten()
     }
 
     fn spawn(&self, ticket: Ticket) {
         let (stage, job) = (Arc::clone(&self.stage), self.conductor.scheduler().job(ticket));
         // Two futures, so that a Rust task does not pay for the size of an agent's.
         if job.briefing.is_some() {
+            let job = Box::new(job);
             tokio::spawn(
                 async move { stage.end(ticket, attempt::by_agent(&stage, ticket, job).await) },
             );
@@ -161,10 +155,10 @@ impl Driver {
     /// Ends every attempt after a write has failed. Nothing more is written: a journal has no gaps.
     async fn abandon(&mut self, cause: &str) {
         self.stage.stop.cancel();
-        while self.conductor.scheduler().running() > 0
-            && let Some((ticket, note)) = self.notes.recv().await
-        {
-            self.conductor.handle_note(ticket, note);
+        let mut notes = Vec::new();
+        while self.conductor.scheduler().running() > 0 {
+            poll_fn(|cx| self.inbox.poll_take(cx, &mut notes)).await;
+            notes.drain(..).for_each(|(ticket, note)| self.conductor.handle_note(ticket, note));
         }
         let last =
             EventKind::RunFinished { status: Status::Failed, reason: Some(cause.to_owned()) };

@@ -76,8 +76,8 @@ impl<S: Signature> std::fmt::Debug for Run<S> {
 #[doc(hidden)]
 pub struct Handle {
     pub(crate) control: Control,
-    events: mpsc::UnboundedReceiver<Event>,
-    driver: JoinHandle<Result<Conductor, Error>>,
+    events: mpsc::UnboundedReceiver<Box<Event>>,
+    driver: JoinHandle<Result<Box<Conductor>, Error>>,
     _held: OnDrop,
 }
 
@@ -86,7 +86,7 @@ pub struct Handle {
 #[doc(hidden)]
 pub enum Order {
     /// A person's word for a waiting task.
-    Answer(TaskId, Answer, Receipt),
+    Answer(Box<(TaskId, Answer)>, Receipt),
     /// Nobody is left who could answer.
     Leave,
     /// The host has cancelled the run.
@@ -95,16 +95,20 @@ pub enum Order {
     Dropped,
 }
 
+/// Where a run's events go. A channel sets room aside for 32 messages, so large ones are boxed.
+#[doc(hidden)]
+pub type Watcher = mpsc::UnboundedSender<Box<Event>>;
+
 pub(super) type Receipt = oneshot::Sender<Result<(), Error>>;
 
 impl Handle {
     /// Spawns a driver, which takes orders, sends events, and returns the sitting as it ended.
     pub fn spawn<F>(
         id: RunId,
-        drive: impl FnOnce(mpsc::UnboundedReceiver<Order>, mpsc::UnboundedSender<Event>) -> F,
+        drive: impl FnOnce(mpsc::UnboundedReceiver<Order>, Watcher) -> F,
     ) -> Self
     where
-        F: Future<Output = Result<Conductor, Error>> + Send + 'static,
+        F: Future<Output = Result<Box<Conductor>, Error>> + Send + 'static,
     {
         let (to_driver, orders) = mpsc::unbounded_channel();
         let (watcher, events) = mpsc::unbounded_channel();
@@ -120,14 +124,14 @@ impl Handle {
     }
 
     pub(crate) async fn next_event(&mut self) -> Option<Event> {
-        self.events.recv().await
+        self.events.recv().await.map(|event| *event)
     }
 
     pub(crate) async fn summary(self) -> Result<Summary, Error> {
         Ok(self.stopped().await?.summary())
     }
 
-    async fn stopped(self) -> Result<Conductor, Error> {
+    async fn stopped(self) -> Result<Box<Conductor>, Error> {
         let Self { control, events, driver, _held } = self;
         drop((control, events));
         driver
@@ -183,7 +187,7 @@ impl Control {
 
     pub(crate) async fn give(&self, task: TaskId, answer: Answer) -> Result<(), Error> {
         let (receipt, received) = oneshot::channel();
-        self.0.line.send(Order::Answer(task, answer, receipt));
+        self.0.line.send(Order::Answer(Box::new((task, answer)), receipt));
         let over =
             || Error::Invalid(format!("run {} has stopped, and takes no more answers", self.id()));
         received.await.unwrap_or_else(|_| Err(over()))

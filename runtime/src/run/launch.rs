@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
-use tokio::sync::mpsc;
 
 use super::driver::Driver;
 use super::handle::Handle;
+use super::inbox::Inbox;
 use crate::agent::AnyAgent;
 use crate::attempt::{Cast, Stage, Tell};
 use crate::conduct::{Conductor, Terms};
@@ -74,9 +74,9 @@ impl Launch {
     /// Starts the run on the current tokio runtime. After an error, nothing has run or been recorded.
     pub(crate) fn start(mut self) -> Result<Handle, Error> {
         let (journal, attended) = (self.journal.take(), !self.options.unattended);
-        let (to_driver, notes) = mpsc::unbounded_channel();
-        // Once the driver is gone, nobody is left to tell.
-        let tell = Box::new(move |ticket, note| drop(to_driver.send((ticket, note))));
+        let inbox = Arc::new(Inbox::default());
+        let to_driver = Arc::clone(&inbox);
+        let tell = Box::new(move |ticket, note| to_driver.put(ticket, note));
         let terms = self.options.terms();
         let (conductor, stage) = self.open(terms, journal.is_some(), tell)?;
         if let (Some(task), None) =
@@ -85,7 +85,8 @@ impl Launch {
             return Err(Error::NoAgent { task: task.to_owned() });
         }
         Ok(Handle::spawn(stage.run.clone(), |orders, watcher| {
-            Driver { conductor, stage, notes, orders, watcher, journal, attended }.run()
+            let conductor = Box::new(conductor);
+            Driver { conductor, stage, inbox, orders, watcher, journal, attended }.run()
         }))
     }
 
@@ -101,7 +102,9 @@ impl Launch {
         let (dir, graph) = (terms.dir.clone(), terms.graph);
         let conductor = Conductor::open(id.clone(), &given, terms, history, recorded)?;
         let cast = Cast { given, bound, agent, prompts };
-        let stage = Stage::new(id, cast, dir, graph, (conductor.budget(), conductor.usage()), tell);
+        let mut stage =
+            Stage::new(id, cast, dir, graph, (conductor.budget(), conductor.usage()), tell);
+        stage.recorded = recorded;
         Ok((conductor, Arc::new(stage)))
     }
 }

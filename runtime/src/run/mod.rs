@@ -4,13 +4,14 @@ mod builder;
 mod driver;
 mod dry;
 mod handle;
+mod inbox;
 mod launch;
 #[cfg(feature = "sqlite")]
 mod resume;
 
 pub use self::builder::{RunBuilder, StateOf};
 pub use self::dry::DryRun;
-pub use self::handle::{Control, Handle, Order, Run};
+pub use self::handle::{Control, Handle, Order, Run, Watcher};
 pub(crate) use self::launch::{Launch, Options, folder};
 #[cfg(feature = "sqlite")]
 pub use self::resume::ResumeBuilder;

@@ -141,9 +141,9 @@ pub(super) fn signature(flow: &Flow) -> TokenStream {
         #quiet
         pub struct ProgramSignature<State = #state>(::core::marker::PhantomData<fn() -> State>);
 
-        impl<__State> __preflow::Signature for ProgramSignature<__State>
+        impl<__State> __preflow::Types for ProgramSignature<__State>
         where
-            __State: ::core::marker::Send + ::core::marker::Sync + 'static,
+            __State: ::core::marker::Send + ::core::marker::Sync,
         {
             type Inputs = Inputs;
             type Traits = Traits;

@@ -61,13 +61,14 @@ impl<'f> SetChecker<'_, 'f> {
         let (mut prompt, mut faults) = (Prompt::default(), Vec::new());
         if let Some(opened) = slot.open(&mut faults) {
             let (source, header) = (&opened.source, &opened.header);
-            prompt.frontmatter = match &opened.base {
+            let frontmatter = match &opened.base {
                 Some(base) => {
                     faults.extend(header.check_override(source, &base.frontmatter));
                     header.frontmatter.over(&base.frontmatter)
                 }
                 None => header.frontmatter.clone(),
             };
+            prompt.frontmatter = frontmatter.into();
             faults.extend(header.check_task(source, &self.flow, task, &prompt.frontmatter));
             let document = opened.parse(&mut faults);
             let scope = Scope::task(self.interface, task, "prompt");

@@ -3,6 +3,8 @@
 mod check;
 mod library;
 
+use std::sync::Arc;
+
 use crate::{Diagnostic, File, Frame, Frontmatter, Interface, Template};
 
 /// Every prompt, template and frame of a program, checked and ready to render.
@@ -17,7 +19,7 @@ pub struct PromptSet {
 #[derive(Clone, Debug, Default)]
 pub struct Prompt {
     /// What its frontmatter says.
-    pub frontmatter: Frontmatter,
+    pub frontmatter: Arc<Frontmatter>,
     /// The text below that.
     pub template: Template,
 }

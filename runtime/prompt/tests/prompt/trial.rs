@@ -41,6 +41,7 @@ pub(crate) fn frontmatter(yaml: &str) -> Frontmatter {
         .task(DRAFT)
         .unwrap()
         .frontmatter
+        .as_ref()
         .clone()
 }
 

@@ -99,7 +99,8 @@ impl Chat {
         let options = &api.options;
         let model = options.hints.model(&request.frontmatter).unwrap_or(&options.model);
         loop {
-            let schema = request.report_schema.as_ref().filter(|_| self.schemas && self.reporting);
+            let schema =
+                request.report_schema.as_deref().filter(|_| self.schemas && self.reporting);
             let mut body = options.dialect.body(&Call {
                 model,
                 effort: options.hints.effort(&request.frontmatter),

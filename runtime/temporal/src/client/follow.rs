@@ -3,11 +3,11 @@
 
 use std::time::{Duration, SystemTime};
 
-use preflow::__private::Order;
+use preflow::__private::{Order, Watcher};
 use preflow::conduct::Conductor;
 use preflow::journal::{Entry, History};
 use preflow::table::Flow;
-use preflow::{Error, Event, RunId, Status};
+use preflow::{Error, RunId, Status};
 use temporalio_common::protos::temporal::api::failure::v1::failure::FailureInfo;
 use temporalio_common::protos::temporal::api::history::v1::history_event::Attributes;
 use tokio::sync::mpsc;
@@ -36,7 +36,7 @@ pub(super) struct Follower {
     pub(super) told: usize,
     pub(super) attended: bool,
     pub(super) orders: mpsc::UnboundedReceiver<Order>,
-    pub(super) watcher: mpsc::UnboundedSender<Event>,
+    pub(super) watcher: Watcher,
 }
 
 /// How following one execution ended.
@@ -57,7 +57,7 @@ struct Agenda {
 }
 
 impl Follower {
-    pub(super) async fn run(mut self) -> Result<Conductor, Error> {
+    pub(super) async fn run(mut self) -> Result<Box<Conductor>, Error> {
         loop {
             match self.follow().await? {
                 End::Continued(next) => (self.execution, self.told) = (next, 0),
@@ -105,7 +105,8 @@ impl Follower {
     async fn obey(&mut self, order: Order, agenda: &mut Agenda) -> Result<(), Error> {
         let latest = self.temporal.execution(&self.run, None);
         match order {
-            Order::Answer(task, answer, receipt) => {
+            Order::Answer(word, receipt) => {
+                let (task, answer) = *word;
                 let refusal = match wire::refuse_size("the answer takes", wire::size(&answer)) {
                     None => {
                         read::answered(latest.execute_update(
@@ -212,7 +213,7 @@ impl Follower {
     }
 
     /// The sitting as it ended, worked out here from its journal.
-    async fn restore(self) -> Result<Conductor, Error> {
+    async fn restore(self) -> Result<Box<Conductor>, Error> {
         let entries = self.temporal.journal(&self.run, self.execution, false).await?.entries;
         let stopped = match entries.last().map(|last| &last.entry) {
             Some(Entry::Closed { status: Status::Waiting, .. }) => None,
@@ -223,7 +224,7 @@ impl Follower {
         let given = preflow::remote::given(self.flow, &history.header.given)?;
         let mut conductor = Conductor::restore(self.run, &given, &history);
         stopped.into_iter().for_each(|reason| conductor.stop(reason));
-        Ok(conductor)
+        Ok(Box::new(conductor))
     }
 }
 

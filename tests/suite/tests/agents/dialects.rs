@@ -11,7 +11,7 @@ use crate::task::{DONE, KEY, agent, assert_has, attempt, editor, put, request};
 fn with_schema(mut request: Request, value: Value) -> Request {
     let properties = json!({ "status": { "type": "string" }, "value": value });
     request.report_schema =
-        Some(json!({ "type": "object", "properties": properties, "required": ["status"] }));
+        Some(json!({ "type": "object", "properties": properties, "required": ["status"] }).into());
     request
 }
 
@@ -142,7 +142,7 @@ async fn a_map_is_not_made_strict_and_a_refused_schema_is_left_out() {
     let format = &first.body["response_format"]["json_schema"];
     assert_eq!(
         (&format["strict"], Some(&format["schema"])),
-        (&json!(false), request.report_schema.as_ref())
+        (&json!(false), request.report_schema.as_deref())
     );
     assert_eq!(second.body["response_format"], Value::Null);
 }

@@ -158,7 +158,7 @@ fn an_agent_takes_over_the_requests_that_a_person_has_not_answered() {
 }
 
 #[test]
-fn a_person_has_one_editing_task_at_a_time_in_a_private_file() {
+fn a_request_to_a_person_is_private_and_holds_an_exclusive_task_back() {
     use std::os::unix::fs::PermissionsExt;
 
     let sandbox = Sandbox::new();

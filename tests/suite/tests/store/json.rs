@@ -83,7 +83,7 @@ fn every_field_of_every_command() {
         ("list PROGRAM", "list echo-back --json", 0),
         ("run --dry-run", "run inquiry --dry-run --json", 0),
         ("graph", "graph inquiry --format json", 0),
-        ("graph", "graph switches --format json", 0),
+        ("graph", "graph switches --all --format json", 0),
         ("prompts list", "prompts list --json", 0),
         ("prompts scan", "prompts scan ../home/prompts --format json", 1),
     ] {

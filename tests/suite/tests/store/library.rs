@@ -170,3 +170,33 @@ async fn a_value_that_every_item_reads_is_stored_once_and_shown_whole() {
     sandbox.line("show last --html page.html").exits(0);
     assert!(sandbox.read("page.html").len() < 2 * bound);
 }
+
+/// A state with lifetimes in its type, as every trait object has.
+mod pricing {
+    pub(crate) type Prices = std::sync::Arc<dyn Fn(&str) -> &'static str + Send + Sync>;
+
+    preflow::flow! {
+        program pricing { state: Prices }
+        task price -> price: String { confirm: "Look it up?", run: price }
+    }
+
+    async fn price(cx: &Context) -> anyhow::Result<String> {
+        tokio::task::yield_now().await;
+        Ok(cx.state()("mug").to_owned())
+    }
+}
+
+#[tokio::test]
+async fn every_future_can_be_spawned_whatever_the_state() {
+    let (_folder, store) = scratch();
+    let prices: pricing::Prices = Arc::new(|_| "9.00");
+    let spawned = tokio::spawn(async move {
+        let run = || pricing::PROGRAM.run(Default::default()).state(prices.clone());
+        run().dry_run().await?;
+        let mut first = run().store(store.clone()).start().await?;
+        first.next_event().await;
+        let resume = pricing::PROGRAM.resume(store, first.summary().await?.run);
+        resume.state(prices.clone()).approve("price").start().await?.finish().await
+    });
+    assert_eq!(spawned.await.unwrap().unwrap().price, "9.00");
+}

@@ -81,7 +81,7 @@ fn request(Found { finding, .. }: &Found<'_>, text: &str) -> Request {
         include_str!("triage.md").to_owned(),
         brief,
     );
-    request.frontmatter = Frontmatter::with_tools(Tools::new(Some(Vec::new()), Vec::new()));
+    request.frontmatter = Frontmatter::with_tools(Tools::new(Some(Vec::new()), Vec::new())).into();
     request
 }
 

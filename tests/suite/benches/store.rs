@@ -2,8 +2,6 @@
 //!
 //! The stores are under the target folder, since the temporary folder may be in memory.
 
-mod shapes;
-
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -32,14 +30,6 @@ fn measure(criterion: &mut Criterion, id: BenchmarkId, tasks: u64, run: impl Fn(
         bencher.iter_batched_ref(scratch, |(store, _)| run(store.clone()), BatchSize::PerIteration);
     });
     bytes.into_iter().for_each(|bytes| println!("  {} bytes for each task", bytes / tasks));
-}
-
-fn overhead(criterion: &mut Criterion, runtime: &Runtime) {
-    for (name, program) in shapes::all() {
-        let run = |store| program.run(Default::default()).store(store).into_future();
-        let id = BenchmarkId::new(name, shapes::TASKS);
-        measure(criterion, id, shapes::TASKS.into(), |store| runtime.block_on(run(store)).unwrap());
-    }
 }
 
 struct Terse;
@@ -90,7 +80,6 @@ fn commands(criterion: &mut Criterion, runtime: &Runtime) {
 fn main() {
     let (mut criterion, runtime) =
         (Criterion::default().configure_from_args(), Runtime::new().unwrap());
-    overhead(&mut criterion, &runtime);
     shared_value(&mut criterion, &runtime);
     commands(&mut criterion, &runtime);
     criterion.final_summary();
