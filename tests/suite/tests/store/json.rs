@@ -1,15 +1,19 @@
-//! The JSON that the commands print is an interface. Its every field is pinned, so a change must be seen.
+//! The JSON that the commands print is an interface. Its fields are pinned, so a change must be seen.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use preflow::Store;
+use preflow::agent::Usage;
+use preflow::testing::{Line, Script};
+use preflow_suite::durable;
 use serde_json::{Value, json};
 
 use crate::harness::Sandbox;
 use crate::scenes::{digest, inquiry};
 
 /// Fields whose content is the program's own.
-const OPAQUE: [&str; 8] =
-    ["default", "flags", "inputs", "report_schema", "schema", "traits", "value", "values"];
+const OPAQUE: [&str; 7] =
+    [".default", ".schema", ".value", ".values", "show.flags", "show.inputs", "show.traits"];
 /// Fields that say which kind of object holds them.
 const TAGS: [&str; 3] = ["event", "step", "for"];
 
@@ -33,7 +37,7 @@ impl Shapes {
                 let path = tag.map_or(path.to_owned(), |tag| format!("{path}<{tag}>"));
                 for (name, field) in fields {
                     let path = format!("{path}.{name}");
-                    if OPAQUE.contains(&name.as_str()) && !path.starts_with("list") {
+                    if OPAQUE.iter().any(|ending| path.ends_with(ending)) {
                         self.0.entry(path).or_default().insert("any");
                     } else {
                         self.add(&path, field);
@@ -56,9 +60,24 @@ impl Shapes {
     }
 }
 
-#[test]
-fn every_field_of_every_command() {
+/// `cmd:` reports no tokens, so a library spends them.
+async fn add_usage(shapes: &mut Shapes) {
+    let sandbox = digest();
+    let agent =
+        Script::sampling().on("write", Line::done().spending(Usage::tokens(2, 1).costing(0.5)));
+    let run = durable::digest::PROGRAM.run(Default::default()).dir(sandbox.dir()).agent(agent);
+    let store = Store::open(sandbox.store()).unwrap();
+    let mut run = run.store(store).stop_when_waiting().start().await.unwrap();
+    while let Some(event) = run.next_event().await {
+        shapes.add("events", &json!(event));
+    }
+    shapes.run(&sandbox, "resume last", 3);
+}
+
+#[tokio::test]
+async fn every_field_of_every_command() {
     let mut shapes = Shapes::default();
+    add_usage(&mut shapes).await;
 
     let sandbox = inquiry(true);
     sandbox.before_reply("north", "echo working >&2");
