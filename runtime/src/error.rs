@@ -17,8 +17,8 @@ pub enum Error {
         /// The first such task.
         task: String,
     },
-    /// The store has no such run.
-    #[error("the store has no run `{run}`")]
+    /// The store or the server has no such run.
+    #[error("there is no run `{run}`")]
     #[non_exhaustive]
     UnknownRun {
         /// What was asked for.
@@ -34,6 +34,12 @@ pub enum Error {
     /// The store could not be read or written. What it had recorded is safe.
     #[error("{0}")]
     Store(String),
+    /// The server that was to carry the run out cannot be reached. Nothing ran.
+    #[error("{0}")]
+    Unreachable(String),
+    /// What was carrying the run out has failed: a worker, or the tokio runtime.
+    #[error("{0}")]
+    Broken(String),
     /// The run failed, waits for a person, or was interrupted. The summary says which, and why.
     #[error("{0}")]
     Unfinished(Box<Summary>),

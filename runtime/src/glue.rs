@@ -22,7 +22,7 @@ pub type Returned = Result<Option<Datum>, BoxError>;
 /// A future on the heap.
 pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
-/// The types of one program. `flow!` implements it; name it to write code that takes any program.
+/// The types of one program. Only `flow!` may implement this, since it may gain items.
 pub trait Types {
     /// The `inputs` block.
     type Inputs: Serialize + DeserializeOwned + Send + Sync;
@@ -31,7 +31,7 @@ pub trait Types {
     /// The `flags` block.
     type Flags: Serialize + DeserializeOwned + Send + Sync;
     /// The keys of a finished run.
-    type Values;
+    type Values: Serialize + Send + Sync;
     /// The host's `state`, or `()`.
     type State: Send + Sync;
 }

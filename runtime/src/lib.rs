@@ -110,7 +110,7 @@ pub use crate::program::{AnyProgram, Program};
 pub use crate::prompts::overrides::Overrides;
 #[cfg(feature = "sqlite")]
 pub use crate::run::ResumeBuilder;
-pub use crate::run::{Control, DryRun, Run, RunBuilder, StateOf};
+pub use crate::run::{Control, DryRun, DryTask, Run, RunBuilder, StateOf};
 #[doc(inline)]
 pub use crate::schedule::{Failure, State, Wait};
 pub use crate::secret::Secret;

@@ -95,7 +95,7 @@ fn from_members<T: DeserializeOwned>(members: Map<String, Value>) -> Result<T, E
 }
 
 /// A program of any types, as the command line takes them. `&PROGRAM` is one, provided that its `state`,
-/// if it has any, implements `Default`.
+/// if it has any, implements `Default`. Nothing else may implement this.
 pub trait AnyProgram: Sync {
     #[doc(hidden)]
     fn flow(&self) -> &Flow;

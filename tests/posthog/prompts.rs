@@ -60,7 +60,7 @@ async fn requests(framework: Framework) -> Vec<Request> {
         dry_run!(metrics),
         dry_run!(replay_vision),
     ];
-    runs.into_iter().flat_map(|run| run.tasks).filter_map(|(_, request)| request).collect()
+    runs.into_iter().flat_map(|run| run.tasks).filter_map(|task| task.request).collect()
 }
 
 fn name(request: &Request) -> String {

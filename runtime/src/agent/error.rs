@@ -1,5 +1,7 @@
 //! Why an agent gave no reply, or could not be made.
 
+use std::fmt::Display;
+
 /// Why an agent gave no reply. It fails the attempt, and either way the run can be resumed.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
@@ -10,13 +12,13 @@ pub struct Error {
 
 impl Error {
     /// A fault that another attempt might not meet. The task's `retries` apply.
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), retry: true }
+    pub fn new(message: impl Display) -> Self {
+        Self { message: message.to_string(), retry: true }
     }
 
     /// A fault that another attempt would meet too, such as a bad key or a spent quota.
-    pub fn permanent(message: impl Into<String>) -> Self {
-        Self { message: message.into(), retry: false }
+    pub fn permanent(message: impl Display) -> Self {
+        Self { message: message.to_string(), retry: false }
     }
 
     /// Whether another attempt is pointless.
@@ -33,7 +35,7 @@ impl Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::new(error.to_string())
+        Self::new(error)
     }
 }
 

@@ -72,8 +72,9 @@ impl From<Error> for Failure {
             Error::Invalid(_)
             | Error::NoAgent { .. }
             | Error::UnknownRun { .. }
-            | Error::InUse { .. } => Self::usage(error),
-            Error::Store(_) | Error::Unfinished(_) => Self::failed(error),
+            | Error::InUse { .. }
+            | Error::Unreachable(_) => Self::usage(error),
+            Error::Store(_) | Error::Broken(_) | Error::Unfinished(_) => Self::failed(error),
         }
     }
 }

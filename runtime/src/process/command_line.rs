@@ -61,7 +61,8 @@ impl CommandLine {
     }
 
     /// The program's file and its arguments.
-    pub fn into_words(self) -> (PathBuf, Vec<String>) {
+    #[cfg(any(feature = "acp", feature = "model-api"))]
+    pub(crate) fn into_words(self) -> (PathBuf, Vec<String>) {
         (self.program, self.args)
     }
 

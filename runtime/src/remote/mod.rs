@@ -121,3 +121,11 @@ pub fn tell(event: Event, run: &RunId, watcher: &Watcher) {
 pub fn chain(error: &(dyn std::error::Error + 'static)) -> String {
     crate::error::chain(error)
 }
+
+pub fn unknown_run(run: &RunId) -> Error {
+    Error::UnknownRun { run: run.to_string() }
+}
+
+pub fn in_use(run: &RunId) -> Error {
+    Error::InUse { run: run.clone() }
+}

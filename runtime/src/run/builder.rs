@@ -34,6 +34,7 @@ struct Setup<S: Signature> {
 }
 
 /// The type of a program's `state`. It lets the compiler say what is missing when a run has none.
+/// It is not for implementing.
 #[diagnostic::on_unimplemented(
     message = "this program's tasks need a `{State}` as their state",
     label = "call `.state(…)` before this"

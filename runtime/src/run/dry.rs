@@ -18,10 +18,20 @@ use crate::{Error, TaskId, request};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DryRun {
-    /// The tasks in an order in which they could run, each agent task with its request.
-    pub tasks: Vec<(TaskId, Option<Request>)>,
+    /// The tasks in an order in which they could run.
+    pub tasks: Vec<DryTask>,
     /// The tasks that resolving dropped.
     pub dropped: Vec<String>,
+}
+
+/// One task of a [`DryRun`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DryTask {
+    /// The task, with its item or round.
+    pub task: TaskId,
+    /// What its agent would be sent. A Rust task has none.
+    pub request: Option<Request>,
 }
 
 impl Launch {
@@ -49,10 +59,8 @@ impl Launch {
             let task = flow.node(job.node).task().unwrap_or(&Task::RUST);
             let dir = stage.own_dir(&job).or_else(|| stage.dir.clone());
             let composed = task.is_agent().then(|| request::compose(&stage, &job, dir));
-            tasks.push((
-                job.id,
-                composed.transpose().map_err(Error::Invalid)?.map(|(request, _)| request),
-            ));
+            let request = composed.transpose().map_err(Error::Invalid)?.map(|(request, _)| request);
+            tasks.push(DryTask { task: job.id, request });
 
             let made_up = |key| {
                 let schema = Schema::root(&flow.contract(key).schema);

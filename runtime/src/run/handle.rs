@@ -43,9 +43,8 @@ impl<S: Signature> Run<S> {
         if stopped.verdict().0 != Status::Done {
             return Err(Error::Unfinished(Box::new(stopped.summary())));
         }
-        (self.program.glue.values)(&Keys(&|slot| stopped.scheduler().value(slot))).map_err(|why| {
-            Error::Invalid(format!("the run's values do not fit their types: {why}"))
-        })
+        (self.program.glue.values)(&Keys(&|slot| stopped.scheduler().value(slot)))
+            .map_err(|why| Error::Broken(format!("the run's values do not fit their types: {why}")))
     }
 
     /// Waits for the end, and says how each task stands, whatever the run came to.
@@ -136,7 +135,7 @@ impl Handle {
         drop((control, events));
         driver
             .await
-            .unwrap_or_else(|error| Err(Error::Invalid(format!("the run was lost: {error}"))))
+            .unwrap_or_else(|error| Err(Error::Broken(format!("the run was lost: {error}"))))
     }
 }
 

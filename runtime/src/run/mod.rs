@@ -10,7 +10,7 @@ mod launch;
 mod resume;
 
 pub use self::builder::{RunBuilder, StateOf};
-pub use self::dry::DryRun;
+pub use self::dry::{DryRun, DryTask};
 pub use self::handle::{Control, Handle, Order, Run, Watcher};
 pub(crate) use self::launch::{Launch, Options, folder};
 #[cfg(feature = "sqlite")]

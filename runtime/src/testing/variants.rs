@@ -147,7 +147,7 @@ fn walk<S: Signature>(
     if failed.any(|task| flow.find_task(task.task.name()).is_ok()) {
         return Err(in_variant(&summary));
     }
-    let requests = run.tasks.into_iter().filter_map(|(_, request)| request).collect();
+    let requests = run.tasks.into_iter().filter_map(|task| task.request).collect();
     Ok(Variant { inputs, traits, flags, requests, summary })
 }
 

@@ -10,6 +10,10 @@ mod wire;
 mod worker;
 mod workflow;
 
+/// The client that [`Temporal::new`] takes.
+#[doc(no_inline)]
+pub use temporalio_client::Client;
+
 pub use crate::client::{Resume, Temporal};
 pub use crate::server::Server;
 pub use crate::worker::Worker;

@@ -44,11 +44,11 @@ impl Server {
     ///
     /// # Errors
     ///
-    /// [`Error::Invalid`] if the settings are wrong or the server does not answer.
+    /// [`Error::Unreachable`] if the settings are wrong or the server does not answer.
     pub async fn connect(self) -> Result<Temporal, Error> {
         let Self { address, namespace, queue } = self;
         let refuse = |error: &(dyn std::error::Error + 'static)| {
-            Error::Invalid(format!(
+            Error::Unreachable(format!(
                 "cannot connect to Temporal at {address}: {}",
                 preflow::remote::chain(error)
             ))

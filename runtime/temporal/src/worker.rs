@@ -197,5 +197,5 @@ fn factory(catalog: &Arc<Catalog>) -> impl Fn() -> RunWorkflow + Send + Sync + u
 }
 
 fn fault(error: impl std::error::Error + 'static) -> Error {
-    Error::Invalid(format!("the worker cannot go on: {}", preflow::remote::chain(&error)))
+    Error::Broken(format!("the worker cannot go on: {}", preflow::remote::chain(&error)))
 }

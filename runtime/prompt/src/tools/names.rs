@@ -7,7 +7,7 @@ use crate::nearest::fold;
 /// Copilot writes a tool of one of these sets as `set/tool`, just as it writes a tool of an MCP server.
 const TOOL_SETS: &[&str] = &["read", "search", "edit", "execute", "web", "runcommands"];
 
-/// One entry of a list of tools, such as `Read`, `Bash(git:*)` or `mcp__posthog__*`.
+/// One entry of a list of tools, such as `Read`, `Bash(git:*)` or `mcp__tracker__*`.
 #[derive(Clone, Copy)]
 pub(super) struct Rule<'a> {
     name: &'a str,

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::agent::Request;
 use crate::cli::{Exit, Outcome, inert, output};
 use crate::run::Launch;
-use crate::{DryRun, TaskId};
+use crate::{DryRun, DryTask, TaskId};
 
 #[derive(Serialize)]
 struct Json<'a> {
@@ -32,7 +32,7 @@ pub(super) fn show(launch: Launch, json: bool) -> Outcome {
     overrides.iter().for_each(|file| output::note(&inert::line(&format!("override {file}"))));
     let dry = launch.rehearse()?;
     if json {
-        let tasks = dry.tasks.iter().map(|(task, request)| TaskJson {
+        let tasks = dry.tasks.iter().map(|DryTask { task, request }| TaskJson {
             task: task.clone(),
             contract: request.as_ref().map(|request| request.contract.as_str()),
             brief: request.as_ref().map(|request| request.brief.as_str()),
@@ -49,7 +49,7 @@ pub(super) fn show(launch: Launch, json: bool) -> Outcome {
 
 fn text(dry: &DryRun) -> String {
     let mut text = format!("{}\n", style("Order").bold());
-    for (number, (task, request)) in (1..).zip(&dry.tasks) {
+    for (number, DryTask { task, request }) in (1..).zip(&dry.tasks) {
         let by = match request {
             Some(Request { edits: true, .. }) => "agent, may edit",
             Some(_) => "agent",
@@ -60,7 +60,7 @@ fn text(dry: &DryRun) -> String {
     if !dry.dropped.is_empty() {
         let _ = writeln!(text, "\n{} {}", style("Dropped:").bold(), dry.dropped.join(", "));
     }
-    for request in dry.tasks.iter().filter_map(|(_, request)| request.as_ref()) {
+    for request in dry.tasks.iter().filter_map(|task| task.request.as_ref()) {
         let rule = style(format!("{:═<80}", format!("══ {} ", request.task))).cyan().bold();
         let _ = writeln!(text, "\n{rule}\n\n{}", inert::text(request.text().trim_end()));
     }

@@ -182,10 +182,8 @@ impl Temporal {
             .task_timeout(Duration::from_secs(30));
         match self.client.start_workflow(RunWorkflow::run, start, options.build()).await {
             Ok(started) => Ok(started.info().run_id.clone().unwrap_or_default()),
-            Err(WorkflowStartError::AlreadyStarted { .. }) => {
-                Err(Error::Invalid(format!("run {run} has just been resumed by someone else")))
-            }
-            Err(error) => Err(Error::Invalid(format!(
+            Err(WorkflowStartError::AlreadyStarted { .. }) => Err(preflow::remote::in_use(run)),
+            Err(error) => Err(Error::Unreachable(format!(
                 "Temporal did not start the run: {}",
                 read::cause(&error)
             ))),

@@ -107,7 +107,7 @@ impl Temporal {
     }
 
     pub(crate) async fn describe(&self, run: &RunId) -> Result<Described, Error> {
-        self.look_up(run).await?.ok_or_else(|| Error::Invalid(format!("Temporal has no run {run}")))
+        self.look_up(run).await?.ok_or_else(|| preflow::remote::unknown_run(run))
     }
 
     /// The runs of this task queue. The one that was last started or resumed comes first.

@@ -88,9 +88,9 @@ async fn a_secret_reaches_the_environment_and_nothing_else_even_when_echoed() {
 async fn a_dry_run_shows_each_request_and_needs_no_agent() {
     let inputs = || rework::Inputs { parts: vec!["axle".into(), "wheel".into()] };
     let dry = rework::PROGRAM.run(inputs()).dry_run().await.unwrap();
-    let order: Vec<_> = dry.tasks.iter().map(|(task, _)| task.to_string()).collect();
+    let order: Vec<_> = dry.tasks.iter().map(|dry| dry.task.to_string()).collect();
     assert_eq!(order, ["make[0]", "make[1]", "left#1", "right#1", "ship", "judge#1"]);
-    assert!(dry.tasks[4].1.as_ref().unwrap().brief.contains("<piece>"));
+    assert!(dry.tasks[4].request.as_ref().unwrap().brief.contains("<piece>"));
 
     let refused = rework::PROGRAM.run(inputs()).await.unwrap_err();
     assert_eq!(refused.to_string(), "`make` is an agent task, and no agent was chosen");
