@@ -24,7 +24,7 @@ fn api_of(library: &str) -> String {
 }
 
 #[test]
-#[ignore = "reads rustdoc's JSON; see .ci/tier2/api"]
+#[ignore = "reads rustdoc's JSON; see .ci/lint/api"]
 fn is_unchanged() {
     for library in ["preflow", "preflow_build", "preflow_programs", "preflow_temporal"] {
         insta::assert_snapshot!(library, api_of(library));
