@@ -15,7 +15,8 @@ fn module(name: &str, shape: Shape, tasks: usize) -> String {
 }
 
 fn main() {
-    let compared = [Shape::Chain, Shape::Fan, Shape::Layers].map(|shape| module(&shape.name(), shape, TASKS));
+    let compared =
+        [Shape::Chain, Shape::Fan, Shape::Layers].map(|shape| module(&shape.name(), shape, TASKS));
     let scaled = [500, 5_000].map(|tasks| module(&format!("layers_{tasks}"), Shape::Layers, tasks));
     let out = std::path::PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets it"));
     std::fs::write(out.join("shapes.rs"), compared.concat() + &scaled.concat())

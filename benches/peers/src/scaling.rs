@@ -1,7 +1,7 @@
 //! What ten times the tasks, the items or the stored runs cost when a program runs.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::Result;
 use preflow::testing::{Line, Script};
@@ -34,7 +34,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
             command.args(line.split(' ')).env("PREFLOW_HOME", home);
             command
         };
-        let time = |home| process_time(&mut command(home));
+        let time = |home| process_time(command(home).stderr(Stdio::null()));
         rows(
             &format!("`{line}` with 10,000 / 1,000 stored runs"),
             medians(51, [&|| time(large), &|| time(small)]),
