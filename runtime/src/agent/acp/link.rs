@@ -25,8 +25,8 @@ const LONGEST_MESSAGE: u64 = 4 * Reply::LIMIT as u64;
 
 /// What a coding agent sends while it works.
 pub(super) enum Event {
-    Update(SessionUpdate),
-    Permission(Box<RequestPermissionRequest>, Responder<RequestPermissionResponse>),
+    Update(Box<SessionUpdate>),
+    Permission(Box<RequestPermissionRequest>, Box<Responder<RequestPermissionResponse>>),
 }
 
 pub(super) struct Link {
@@ -118,14 +118,14 @@ async fn drive(
         .v1()
         .on_receive_notification(
             async move |notification: SessionNotification, _| {
-                _ = updates.send(Event::Update(notification.update));
+                _ = updates.send(Event::Update(Box::new(notification.update)));
                 Ok(())
             },
             on_receive_notification!(),
         )
         .on_receive_request(
             async move |request: RequestPermissionRequest, responder, _| {
-                _ = events.send(Event::Permission(Box::new(request), responder));
+                _ = events.send(Event::Permission(Box::new(request), Box::new(responder)));
                 Ok(())
             },
             on_receive_request!(),

@@ -128,7 +128,7 @@ struct Follower {
 impl Follower {
     fn follow(&mut self, event: Event) -> Result<(), Error> {
         match event {
-            Event::Update(update) => self.update(update),
+            Event::Update(update) => self.update(*update),
             Event::Permission(request, responder) => {
                 let call = remember(&mut self.calls, request.tool_call);
                 let verdict = self.judge.verdict(call);

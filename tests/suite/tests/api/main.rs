@@ -1,17 +1,31 @@
 //! The public API of each published library is pinned, so that a break cannot pass unseen.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::Path;
 
 use public_api::Builder;
+use serde_json::Value;
+use tempfile::NamedTempFile;
 
 /// Auto traits that no caller can reasonably rely on, or that stable Rust cannot name.
 const NOISE: [&str; 4] = ["Freeze for", "Unpin for", "UnwindSafe for", "StructuralPartialEq for"];
 
+/// rustdoc's JSON without what is hidden. rustdoc itself would also drop what is re-exported from a hidden module.
+fn documented(library: &str) -> NamedTempFile {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("../doc/{library}.json"));
+    let mut json: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+    let is_hidden = |item: &Value| item["attrs"].to_string().contains("#[doc(hidden)]");
+    json["index"].as_object_mut().unwrap().retain(|_, item| !is_hidden(item));
+    let file = NamedTempFile::new().unwrap();
+    fs::write(&file, json.to_string()).unwrap();
+    file
+}
+
 /// One line for each item, and for each trait that a type implements.
 fn api_of(library: &str) -> String {
-    let json = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("../doc/{library}.json"));
-    let all = Builder::from_rustdoc_json(json).omit_blanket_impls(true);
+    let json = documented(library);
+    let all = Builder::from_rustdoc_json(json.path()).omit_blanket_impls(true);
     let lines = |builder: Builder| -> Vec<String> {
         builder.build().unwrap().items().map(ToString::to_string).collect()
     };
@@ -20,6 +34,9 @@ fn api_of(library: &str) -> String {
     let mut lines = lines(all);
     lines.retain(|line| line.starts_with("impl") || written.contains(line));
     lines.retain(|line| !NOISE.iter().any(|noise| line.contains(noise)));
+    // The methods of a trait are listed under the trait, and again under each type.
+    let mut seen = HashSet::new();
+    lines.retain(|line| seen.insert(line.clone()));
     lines.join("\n")
 }
 
