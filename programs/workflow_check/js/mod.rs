@@ -29,7 +29,7 @@ pub(super) fn parse_job(code: &str) -> Result<Program, SyntaxError> {
     let parsed = Parser::new(&arena, code, SourceType::mjs()).with_options(options).parse();
     if let Some(error) = parsed.diagnostics.iter().next() {
         let label = error.labels.iter().find(|label| label.primary()).or(error.labels.first());
-        let span = label.map(|label| Span::sized(label.offset() as u32, label.len() as u32));
+        let span = label.map(|label| Span::sized(label.offset(), label.len()));
         return Err(SyntaxError {
             message: error.message.to_string(),
             span: span.unwrap_or_default(),

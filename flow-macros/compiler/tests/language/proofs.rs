@@ -109,8 +109,10 @@ fn a_key_is_sure_exactly_when_no_run_that_ends_well_lacks_it() {
     }
 }
 
+type Facts = Vec<(String, usize)>;
+
 /// What a counter-example says: first the facts after its "when", then those in its other words.
-fn facts(error: &str) -> (Vec<(String, usize)>, Vec<(String, usize)>) {
+fn facts(error: &str) -> (Facts, Facts) {
     let when = error.lines().nth(1).unwrap().strip_prefix("when ").unwrap_or_default();
     let fact = |phrase: &str| {
         if let Some((label, value)) = phrase.split_once(" = ") {

@@ -62,6 +62,7 @@ impl Recording {
 #[serde(deny_unknown_fields)]
 struct Exchange {
     task: String,
+    #[serde(default = "first")]
     attempt: u32,
     /// How many of the attempt's replies had been refused.
     #[serde(default, skip_serializing_if = "is_zero")]
@@ -119,4 +120,8 @@ fn portable(request: &Request) -> String {
         text = text.replace(&*dir.to_string_lossy(), "$DIR");
     }
     text.replace(&request.run.to_string(), "$RUN")
+}
+
+fn first() -> u32 {
+    1
 }

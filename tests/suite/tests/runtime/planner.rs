@@ -45,7 +45,7 @@ async fn a_queue_that_agrees_logs_nothing_though_it_states_implied_edges() {
         let (events, summary, script) = run(mode, queue(&agreeing)).await;
         assert_eq!(
             [named(&events, "graph_diff"), named(&events, "exclusions_differ")].concat(),
-            [json!(0); 0]
+            Vec::<Value>::new()
         );
         assert_eq!(summary.to_string(), "the run is done");
         assert!(

@@ -36,7 +36,7 @@ impl Moody {
             (_, "extra") => done("handoff", json!("Nothing much.")),
             (_, "plan") => {
                 let tasks = ["south", "north", "ask", "judge", "send", "extra"];
-                let queued = tasks.iter().take(5 + usize::from(self.0 % 4 > 0));
+                let queued = tasks.iter().take(5 + usize::from(!self.0.is_multiple_of(4)));
                 done("queue", queued.map(|task| json!({"task": task})).collect())
             }
             _ => done("value", json!(request.contract.lines().next())),
