@@ -109,7 +109,7 @@ impl TaskId {
                 || typed.round().is_none() && self.items().eq(typed.items()))
     }
 
-    fn items(&self) -> impl DoubleEndedIterator<Item = u32> {
+    pub(crate) fn items(&self) -> impl DoubleEndedIterator<Item = u32> {
         self.passes.iter().filter_map(|pass| match *pass {
             Pass::Item(item) => Some(item),
             Pass::Round(_) => None,

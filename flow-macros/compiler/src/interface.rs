@@ -96,7 +96,9 @@ pub(crate) fn interface(flow: &Flow) -> Interface {
         after: awaited_tasks(flow, id).map(|task| positions[task]).collect(),
     };
     let settings = flow.slots.iter().enumerate().filter(|(_, slot)| slot.origin.group().is_some());
-    let keys = flow.slots.iter().filter(|slot| slot.origin == Origin::Key && slot.scope.is_none());
+    let keys = flow.slots.iter().filter(|slot| {
+        slot.origin == Origin::Item || slot.origin == Origin::Key && slot.scope.is_none()
+    });
     Interface {
         program: flow.name(),
         globals: settings

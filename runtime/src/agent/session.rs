@@ -4,9 +4,11 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::{Error, Usage};
+use crate::table::Flow;
 
 /// What a session tells its run.
 pub(crate) trait Listener: Send + Sync {
+    fn flow(&self) -> &'static Flow;
     fn progress(&self, text: String);
     fn spend(&self, usage: Usage);
     /// Which budget has run out, if any.
@@ -23,6 +25,10 @@ pub struct Session {
 impl Session {
     pub(crate) fn new(listener: Arc<dyn Listener>) -> Self {
         Self { listener: Some(listener), kept: Vec::new() }
+    }
+
+    pub(crate) fn flow(&self) -> Option<&'static Flow> {
+        self.listener.as_ref().map(|listener| listener.flow())
     }
 
     /// Another line to the same run, which keeps nothing. It can report while a kept value is borrowed,

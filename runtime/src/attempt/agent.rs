@@ -12,6 +12,7 @@ use crate::agent::{Agent, AnyAgent, Listener, Repair, Reply, Request, Session, U
 use crate::report::Expected;
 use crate::request;
 use crate::schedule::{Job, Outcome, Ticket};
+use crate::table::Flow;
 
 /// How often one attempt's reply is sent back.
 const REPAIRS: usize = 2;
@@ -114,6 +115,10 @@ impl Line {
 }
 
 impl Listener for Line {
+    fn flow(&self) -> &'static Flow {
+        self.stage.given.flow()
+    }
+
     fn progress(&self, text: String) {
         self.stage.output(self.ticket, text);
     }

@@ -1,14 +1,17 @@
 //! An agent whose replies are written beforehand.
 
 use std::collections::{HashMap, VecDeque};
+use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::TaskId;
 use crate::agent::{Agent, Error, Reply, Request, Session, Usage};
 use crate::contract::{Schema, sample};
+use crate::table::Flow;
 
 /// An agent that answers each task with the lines written for it. Clones share the lines and the
 /// requests, so keep one to look at afterwards.
@@ -28,6 +31,8 @@ pub struct Script(Arc<Mutex<Pages>>);
 #[derive(Debug, Default)]
 struct Pages {
     lines: HashMap<String, VecDeque<Line>>,
+    /// The names that have yet to be found in a flow.
+    unchecked: Vec<String>,
     sampling: bool,
     requests: Vec<Request>,
 }
@@ -45,10 +50,12 @@ impl Script {
     }
 
     /// Adds a line for a task, or for one item or round of it, such as `write-job[2]` or `implement#1`.
-    /// A task's lines are used in order, and the last is used again and again.
+    /// A task's lines are used in order, and the last is used again and again. The rounds may be left out of a
+    /// name. One that the program does not have fails every request, so that no test passes by a slip.
     #[must_use]
     pub fn on(self, task: &str, line: Line) -> Self {
         self.pages().lines.entry(task.replace('_', "-")).or_default().push_back(line);
+        self.pages().unchecked.push(task.to_owned());
         self
     }
 
@@ -66,6 +73,17 @@ impl Script {
 
     fn pages(&self) -> MutexGuard<'_, Pages> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn check_names(&self, flow: &Flow) -> Result<(), Error> {
+        let refuse = |why: &dyn Display| Error::permanent(format!("the script is wrong: {why}"));
+        let mut pages = self.pages();
+        while let Some(name) = pages.unchecked.last() {
+            let task: TaskId = name.parse().map_err(|why| refuse(&why))?;
+            flow.find_task(task.name()).map_err(|why| refuse(&why))?;
+            pages.unchecked.pop();
+        }
+        Ok(())
     }
 
     fn next_line(&self, request: &Request) -> Line {
@@ -86,12 +104,15 @@ impl Script {
 }
 
 /// The names that a request's task answers to, the most exact first.
-fn names(request: &Request) -> [String; 2] {
-    [request.task.to_string(), request.task.name().to_owned()]
+fn names(request: &Request) -> [String; 3] {
+    let name = request.task.name().to_owned();
+    let in_any_round = request.task.items().fold(name.clone(), |id, item| format!("{id}[{item}]"));
+    [request.task.to_string(), in_any_round, name]
 }
 
 impl Agent for Script {
     async fn reply(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
+        session.flow().map_or(Ok(()), |flow| self.check_names(flow))?;
         let line = self.next_line(request);
         if !line.delay.is_zero() {
             tokio::time::sleep(line.delay).await;

@@ -88,7 +88,14 @@ impl Checker<'_> {
             Some(_) if (prev || !is_input) && !self.names.unread.insert((node, slot)) => {
                 return Err(Reported);
             }
-            Some(task) if prev || !is_input => not_read(task, name, prev),
+            Some(task) if prev || !is_input => {
+                let mut settings =
+                    self.flow.slots.iter().filter(|slot| slot.origin.group().is_some());
+                let namesake = settings.find(|slot| slot.name.text == name.text && !prev);
+                let meant = namesake
+                    .map(|slot| format!("`{name}` is a key; did you mean `{}`?", slot.label()));
+                meant.into_iter().fold(not_read(task, name, prev), Diagnostic::help)
+            }
             None if prev => Diagnostic::new(Code::BadPrev, place, "only a task can read `prev`")
                 .help(format!("test `{name}`, or let a task in the block compare the two rounds")),
             _ => return Ok((Read { slot, mode: Mode::Plain, place }, fields)),

@@ -243,3 +243,25 @@ fn links_are_followed_but_never_in_a_circle() {
     assert!(krate.source("greet").contains(r#"text: "Hi.""#));
     assert_eq!(krate.embed().len(), 2);
 }
+
+#[test]
+fn a_near_miss_in_a_prompt_is_told_its_own_fix() {
+    let flow = "preflow::flow! { program course; inputs { parts: Vec<Part>, first: Prat }
+        struct Part { title: String }
+        repeat 2 until ok { for part in parts { task write(prev ok); } task judge -> ok: bool { after: [write] } } }";
+    for (prompt, fix) in [
+        ("{{ok}}", "write `prev.ok`"),
+        ("{{part.title}}", "add it to the task's reads: `task write(part)`"),
+        ("{{first.title}}", "did you mean the type `Part`?"),
+        ("{{> partials/tone.md}}", "did you mean `tone`?"),
+    ] {
+        let files = [
+            ("lib.rs", flow),
+            ("agent/write.md", prompt),
+            ("agent/judge.md", "{{> tone}}"),
+            ("agent/partials/tone.md", "Be kind."),
+        ];
+        let source = Crate::with(&files).source("course");
+        assert!(source.contains(fix), "{source}");
+    }
+}

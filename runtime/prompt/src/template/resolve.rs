@@ -111,6 +111,11 @@ impl<'a> Scope<'a> {
             Type::Map(_) => {
                 format!("`{}` is a map, whose keys the build cannot know; print it whole", path())
             }
+            Type::Opaque(name)
+                if let Some(meant) = self.declared().find(|own| is_slip(name, own)) =>
+            {
+                format!("the flow declares no `{name}`; did you mean the type `{meant}`?")
+            }
             Type::Opaque(name) => {
                 format!(
                     "`{name}` is declared outside the flow; restate it with `extern struct` to use its fields"
@@ -121,6 +126,13 @@ impl<'a> Scope<'a> {
             }
         };
         Err(Unresolved::unknown(label))
+    }
+
+    fn declared(&self) -> impl Iterator<Item = &'a str> {
+        self.interface.types.iter().filter_map(|ty| match ty {
+            Type::Struct { name, .. } => Some(name.as_str()),
+            _ => None,
+        })
     }
 
     fn unknown_name(&self, segments: &[String], item: Option<&'a Type>) -> Unresolved {
@@ -169,6 +181,10 @@ impl<'a> Scope<'a> {
             return None;
         }
         let (label, help) = match self.task {
+            Some(task) if self.names().any(|name| name.strip_prefix("prev.") == Some(&read)) => (
+                format!("`{task}` reads `{key}` only from the round before"),
+                format!("write `prev.{key}`"),
+            ),
             Some(task) => (
                 format!("`{task}` doesn't read `{read}`"),
                 format!("add it to the task's reads: `task {}({read})`", task.replace('-', "_")),

@@ -80,3 +80,16 @@ async fn running_out_of_rounds_fails_the_run() {
     );
     assert_eq!(summary.status, preflow::Status::Failed);
 }
+
+#[tokio::test]
+async fn a_script_names_an_item_in_any_round_and_never_a_task_that_is_not_there() {
+    use preflow_suite::durable::inquiry::PROGRAM;
+
+    let run = |script| PROGRAM.run(Default::default()).agent(script).approve_all();
+    let script = Script::sampling().on("ask[1]", Line::value("Mine."));
+    assert!(run(script.clone()).await.unwrap().letter.ends_with("; Mine."));
+    assert_eq!(script.requests_for("ask[1]").len(), 2);
+
+    let slip = run(Script::sampling().on("nroth", Line::failed("no"))).await.unwrap_err();
+    assert!(slip.to_string().contains("did you mean `north`?"), "{slip}");
+}

@@ -68,7 +68,12 @@ impl Checker<'_, '_, '_> {
     }
 
     fn unknown_partial(&mut self, body: &Body<'_>, name: &str, span: &Span) {
+        let bare =
+            name.trim_start_matches("./").trim_start_matches("partials/").trim_end_matches(".md");
         let label = match &self.partials {
+            Some(partials) if partials.names().into_iter().any(|known| known == bare) => {
+                format!("a partial goes by its name alone; did you mean `{bare}`?")
+            }
             Some(partials) => format!(
                 "there is no partials/{}.md{}",
                 clip(name),
