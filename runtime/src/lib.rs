@@ -35,6 +35,9 @@
 //! [`Program::run`] sets a run up, and [`Run`] is the hold on it. [`agent`] has whatever answers a
 //! prompt, [`testing`] has scripted agents, and `cli::main` gives a binary the whole command line.
 
+// With only some of the back ends, a part of what they share goes unused. A default build shows what is truly dead.
+#![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports, unused_variables))]
+
 pub mod agent;
 #[cfg(feature = "cli")]
 pub mod cli;

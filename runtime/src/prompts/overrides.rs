@@ -32,7 +32,6 @@ pub(crate) struct Cascade {
     /// The local overrides.
     pub(crate) local: Vec<File>,
     /// The server's files, where no local one comes first.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `prompts` shows them"))]
     pub(crate) remote: Vec<File>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) source: PromptSource,

@@ -13,7 +13,6 @@ use crate::journal::Timed;
 pub(crate) struct Stored {
     pub(crate) timed: Timed,
     /// For a large request, whose texts are left empty: where the whole entry is.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `show` reads requests"))]
     pub(crate) whole: Option<Parts>,
 }
 

@@ -92,8 +92,12 @@ impl Checker<'_> {
                 let mut settings =
                     self.flow.slots.iter().filter(|slot| slot.origin.group().is_some());
                 let namesake = settings.find(|slot| slot.name.text == name.text && !prev);
-                let meant = namesake
-                    .map(|slot| format!("`{name}` is a key; did you mean `{}`?", slot.label()));
+                let meant = namesake.map(|slot| {
+                    format!(
+                        "did you mean `{}`? For the key, add `{name}` to its reads",
+                        slot.label()
+                    )
+                });
                 meant.into_iter().fold(not_read(task, name, prev), Diagnostic::help)
             }
             None if prev => Diagnostic::new(Code::BadPrev, place, "only a task can read `prev`")

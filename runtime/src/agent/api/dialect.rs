@@ -76,7 +76,6 @@ pub(super) enum Stop {
     /// At the limit on its tokens, or the end of its context.
     CutOff,
     /// The provider broke off a long turn, and goes on when it is sent back.
-    #[cfg_attr(not(feature = "anthropic"), expect(dead_code, reason = "only Anthropic pauses"))]
     Paused,
     Refused(String),
     /// The provider says that the answer is not to be used.
