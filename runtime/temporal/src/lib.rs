@@ -1,4 +1,6 @@
 #![doc = include_str!("../README.md")]
+// Only the command line lists runs.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
 mod activities;
 mod catalog;
