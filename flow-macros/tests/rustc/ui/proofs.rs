@@ -21,7 +21,7 @@ preflow::flow! {
 }
 
 async fn work<T>(_: &Context) -> std::io::Result<T> {
-    unimplemented!()
+    Err(std::io::ErrorKind::Unsupported.into())
 }
 
 fn main() {}

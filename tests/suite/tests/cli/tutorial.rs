@@ -56,4 +56,10 @@ fn each_step_prints_what_the_page_says() {
             _ => drop(sandbox.write(file(), block)),
         }
     }
+
+    // The page never gives the starter's agent task a turn.
+    let reply = r#"{"status": "done", "summary": "Polished.", "value": "Good day!"}"#;
+    sandbox.write(folder.join("reply"), reply);
+    let polish = "cargo run -- run standup --flag polish=true --agent 'cmd:cat reply' 2> /dev/null";
+    assert_eq!(shell(&sandbox, &folder, polish), "Good day!\n");
 }
