@@ -2,32 +2,18 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Command, Stdio};
+use std::process::Stdio;
 
+use preflow_test_support::{Process, Sandbox};
 use serde_json::Value;
 
 const AGENT: &str = r#"echo '{"status": "done", "summary": "Wrote it.", "value": "Dear reader."}'"#;
 
-fn example(binary: &str) -> Command {
-    let mut command = Command::new(binary);
-    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
-    command
-}
-
-#[track_caller]
-fn printed(command: &mut Command) -> String {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
 #[test]
 fn smallest() {
-    let home = tempfile::tempdir().unwrap();
+    let sandbox = Sandbox::new(env!("CARGO_BIN_EXE_smallest"));
     let run = |rest: &[&str]| {
-        let mut command = example(env!("CARGO_BIN_EXE_smallest"));
-        command.env("PREFLOW_HOME", home.path()).current_dir(home.path());
-        printed(command.args(["run", "haiku", "--input", "topic=rain"]).args(rest))
+        sandbox.run(&[&["run", "haiku", "--input", "topic=rain"], rest].concat()).exits(0).stdout
     };
     assert!(run(&["--dry-run"]).contains("Write a haiku about rain."));
     assert_eq!(run(&["--agent", &format!("cmd:{AGENT}")]), "Dear reader.\n");
@@ -36,27 +22,29 @@ fn smallest() {
 #[test]
 fn own_agent() {
     assert_eq!(
-        printed(&mut example(env!("CARGO_BIN_EXE_own_agent"))),
+        Sandbox::new(env!("CARGO_BIN_EXE_own_agent")).run(&[]).exits(0).stdout,
         "shout: trying the second agent: the quota is spent\nMIND THE GAP\n"
     );
 }
 
 struct Service {
-    process: Child,
+    process: Process,
     address: String,
+    _sandbox: Sandbox,
 }
 
 impl Service {
     fn start() -> Self {
-        let mut command = example(env!("CARGO_BIN_EXE_service"));
-        let process = command.args(["127.0.0.1:0", AGENT]).stdout(Stdio::piped()).spawn().unwrap();
-        let mut this = Self { process, address: String::new() };
+        let sandbox = Sandbox::new(env!("CARGO_BIN_EXE_service"));
+        let process =
+            Process::spawn(sandbox.command().args(["127.0.0.1:0", AGENT]).stdout(Stdio::piped()));
+        let mut this = Self { process, address: String::new(), _sandbox: sandbox };
         this.address = this.next_line().trim_start_matches("listening on ").to_owned();
         this
     }
 
     fn next_line(&mut self) -> String {
-        let stdout = BufReader::with_capacity(1, self.process.stdout.as_mut().unwrap());
+        let stdout = BufReader::with_capacity(1, self.process.0.stdout.as_mut().unwrap());
         stdout.lines().next().unwrap().unwrap()
     }
 
@@ -77,13 +65,6 @@ impl Service {
     fn events(&self, id: &str) -> impl Iterator<Item = Value> + use<> {
         let lines = BufReader::new(self.send(&format!("GET /refunds/{id}/events"), "")).lines();
         lines.filter_map(|line| line.unwrap().strip_prefix("data: ")?.parse().ok())
-    }
-}
-
-impl Drop for Service {
-    fn drop(&mut self) {
-        self.process.kill().unwrap();
-        self.process.wait().unwrap();
     }
 }
 

@@ -1,10 +1,8 @@
 //! The examples in docs/programs/posthog.md.
 
-use std::fs;
 use std::path::Path;
-use std::process::Command;
 
-use tempfile::TempDir;
+use preflow_test_support::{Ran, Sandbox};
 
 fn example(language: &str) -> &'static str {
     let page = include_str!("../../docs/programs/posthog.md");
@@ -14,19 +12,13 @@ fn example(language: &str) -> &'static str {
 
 #[test]
 fn the_command_is_accepted_with_the_config() {
-    let home = TempDir::new().unwrap();
-    fs::create_dir(home.path().join("my-app")).unwrap();
-    fs::write(home.path().join("config.toml"), example("toml")).unwrap();
+    let binary = Path::new(env!("CARGO_BIN_EXE_preflow"));
+    let mut sandbox = Sandbox::new(binary);
+    sandbox.sh("mkdir my-app");
+    sandbox.write("../home/config.toml", example("toml"));
+    sandbox.set_env("PATH", binary.parent().unwrap());
 
-    let output = Command::new("/bin/sh")
-        .args(["-c", &format!("{} --dry-run", example("sh"))])
-        .current_dir(home.path())
-        .env_clear()
-        .env("PATH", Path::new(env!("CARGO_BIN_EXE_preflow")).parent().unwrap())
-        .env("PREFLOW_HOME", home.path())
-        .output()
-        .unwrap();
-
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    assert!(String::from_utf8_lossy(&output.stdout).contains("phc_yourtoken"));
+    let script = format!("{} --dry-run", example("sh"));
+    let ran = Ran::of(sandbox.command_of("/bin/sh").args(["-c", &script])).exits(0);
+    assert!(ran.stdout.contains("phc_yourtoken"));
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::command::Project;
+use crate::project::Project;
 
 /// Each task with the tasks that it comes after.
 type Graph = BTreeMap<String, BTreeSet<String>>;

@@ -1,8 +1,8 @@
 //! The five programs that set up PostHog.
 
-mod command;
 #[cfg(unix)]
 mod docs;
 mod graphs;
+mod project;
 mod prompts;
 mod runs;

@@ -35,7 +35,7 @@ fn assert_all_done(summary: &Summary, tasks: usize) {
 }
 
 #[track_caller]
-fn assert_told(script: &Script, task: &str, text: &str) {
+fn assert_request_has(script: &Script, task: &str, text: &str) {
     let request = script.requests_for(task).pop().unwrap().text();
     assert!(request.contains(text), "`{task}` was not told {text:?}:\n{request}");
 }
@@ -56,7 +56,11 @@ async fn the_integration_builds_its_dashboard_from_the_captured_events() {
     let summary = declining(integration().approve_all(), &script).await;
 
     assert_all_done(&summary, 12);
-    assert_told(&script, "dashboard", "- `book_listed`: It happened.\n- `book_borrowed`: It");
+    assert_request_has(
+        &script,
+        "dashboard",
+        "- `book_listed`: It happened.\n- `book_borrowed`: It",
+    );
     assert_eq!(summary.values["report"], "# PostHog is set up");
 }
 
@@ -68,7 +72,7 @@ async fn a_declined_warehouse_is_skipped() {
     assert_eq!(summary.status, Status::Done);
     assert_eq!(tasks_that_are(State::Skipped, &summary), ["warehouse"]);
     assert!(script.requests_for("warehouse").is_empty());
-    assert_told(&script, "report", "No warehouse source was prepared.");
+    assert_request_has(&script, "report", "No warehouse source was prepared.");
 }
 
 #[tokio::test]
@@ -79,8 +83,8 @@ async fn a_failed_optional_task_costs_only_itself() {
     assert_eq!(summary.status, Status::Done);
     assert_eq!(tasks_that_are(State::Failed, &summary), ["ai-observability"]);
     assert_eq!(tasks_that_are(State::Done, &summary).len(), 11);
-    assert_told(&script, "review", "`model_calls` is absent");
-    assert_told(&script, "report", "no wrapper fits");
+    assert_request_has(&script, "review", "`model_calls` is absent");
+    assert_request_has(&script, "report", "no wrapper fits");
 }
 
 #[tokio::test]
@@ -93,7 +97,7 @@ async fn a_late_failure_still_gets_an_account_of_the_edits() {
     assert_eq!(summary.status, Status::Failed);
     assert!(summary.values.contains_key("report"));
     for text in ["the app no longer starts", "book_listed", "Edited app.js."] {
-        assert_told(&script, "report", text);
+        assert_request_has(&script, "report", text);
     }
 }
 
@@ -118,10 +122,10 @@ async fn error_tracking_keeps_the_personal_key_out_of_every_request() {
     let summary = declining(error_tracking::PROGRAM.run(inputs).traits(traits), &script).await;
 
     assert_all_done(&summary, 10);
-    assert_told(&script, "wire-ci", "```sh\nnpm run release\n```");
+    assert_request_has(&script, "wire-ci", "```sh\nnpm run release\n```");
     assert!(script.requests().iter().all(|request| !request.text().contains(KEY)));
     let (variable, _) = &script.requests_for("test-setup")[0].secrets[0];
-    assert_told(&script, "test-setup", &format!("`{variable}`"));
+    assert_request_has(&script, "test-setup", &format!("`{variable}`"));
 }
 
 #[tokio::test]
@@ -132,9 +136,9 @@ async fn an_app_with_nothing_to_upload_keeps_its_pipeline() {
     let run = error_tracking::PROGRAM.run(Default::default()).traits(traits);
 
     assert_all_done(&declining(run, &script).await, 10);
-    assert_told(&script, "wire-ci", "Edit nothing.");
-    assert_told(&script, "test-setup", "Run nothing.");
-    assert_told(&script, "report", "Leave out any steps about a key.");
+    assert_request_has(&script, "wire-ci", "Edit nothing.");
+    assert_request_has(&script, "test-setup", "Run nothing.");
+    assert_request_has(&script, "report", "Leave out any steps about a key.");
 }
 
 #[tokio::test]
@@ -167,8 +171,8 @@ async fn a_flag_is_created_and_gated_under_one_key() {
     let script = Script::sampling().on("choose", Line::value([flag]));
 
     assert_all_done(&declining(feature_flags::PROGRAM.run(Default::default()), &script).await, 7);
-    assert_told(&script, "create", "- `bulk-export`. When on: An export.");
-    assert_told(&script, "gate-code", "bulk-export");
+    assert_request_has(&script, "create", "- `bulk-export`. When on: An export.");
+    assert_request_has(&script, "gate-code", "bulk-export");
 }
 
 #[tokio::test]
@@ -176,8 +180,8 @@ async fn with_no_flag_chosen_nothing_is_created_or_gated() {
     let script = Script::sampling().on("choose", Line::value(json!([])));
 
     assert_all_done(&declining(feature_flags::PROGRAM.run(Default::default()), &script).await, 7);
-    assert_told(&script, "create", "nothing to create");
-    assert_told(&script, "gate-code", "nothing to gate");
+    assert_request_has(&script, "create", "nothing to create");
+    assert_request_has(&script, "gate-code", "nothing to gate");
 }
 
 #[tokio::test]
@@ -205,8 +209,8 @@ async fn one_service_failing_leaves_the_other_finished_and_reported() {
 
     assert_eq!(summary.status, Status::Failed);
     assert_eq!(tasks_that_are(State::Unreached, &summary), ["instrument-metrics[0]"]);
-    assert_told(&script, "report", "no release fits");
-    assert_told(&script, "report", "Added jobs.duration.");
+    assert_request_has(&script, "report", "no release fits");
+    assert_request_has(&script, "report", "Added jobs.duration.");
 }
 
 #[tokio::test]
@@ -219,13 +223,13 @@ async fn the_scanners_are_written_from_what_the_replay_shows() {
 
     assert_all_done(&declining(replay_vision::PROGRAM.run(Default::default()), &script).await, 8);
     for scanner in ["broken-experiences", "user-frustration", "session-summaries"] {
-        assert_told(&script, &format!("scan-{scanner}"), "Cooks save recipes.");
+        assert_request_has(&script, &format!("scan-{scanner}"), "Cooks save recipes.");
     }
 }
 
 #[test]
 fn a_secret_key_is_refused_as_the_project_token() {
-    let project = crate::command::Project::with(&[]);
+    let project = crate::project::Project::with(&[]);
     let run = |token| format!("run metrics --dry-run --input project_token={token}");
     assert!(project.preflow(&run("phc_made_up"), 0).contains("phc_made_up"));
     assert_eq!(project.preflow(&run("phx_made_up"), 2), "");

@@ -1,12 +1,10 @@
 //! `project-brief`, through the real command.
 #![cfg(unix)]
 
-use std::process::Command;
-
+use preflow_test_support::{Ran, Sandbox};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-/// A small web shop, in the folder `shop` of a scratch home.
+/// A small web shop.
 const SHOP: &str = r#"
 mkdir -p src/pages src/lib tests dist node_modules/next .github/workflows
 printf '# Shop\n\n[![ci](b.svg)](ci)\n\nSells **tea** by the gram, through `/api`. It has:\n\n## Setup\n' > README.md
@@ -28,61 +26,58 @@ git init -qb main; git add src tests; git commit -qm 'Open the shop'
 echo 5 >> src/lib/cart.ts; git commit -qam 'Fix <b> | *cart*'
 ";
 
-struct Home(TempDir);
+/// A project that `script` makes, in the folder `shop` of a sandbox.
+struct Project(Sandbox);
 
-impl Home {
+impl Project {
     fn with(script: &str) -> Self {
-        let home = Self(tempfile::tempdir().unwrap());
-        std::fs::create_dir(home.0.path().join("shop")).unwrap();
-        home.sh("git config --global user.name Test; git config --global user.email t@example.com");
-        home.sh(script);
-        home
-    }
-
-    #[track_caller]
-    fn output(&self, program: &str, args: &[&str]) -> String {
-        let mut command = Command::new(program);
-        command.args(args).current_dir(self.0.path().join("shop")).env_clear();
-        command.env("PATH", std::env::var("PATH").unwrap()).env("HOME", self.0.path());
-        let output = command.env("PREFLOW_HOME", self.0.path().join("preflow")).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
+        let project = Self(Sandbox::new(env!("CARGO_BIN_EXE_preflow")));
+        project.0.sh("mkdir shop; git config --global user.name Test; \
+                      git config --global user.email t@example.com");
+        project.sh(script);
+        project
     }
 
     #[track_caller]
     fn sh(&self, script: &str) -> String {
-        self.output("sh", &["-ec", script])
+        self.0.sh(&format!("cd shop\n{script}"))
+    }
+
+    #[track_caller]
+    fn run(&self, options: &[&str]) -> Ran {
+        let mut command = self.0.command();
+        command.current_dir(self.0.path("shop")).args(["run", "project-brief"]);
+        Ran::of(command.args(options)).exits(0)
     }
 
     #[track_caller]
     fn brief(&self, options: &[&str]) -> String {
-        self.output(env!("CARGO_BIN_EXE_preflow"), &[&["run", "project-brief"], options].concat())
+        self.run(options).stdout
     }
 
     #[track_caller]
     fn values(&self, options: &[&str]) -> Value {
-        let printed = self.brief(&[options, &["--json"]].concat());
-        serde_json::from_str::<Value>(&printed).unwrap()["values"].take()
+        self.run(&[options, &["--json"]].concat()).json()["values"].take()
     }
 }
 
 #[test]
 fn the_brief_of_an_app_in_a_repository() {
-    let home = Home::with(&format!("{SHOP}{HISTORY}"));
+    let project = Project::with(&format!("{SHOP}{HISTORY}"));
     let state = "find . -type f -exec cksum {} + | sort";
-    let before = home.sh(state);
-    insta::assert_snapshot!(home.brief(&[]));
-    assert_eq!(home.sh(state), before);
+    let before = project.sh(state);
+    insta::assert_snapshot!(project.brief(&[]));
+    assert_eq!(project.sh(state), before);
 }
 
 #[test]
 fn the_brief_of_an_empty_folder() {
-    insta::assert_snapshot!(Home::with("").brief(&[]));
+    insta::assert_snapshot!(Project::with("").brief(&[]));
 }
 
 #[test]
 fn outside_a_repository_gitignore_still_holds_and_there_is_no_history() {
-    let values = Home::with(SHOP).values(&[]);
+    let values = Project::with(SHOP).values(&[]);
     let languages = json!([
         {"name": "TypeScript", "files": 3, "lines": 9},
         {"name": "Shell", "files": 1, "lines": 1},
@@ -93,16 +88,16 @@ fn outside_a_repository_gitignore_still_holds_and_there_is_no_history() {
 
 #[test]
 fn a_folder_inside_a_repository_has_only_its_own_history() {
-    let home = Home::with(&format!("{SHOP}{HISTORY}"));
-    assert_eq!(home.values(&["--dir", "tests"])["activity"]["commits"], 1);
-    let busiest = home.values(&["--dir", "src"])["activity"]["busiest_files"].take();
+    let project = Project::with(&format!("{SHOP}{HISTORY}"));
+    assert_eq!(project.values(&["--dir", "tests"])["activity"]["commits"], 1);
+    let busiest = project.values(&["--dir", "src"])["activity"]["busiest_files"].take();
     assert_eq!(busiest, json!([{"name": "lib/cart.ts", "commits": 2}]));
 }
 
 #[test]
 fn a_repository_with_no_commit_or_a_broken_one_still_gets_a_brief() {
-    assert!(Home::with("git init -qb main").brief(&[]).contains("No commit on `main`"));
-    let brief = Home::with("mkdir .git; echo '{' > package.json; ln -s . loop").brief(&[]);
+    assert!(Project::with("git init -qb main").brief(&[]).contains("No commit on `main`"));
+    let brief = Project::with("mkdir .git; echo '{' > package.json; ln -s . loop").brief(&[]);
     assert!(
         brief.contains("- Could not be read: `package.json`") && !brief.contains("Git activity")
     );
@@ -110,17 +105,15 @@ fn a_repository_with_no_commit_or_a_broken_one_still_gets_a_brief() {
 
 #[test]
 fn a_broken_manifest_gives_a_warning_that_names_it() {
-    let home = Home::with("mkdir api; printf '[project' > api/pyproject.toml");
-    let script = r#""$0" run project-brief 2>&1 > /dev/null"#;
-    let said = home.output("sh", &["-c", script, env!("CARGO_BIN_EXE_preflow")]);
-    assert!(said.contains("cannot read api/pyproject.toml: "), "{said}");
+    let project = Project::with("mkdir api; printf '[project' > api/pyproject.toml");
+    project.run(&[]).says("cannot read api/pyproject.toml: ");
 }
 
 #[test]
 fn no_program_in_the_repositorys_config_is_run() {
-    let home = Home::with(&format!("{SHOP}{HISTORY}"));
-    home.sh(r#"
-        printf '#!/bin/sh\ntouch "$HOME/ran"\n' > ../trap; chmod +x ../trap
+    let project = Project::with(&format!("{SHOP}{HISTORY}"));
+    project.sh(r#"
+        printf '#!/bin/sh\ntouch "$HOME/ran"\n' > "$HOME/trap"; chmod +x "$HOME/trap"
         git cat-file commit HEAD | awk '{ print } /^committer/ {
             print "gpgsig -----BEGIN PGP SIGNATURE-----\n -----END PGP SIGNATURE-----" }' > ../signed
         git update-ref HEAD "$(git hash-object -t commit -w ../signed)"
@@ -132,17 +125,17 @@ fn no_program_in_the_repositorys_config_is_run() {
         git config remote.origin.url "$HOME"; git config remote.origin.promisor true
         rm -f ".git/objects/$(git rev-parse HEAD:src/lib | sed 's|..|&/|')"
     "#);
-    assert_eq!(home.values(&[])["activity"]["commits"], 2);
-    assert!(!home.0.path().join("ran").exists());
+    assert_eq!(project.values(&[])["activity"]["commits"], 2);
+    assert!(!project.0.path("../user/ran").exists());
 
-    home.sh("git log -1 > /dev/null 2>&1 || true");
-    assert!(home.0.path().join("ran").exists(), "the trap does not work");
+    project.sh("git log -1 > /dev/null 2>&1 || true");
+    assert!(project.0.path("../user/ran").exists(), "the trap does not work");
 }
 
 #[test]
 fn an_agent_adds_an_overview() {
-    let home = Home::with(SHOP);
-    home.sh(r#"echo '{"status": "done", "summary": "Read.", "value": "Start at the cart."}' > ../reply"#);
-    let brief = home.brief(&["--flag", "overview=true", "--agent", "cmd:cat ../reply"]);
+    let project = Project::with(SHOP);
+    project.sh(r#"echo '{"status": "done", "summary": "Read.", "value": "Start at the cart."}' > ../reply"#);
+    let brief = project.brief(&["--flag", "overview=true", "--agent", "cmd:cat ../reply"]);
     assert!(brief.contains("\n\n## Overview\n\nStart at the cart.\n\n## Size\n"), "{brief}");
 }

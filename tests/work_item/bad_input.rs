@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::desk::Desk;
+use crate::fixture::Fixture;
 
 #[test]
 fn a_repository_that_cannot_take_the_change() {
@@ -22,19 +22,19 @@ fn a_repository_that_cannot_take_the_change() {
         ("", json!({"policy": "absent.toml"}), "cannot read the policy"),
     ];
     for (damage, inputs, message) in cases {
-        let desk = Desk::new();
-        desk.sh(damage);
-        desk.run(inputs, &["--flag", "publish=true"]).exits(1).says(message);
-        assert_eq!(desk.calls(), 0, "{message}");
+        let fixture = Fixture::new();
+        fixture.sh(damage);
+        fixture.run_item(inputs, &["--flag", "publish=true"]).exits(1).says(message);
+        assert_eq!(fixture.calls(), 0, "{message}");
     }
 }
 
 #[test]
 fn another_runs_branch_is_not_taken_over() {
-    let desk = Desk::new();
-    desk.run(json!({}), &[]).exits(0);
-    desk.run(json!({}), &[]).exits(1).says("already exists");
-    assert_eq!(desk.calls(), 1);
+    let fixture = Fixture::new();
+    fixture.run_item(json!({}), &[]).exits(0);
+    fixture.run_item(json!({}), &[]).exits(1).says("already exists");
+    assert_eq!(fixture.calls(), 1);
 }
 
 #[test]
@@ -53,26 +53,29 @@ fn a_broken_policy_never_allows() {
         (rule("paths = ['infra\\prod']"), "can match no path"),
         (rule("paths = ['[a']"), "unclosed character class"),
     ];
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     for (policy, message) in cases {
-        desk.run_under(&policy, &[]).exits(1).says("policy.toml is broken").says(message);
+        fixture.run_under(&policy, &[]).exits(1).says("policy.toml is broken").says(message);
     }
-    assert!(desk.calls() == 0 && !desk.path("shop.worktrees").exists());
+    assert!(fixture.calls() == 0 && !fixture.path("shop.worktrees").exists());
 }
 
 #[test]
 fn a_policy_saved_on_windows_still_blocks() {
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     let utf16 = "\u{feff}default = 'block'\r\n".encode_utf16().flat_map(u16::to_le_bytes);
-    desk.write("shop/policy.toml", utf16.collect::<Vec<u8>>());
-    desk.run(json!({"policy": "policy.toml"}), &[]).exits(1).says("the policy blocks this change");
+    fixture.write("shop/policy.toml", utf16.collect::<Vec<u8>>());
+    fixture
+        .run_item(json!({"policy": "policy.toml"}), &[])
+        .exits(1)
+        .says("the policy blocks this change");
 }
 
 #[test]
 fn worktrees_inside_the_checkout_must_be_ignored() {
-    let desk = Desk::new();
-    desk.run(json!({"worktrees": "trees"}), &[]).exits(1).says("is inside the checkout");
-    desk.write("shop/.git/info/exclude", "trees/");
-    desk.run(json!({"worktrees": "trees"}), &[]).exits(0);
-    assert_eq!(desk.sh("git -C shop status --short"), "");
+    let fixture = Fixture::new();
+    fixture.run_item(json!({"worktrees": "trees"}), &[]).exits(1).says("is inside the checkout");
+    fixture.write("shop/.git/info/exclude", "trees/");
+    fixture.run_item(json!({"worktrees": "trees"}), &[]).exits(0);
+    assert_eq!(fixture.sh("git -C shop status --short"), "");
 }

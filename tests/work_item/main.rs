@@ -2,7 +2,7 @@
 #![cfg(unix)]
 
 mod bad_input;
-mod desk;
+mod fixture;
 mod implementing;
 mod kinds;
 mod overrides;

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use crate::desk::{Desk, PR_URL, assert_has};
+use crate::fixture::{Fixture, PR_URL, Values, assert_has};
 
-fn replace(desk: &Desk, prompt: &str, text: &str) {
-    desk.write(&format!("home/prompts/work-item/{prompt}.md"), text);
+fn replace(fixture: &Fixture, prompt: &str, text: &str) {
+    fixture.write(&format!("../home/prompts/work-item/{prompt}.md"), text);
 }
 
 #[test]
@@ -21,14 +21,15 @@ fn each_prompt_is_replaced_by_itself() {
         ("frame/continuation", "spec"),
     ];
     for (prompt, kind) in prompts {
-        let desk = Desk::new();
-        replace(&desk, prompt, "Our own words on {{key}}.");
-        desk.report(json!({"status": "needs_input", "summary": "Stuck.", "questions": ["Why?"]}));
-        desk.run(json!({"kind": kind}), &[]);
+        let fixture = Fixture::new();
+        replace(&fixture, prompt, "Our own words on {{key}}.");
+        fixture
+            .report(json!({"status": "needs_input", "summary": "Stuck.", "questions": ["Why?"]}));
+        fixture.run_item(json!({"kind": kind}), &[]);
         if prompt == "frame/continuation" {
-            desk.resume(&["--answer", "spec=Because."]).exits(3);
+            fixture.resume(&["--answer", "spec=Because."]).exits(3);
         }
-        let request = desk.request(desk.calls());
+        let request = fixture.request(fixture.calls());
         assert_eq!(request.matches("Our own words on SHOP-1.").count(), 1, "{prompt}: {request}");
         assert_eq!(request.contains("# Work item SHOP-1"), prompt != "frame/task");
     }
@@ -36,29 +37,29 @@ fn each_prompt_is_replaced_by_itself() {
 
 #[test]
 fn an_unknown_placeholder_stops_the_run_before_it_starts() {
-    let desk = Desk::new();
-    replace(&desk, "frame/task", "{{titel}}");
-    desk.run(json!({}), &[]).exits(2).says("titel");
-    assert!(desk.calls() == 0 && !desk.path("shop.worktrees").exists());
+    let fixture = Fixture::new();
+    replace(&fixture, "frame/task", "{{titel}}");
+    fixture.run_item(json!({}), &[]).exits(2).says("titel");
+    assert!(fixture.calls() == 0 && !fixture.path("shop.worktrees").exists());
 }
 
 #[test]
 fn a_broken_receipt_gives_way_to_the_built_in_one() {
-    let desk = Desk::new();
-    replace(&desk, "decision-receipt", "{{decison}}");
-    let run = desk.run(json!({}), &[]).exits(0).says("decison");
+    let fixture = Fixture::new();
+    replace(&fixture, "decision-receipt", "{{decison}}");
+    let run = fixture.run_item(json!({}), &[]).exits(0).says("decison");
     assert_has(&run.text("receipt"), "### Policy decision: ALLOW");
 }
 
 #[test]
 fn a_receipt_has_thirteen_placeholders() {
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     let template = "{{decision}}|{{evaluator}}|{{reason}}|{{key}}|{{runId}}|{{fileCount}}|{{timestamp}}|\
                     {{prUrl}}|{{intentLine}}|{{riskSurfacesLine}}|{{prLine}}|{{surfaceNotesList}}|\
                     {{changedFilesList}}";
-    replace(&desk, "decision-receipt", template);
-    let receipt = desk.run(json!({}), &["--flag", "publish=true"]).exits(0).text("receipt");
-    let entry = &desk.decisions()[0];
+    replace(&fixture, "decision-receipt", template);
+    let receipt = fixture.run_item(json!({}), &["--flag", "publish=true"]).exits(0).text("receipt");
+    let entry = &fixture.decisions()[0];
     let expected = [
         "ALLOW",
         "built-in default",

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, assert_has};
+use crate::fixture::{Fixture, Values, assert_has};
 
 const BLOCK_INFRA: &str = "[[rule]]\ndecision = 'block'\npaths = ['infra/']\nreason = 'Ask ops'";
 const APPROVE_TEXT: &str = "[[rule]]\ndecision = 'REQUIRE APPROVAL'\npaths = ['*.txt']";
@@ -14,10 +14,10 @@ fn documented_policy() -> &'static str {
 }
 
 fn decision(policy: &str, work: &str, change: Value) -> Value {
-    let desk = Desk::new();
-    desk.work(work);
-    desk.value(change);
-    desk.run_under(policy, &[]).value("verdict")["decision"].take()
+    let fixture = Fixture::new();
+    fixture.work(work);
+    fixture.value(change);
+    fixture.run_under(policy, &[]).value("verdict")["decision"].take()
 }
 
 fn declaring(surface: &str) -> Value {
@@ -26,10 +26,10 @@ fn declaring(surface: &str) -> Value {
 
 #[test]
 fn an_allowed_change_is_logged_and_has_a_receipt() {
-    let desk = Desk::new();
-    let run = desk.run_under(BLOCK_INFRA, &[]).exits(0);
-    let [entry] = &desk.decisions()[..] else { panic!("{:?}", desk.decisions()) };
-    assert_eq!(entry["commit"], desk.sh("git -C shop rev-parse work-item/SHOP-1"));
+    let fixture = Fixture::new();
+    let run = fixture.run_under(BLOCK_INFRA, &[]).exits(0);
+    let [entry] = &fixture.decisions()[..] else { panic!("{:?}", fixture.decisions()) };
+    assert_eq!(entry["commit"], fixture.sh("git -C shop rev-parse work-item/SHOP-1"));
     let (time, id) = (entry["timestamp"].as_str().unwrap(), entry["run"].as_str().unwrap());
     assert!(humantime::parse_rfc3339(time).is_ok());
     assert_eq!(
@@ -45,41 +45,45 @@ fn an_allowed_change_is_logged_and_has_a_receipt() {
 
 #[test]
 fn a_blocked_change_is_kept_and_never_published() {
-    let desk = Desk::new();
-    desk.work("echo 2 > infra/main.tf; echo a > a.txt");
+    let fixture = Fixture::new();
+    fixture.work("echo 2 > infra/main.tf; echo a > a.txt");
     let policy =
         format!("{APPROVE_TEXT}\n{BLOCK_INFRA}\n[[rule]]\ndecision = 'allow'\npaths = ['*']");
-    let run = desk.run_under(&policy, &["--flag", "publish=true", "--yes"]).exits(1);
+    let run = fixture.run_under(&policy, &["--flag", "publish=true", "--yes"]).exits(1);
     let run = run.says("Ask ops (rule 2 matches infra/main.tf). It is kept in");
     assert_has(&run.text("receipt"), "Policy decision: BLOCK");
-    desk.resume(&["--yes"]).exits(1);
-    assert_eq!(desk.read("shop.worktrees/SHOP-1/infra/main.tf"), "2\n");
-    assert_eq!((desk.decisions().len(), desk.sh("git -C origin.git branch")), (1, String::new()));
+    fixture.resume(&["--yes"]).exits(1);
+    assert_eq!(fixture.read("shop.worktrees/SHOP-1/infra/main.tf"), "2\n");
+    assert_eq!(
+        (fixture.decisions().len(), fixture.sh("git -C origin.git branch")),
+        (1, String::new())
+    );
 }
 
 #[test]
 fn an_approval_is_waited_for_and_logged() {
-    let desk = Desk::new();
-    desk.work("echo a > a.txt; echo b > b.md");
-    let run = desk
+    let fixture = Fixture::new();
+    fixture.work("echo a > a.txt; echo b > b.md");
+    let run = fixture
         .run_under(APPROVE_TEXT, &[])
         .exits(3)
         .says("Reason: rule 1 matches a.txt")
         .says("  b.md");
     assert_has(&run.text("receipt"), "Policy decision: REQUIRE APPROVAL");
-    desk.resume(&[]).exits(3);
-    desk.resume(&["--approve", "approve"]).exits(0);
-    let events: Vec<Value> = desk.decisions().iter().map(|entry| entry["event"].clone()).collect();
+    fixture.resume(&[]).exits(3);
+    fixture.resume(&["--approve", "approve"]).exits(0);
+    let events: Vec<Value> =
+        fixture.decisions().iter().map(|entry| entry["event"].clone()).collect();
     assert_eq!(events, ["decided", "approved"]);
 }
 
 #[test]
 fn a_rejected_change_is_not_published() {
-    let desk = Desk::new();
-    desk.run_under(APPROVE_TEXT, &["--flag", "publish=true"]).exits(3);
-    let run = desk.resume(&["--reject", "approve"]).exits(1);
+    let fixture = Fixture::new();
+    fixture.run_under(APPROVE_TEXT, &["--flag", "publish=true"]).exits(3);
+    let run = fixture.resume(&["--reject", "approve"]).exits(1);
     assert_has(&run.text("summary"), "REQUIRE APPROVAL");
-    assert_eq!(desk.sh("git -C origin.git branch"), "");
+    assert_eq!(fixture.sh("git -C origin.git branch"), "");
 }
 
 #[test]
@@ -87,25 +91,26 @@ fn an_approval_is_void_once_the_change_has_moved() {
     for edit in
         ["echo more >> rounding.txt", "touch new.txt", "git commit -q --allow-empty -m More"]
     {
-        let desk = Desk::new();
-        desk.run_under(APPROVE_TEXT, &["--flag", "publish=true"]).exits(3);
-        desk.sh(&format!("cd shop.worktrees/SHOP-1; {edit}"));
-        desk.resume(&["--approve", "approve"]).exits(1).says("void").says("--from judge");
-        assert_eq!(desk.sh("git -C origin.git branch"), "");
+        let fixture = Fixture::new();
+        fixture.run_under(APPROVE_TEXT, &["--flag", "publish=true"]).exits(3);
+        fixture.sh(&format!("cd shop.worktrees/SHOP-1; {edit}"));
+        fixture.resume(&["--approve", "approve"]).exits(1).says("void").says("--from judge");
+        assert_eq!(fixture.sh("git -C origin.git branch"), "");
 
-        desk.resume(&["--from", "judge"]).exits(3);
-        desk.resume(&["--approve", "approve"]).exits(0);
-        let tip = |repository| desk.sh(&format!("git -C {repository} rev-parse work-item/SHOP-1"));
-        assert_eq!((tip("origin.git"), desk.calls()), (tip("shop"), 1));
+        fixture.resume(&["--from", "judge"]).exits(3);
+        fixture.resume(&["--approve", "approve"]).exits(0);
+        let tip =
+            |repository| fixture.sh(&format!("git -C {repository} rev-parse work-item/SHOP-1"));
+        assert_eq!((tip("origin.git"), fixture.calls()), (tip("shop"), 1));
     }
 }
 
 #[test]
 fn a_change_edited_by_hand_must_pass_the_gate_again() {
-    let desk = Desk::new();
-    desk.run(json!({"gate": "grep cents rounding.txt"}), &[]).exits(0);
-    desk.write("shop.worktrees/SHOP-1/rounding.txt", "dollars");
-    desk.resume(&["--from", "judge"]).exits(1).says("no longer passes the gate");
+    let fixture = Fixture::new();
+    fixture.run_item(json!({"gate": "grep cents rounding.txt"}), &[]).exits(0);
+    fixture.write("shop.worktrees/SHOP-1/rounding.txt", "dollars");
+    fixture.resume(&["--from", "judge"]).exits(1).says("no longer passes the gate");
 }
 
 #[test]
@@ -144,24 +149,24 @@ fn the_default_decides_for_files_that_no_rule_names() {
 
 #[test]
 fn a_change_cannot_loosen_its_own_policy() {
-    let desk = Desk::new();
-    desk.write("shop/policy.toml", BLOCK_INFRA);
-    desk.sh("cd shop; git add .; git commit -qm Policy");
-    desk.work(
+    let fixture = Fixture::new();
+    fixture.write("shop/policy.toml", BLOCK_INFRA);
+    fixture.sh("cd shop; git add .; git commit -qm Policy");
+    fixture.work(
         "echo \"default = 'allow'\" | tee policy.toml > \"$HOME/shop/policy.toml\"; touch infra/x",
     );
-    let run = desk.run(json!({"policy": "policy.toml"}), &[]).exits(1);
+    let run = fixture.run_item(json!({"policy": "policy.toml"}), &[]).exits(1);
     assert_eq!(run.value("verdict")["decision"], "BLOCK");
 }
 
 #[test]
 fn the_lists_of_a_receipt_stop_at_twenty() {
     for (count, shown, more) in [(0, 0, 0), (20, 20, 0), (21, 20, 2)] {
-        let desk = Desk::new();
-        desk.work(&format!("for n in $(seq 21); do [ $n -gt {count} ] || touch file$n; done"));
+        let fixture = Fixture::new();
+        fixture.work(&format!("for n in $(seq 21); do [ $n -gt {count} ] || touch file$n; done"));
         let risks = vec![json!({"surface": "data", "note": "A note"}); count];
-        desk.value(json!({"receipt": {"intent": "", "risks": risks}}));
-        let receipt = desk.run(json!({}), &[]).exits(0).text("receipt");
+        fixture.value(json!({"receipt": {"intent": "", "risks": risks}}));
+        let receipt = fixture.run_item(json!({}), &[]).exits(0).text("receipt");
 
         assert_has(&receipt, &format!("- Files changed: {count}\n"));
         let times = |part| receipt.matches(part).count();
@@ -178,11 +183,11 @@ fn the_lists_of_a_receipt_stop_at_twenty() {
 #[test]
 fn a_strict_rule_may_be_written_from_the_folder_that_the_run_is_in() {
     let decision = |rules: &str| {
-        let desk = Desk::new();
-        desk.work("echo 2 > \"$(git rev-parse --show-toplevel)/infra/main.tf\"");
-        desk.write("policy.toml", rules);
-        let item = json!({"repo": "infra", "policy": desk.path("policy.toml")});
-        desk.run(item, &[]).value("verdict")["decision"].take()
+        let fixture = Fixture::new();
+        fixture.work("echo 2 > \"$(git rev-parse --show-toplevel)/infra/main.tf\"");
+        fixture.write("policy.toml", rules);
+        let item = json!({"repo": "infra", "policy": fixture.path("policy.toml")});
+        fixture.run_item(item, &[]).value("verdict")["decision"].take()
     };
     let block = decision("[[rule]]\ndecision = 'block'\npaths = ['/infra/main.tf']");
     assert_eq!(block, "BLOCK");

@@ -2,77 +2,81 @@
 
 use serde_json::json;
 
-use crate::desk::{Desk, PR_URL, assert_has};
+use crate::fixture::{Fixture, PR_URL, Values, assert_has};
 
 const PUBLISH: &[&str] = &["--flag", "publish=true"];
 
 #[test]
 fn publishing_pushes_opens_a_pull_request_and_posts_the_receipt() {
-    let desk = Desk::new();
-    let run = desk.run(json!({}), PUBLISH).exits(0);
+    let fixture = Fixture::new();
+    let run = fixture.run_item(json!({}), PUBLISH).exits(0);
     assert_eq!(
-        desk.sh("git -C origin.git rev-parse work-item/SHOP-1"),
+        fixture.sh("git -C origin.git rev-parse work-item/SHOP-1"),
         run.value("verdict")["commit"]
     );
-    let options = ["title", "head", "base"].map(|option| desk.read(&format!("pr--{option}")));
+    let options = ["title", "head", "base"].map(|option| fixture.read(&format!("pr--{option}")));
     assert_eq!(options, ["SHOP-1: Round totals", "work-item/SHOP-1", "main"]);
     assert_has(&run.text("receipt"), &format!("\n- PR: {PR_URL}\n"));
-    assert_has(&desk.read("comments"), &run.text("receipt"));
+    assert_has(&fixture.read("comments"), &run.text("receipt"));
 }
 
 #[test]
 fn a_base_is_where_the_change_starts_and_where_it_is_aimed() {
-    let desk = Desk::new();
-    desk.sh("cd shop; git remote set-url origin \"$HOME/origin.git\"; \
+    let fixture = Fixture::new();
+    fixture.sh("cd shop; git remote set-url origin \"$HOME/origin.git\"; \
          git push -q origin main:release; touch later; git add .; git commit -qm Later");
-    desk.run(json!({"base": "origin/release"}), PUBLISH).exits(0);
-    assert_eq!(desk.read("pr--base"), "release");
-    assert!(!desk.path("shop.worktrees/SHOP-1/later").exists());
+    fixture.run_item(json!({"base": "origin/release"}), PUBLISH).exits(0);
+    assert_eq!(fixture.read("pr--base"), "release");
+    assert!(!fixture.path("shop.worktrees/SHOP-1/later").exists());
 }
 
 #[test]
 fn the_comment_can_be_turned_off() {
-    let desk = Desk::new();
-    let run = desk.run(json!({}), &[PUBLISH, &["--flag", "comment=false"]].concat()).exits(0);
+    let fixture = Fixture::new();
+    let run =
+        fixture.run_item(json!({}), &[PUBLISH, &["--flag", "comment=false"]].concat()).exits(0);
     assert_eq!(
-        (run.text("pull_request"), desk.read("comments")),
+        (run.text("pull_request"), fixture.read_or_empty("comments")),
         (PR_URL.to_owned(), String::new())
     );
 }
 
 #[test]
 fn publishing_again_opens_one_pull_request_and_posts_one_comment() {
-    let desk = Desk::new();
+    let fixture = Fixture::new();
     // Each call takes effect, and then its answer is lost.
-    desk.sh("touch drop-create drop-comment");
-    desk.run(json!({}), PUBLISH).exits(1).says("`gh pr create` failed: connection reset");
-    desk.resume(&[]).exits(1).says("`gh pr comment` failed");
-    assert_has(&desk.resume(&[]).exits(0).text("receipt"), PR_URL);
-    desk.resume(&["--from", "publish"]).exits(0);
-    assert_eq!(desk.read("prs").matches("Work item SHOP-1").count(), 1);
-    assert_eq!(desk.read("comments").matches("Policy decision").count(), 1);
+    fixture.sh("touch drop-create drop-comment");
+    fixture.run_item(json!({}), PUBLISH).exits(1).says("`gh pr create` failed: connection reset");
+    fixture.resume(&[]).exits(1).says("`gh pr comment` failed");
+    assert_has(&fixture.resume(&[]).exits(0).text("receipt"), PR_URL);
+    fixture.resume(&["--from", "publish"]).exits(0);
+    assert_eq!(fixture.read("prs").matches("Work item SHOP-1").count(), 1);
+    assert_eq!(fixture.read("comments").matches("Policy decision").count(), 1);
 }
 
 #[test]
 fn an_empty_change_is_not_published() {
-    let desk = Desk::new();
-    desk.work("");
-    assert_has(&desk.run(json!({}), PUBLISH).exits(0).text("receipt"), "Files changed: 0");
-    assert_eq!(desk.sh("git -C origin.git branch") + &desk.read("prs"), "");
+    let fixture = Fixture::new();
+    fixture.work("");
+    assert_has(&fixture.run_item(json!({}), PUBLISH).exits(0).text("receipt"), "Files changed: 0");
+    assert_eq!(fixture.sh("git -C origin.git branch") + &fixture.read_or_empty("prs"), "");
 }
 
 #[test]
 fn an_awkward_key_and_title_stay_text() {
-    let desk = Desk::new();
-    desk.value(json!({}));
+    let fixture = Fixture::new();
+    fixture.value(json!({}));
     let (key, title) = ("-f ../../x 'y'.lock", "--draft \"$(touch made)\" <b>");
-    let run = desk.run(json!({"key": key, "title": title}), PUBLISH).exits(0);
-    assert_eq!(run.value("tree")["path"], desk.path("shop.worktrees/f-x-y-lock").to_str().unwrap());
-    assert_eq!(desk.read("pr--title"), format!("{key}: {title}"));
+    let run = fixture.run_item(json!({"key": key, "title": title}), PUBLISH).exits(0);
     assert_eq!(
-        desk.sh("git -C origin.git log -1 --format=%s work-item/f-x-y-lock"),
+        run.value("tree")["path"],
+        fixture.path("shop.worktrees/f-x-y-lock").to_str().unwrap()
+    );
+    assert_eq!(fixture.read("pr--title"), format!("{key}: {title}"));
+    assert_eq!(
+        fixture.sh("git -C origin.git log -1 --format=%s work-item/f-x-y-lock"),
         format!("{key}: {title}")
     );
-    assert_has(&desk.read("prs"), "\\<b>");
-    assert_eq!(desk.sh("find . -name made"), "");
+    assert_has(&fixture.read("prs"), "\\<b>");
+    assert_eq!(fixture.sh("find . -name made"), "");
 }

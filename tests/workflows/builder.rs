@@ -211,9 +211,8 @@ async fn files_are_replaced_only_with_the_users_say() {
         let dir = folder(&[(file, "mine")]);
         let inputs = Inputs { out: "new".into(), ..Inputs::new(&*golden.request) };
         let run =
-            |script: &Script| PROGRAM.run(inputs.clone()).dir(dir.path()).agent(script.clone());
-        let (script, text) =
-            (golden.script(), || fs::read_to_string(dir.path().join(file)).unwrap());
+            |script: &Script| PROGRAM.run(inputs.clone()).dir(dir.dir()).agent(script.clone());
+        let (script, text) = (golden.script(), || fs::read_to_string(dir.path(file)).unwrap());
         let error = run(&script).await.unwrap_err().to_string();
         assert!(
             error.contains(&format!(

@@ -1,20 +1,15 @@
 //! Both programs, from the command line.
 
-use std::path::Path;
-use std::process::Command;
-
+use preflow_test_support::Sandbox;
 use serde_json::{Value, json};
 
 use crate::formats::SINGLE;
 use crate::scratch::{check, folder};
 
 /// The exit code, stdout and stderr of `preflow run` with these arguments.
-fn run(dir: &Path, arguments: &[&str]) -> (i32, String, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_preflow"));
-    command.current_dir(dir).env_clear().env("PREFLOW_HOME", dir.join("home"));
-    let output = command.arg("run").args(arguments).output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    (output.status.code().unwrap(), out, err)
+fn run(sandbox: &Sandbox, arguments: &[&str]) -> (i32, String, String) {
+    let ran = sandbox.run(&[&["run"], arguments].concat());
+    (ran.code, ran.stdout, ran.stderr)
 }
 
 const CHECK: [&str; 3] = ["workflow-check", "--input", "workflow=workflow.yaml"];
@@ -22,11 +17,11 @@ const CHECK: [&str; 3] = ["workflow-check", "--input", "workflow=workflow.yaml"]
 #[test]
 fn findings_fail_the_run_and_are_still_printed() {
     let dir = folder(&[("workflow.yaml", SINGLE)]);
-    let (code, out, err) = run(dir.path(), &CHECK);
+    let (code, out, err) = run(&dir, &CHECK);
     assert_eq!((code, out), (1, check(SINGLE).to_string()));
     assert!(err.contains("2 findings"), "{err}");
 
-    let (code, out, _) = run(dir.path(), &[&CHECK[..], &["--json"]].concat());
+    let (code, out, _) = run(&dir, &[&CHECK[..], &["--json"]].concat());
     let values = &serde_json::from_str::<Value>(&out).unwrap()["values"];
     let findings = json!([
         { "kind": "field", "step": "register", "path": "state.event.gender", "line": 16, "nearest": "sex" },
@@ -42,8 +37,8 @@ fn findings_fail_the_run_and_are_still_printed() {
 #[test]
 fn an_expected_key_fails_only_a_strict_run() {
     let dir = folder(&[("workflow.yaml", "steps: [{ expression: get($.orgUnitId) }]")]);
-    assert_eq!(run(dir.path(), &CHECK).0, 0);
-    assert_eq!(run(dir.path(), &[&CHECK[..], &["--flag", "strict=true"]].concat()).0, 1);
+    assert_eq!(run(&dir, &CHECK).0, 0);
+    assert_eq!(run(&dir, &[&CHECK[..], &["--flag", "strict=true"]].concat()).0, 1);
 }
 
 #[test]
@@ -53,7 +48,7 @@ fn what_cannot_be_checked_fails_the_run_with_the_cause() {
         ("workflow.yaml", "[", "not valid YAML"),
         ("workflow.yaml", "steps: [{ id: a, expression: get( }]", "`a` cannot be parsed"),
     ] {
-        let (code, _, err) = run(folder(&[(file, text)]).path(), &CHECK);
+        let (code, _, err) = run(&folder(&[(file, text)]), &CHECK);
         assert!(code == 1 && err.contains(cause), "{err}");
     }
 }
@@ -62,8 +57,8 @@ fn what_cannot_be_checked_fails_the_run_with_the_cause() {
 fn checking_runs_none_of_the_code() {
     let code = "import fs from 'node:fs'; fs.writeFileSync('ran', ''); while (true) {}";
     let dir = folder(&[("workflow.yaml", "steps: [{ expression: a.js }]"), ("a.js", code)]);
-    assert_eq!(run(dir.path(), &CHECK).0, 0);
-    assert!(!dir.path().join("ran").exists());
+    assert_eq!(run(&dir, &CHECK).0, 0);
+    assert!(!dir.path("ran").exists());
 }
 
 #[test]
@@ -72,12 +67,11 @@ fn the_example_is_built_from_its_recording_and_passes_the_check() {
     let (request, agent) =
         (format!("request=@{example}/request.txt"), format!("replay:{example}/replies.toml"));
     let dir = folder(&[]);
-    let (code, out, err) =
-        run(dir.path(), &["workflow-builder", "--input", &request, "--agent", &agent]);
+    let (code, out, err) = run(&dir, &["workflow-builder", "--input", &request, "--agent", &agent]);
     assert!(
         code == 0 && out.starts_with("Wrote workflow.yaml and mapping.md.\nNo drift in 2 jobs"),
         "{out}{err}"
     );
     assert!(err.contains("write-job#2"), "the recording shows a repair: {err}");
-    assert_eq!(run(dir.path(), &CHECK).0, 0);
+    assert_eq!(run(&dir, &CHECK).0, 0);
 }

@@ -83,7 +83,7 @@ fn the_manual_shows_a_real_report() {
 #[test]
 fn strict_makes_findings_of_expected_keys() {
     let dir = folder(&[("w.yaml", SINGLE)]);
-    let analysis = check_file(dir.path(), Path::new("w.yaml"), true).unwrap();
+    let analysis = check_file(&dir.dir(), Path::new("w.yaml"), true).unwrap();
     assert_eq!(findings(&analysis)[0], "register:16 state.orgUnitId");
 }
 
@@ -94,9 +94,9 @@ fn a_file_as_people_save_it_gives_the_same_result() {
     let bom = format!("\u{feff}{}", SINGLE.trim_end());
     let dir = folder(&[]);
     for bytes in [crlf.into_bytes(), bom.into_bytes(), utf16] {
-        fs::write(dir.path().join("workflow.yaml"), bytes).unwrap();
+        fs::write(dir.path("workflow.yaml"), bytes).unwrap();
         assert_eq!(
-            check_file(dir.path(), Path::new("workflow.yaml"), false).unwrap(),
+            check_file(&dir.dir(), Path::new("workflow.yaml"), false).unwrap(),
             check(SINGLE)
         );
     }
@@ -209,8 +209,8 @@ fn the_project_reaches_up_to_its_openfn_yaml() {
 #[test]
 fn a_link_cannot_lead_out_of_the_project() {
     let dir = folder(&[("p/w.yaml", "steps: [{ expression: a.js }]"), ("secret.js", WRITER)]);
-    std::os::unix::fs::symlink("../secret.js", dir.path().join("p/a.js")).unwrap();
-    let analysis = check_file(dir.path(), Path::new("p/w.yaml"), false).unwrap();
+    std::os::unix::fs::symlink("../secret.js", dir.path("p/a.js")).unwrap();
+    let analysis = check_file(&dir.dir(), Path::new("p/w.yaml"), false).unwrap();
     assert!(analysis.broken[0].cause.contains("outside the project"));
 }
 

@@ -7,7 +7,7 @@ use crate::golden::{Golden, SIX};
 use crate::scratch::{check, manual};
 
 /// `workflow` with the code of `drifted` in place of `sound`'s, and the line on which they differ.
-pub(crate) fn transplant(workflow: &str, sound: &str, drifted: &str) -> (String, usize) {
+pub(crate) fn replace_job(workflow: &str, sound: &str, drifted: &str) -> (String, usize) {
     let indented = |code: &str| -> String {
         code.lines().map(|line| format!("      {line}").trim_end().to_owned() + "\n").collect()
     };
@@ -31,7 +31,7 @@ async fn each_plant_is_found_on_its_line_and_repaired() {
         for plant in &golden.drift {
             let drifted = golden.edited(plant.job, &plant.from, &plant.to);
             let (good, bad) = (&golden.jobs[plant.job], &drifted.jobs[plant.job]);
-            let (twin, first_line) = transplant(&sound.workflow, good, bad);
+            let (twin, first_line) = replace_job(&sound.workflow, good, bad);
             let found = findings(&twin);
             let finding =
                 found.first().unwrap_or_else(|| panic!("{name}: {} was missed", plant.kind));
@@ -99,7 +99,7 @@ async fn the_manual_gives_the_counts_of_renamings_found_and_missed() {
         let sound = golden.build(golden.script()).await.unwrap();
         for (sweep, (found, missed)) in SWEEPS.iter().zip(&mut counts) {
             for (job, code) in renamings(&golden, sweep) {
-                let (twin, _) = transplant(&sound.workflow, &golden.jobs[job], &code);
+                let (twin, _) = replace_job(&sound.workflow, &golden.jobs[job], &code);
                 let findings = findings(&twin);
                 let step = &golden.design.steps[job].id;
                 assert!(findings.iter().all(|it| it.step == *step), "{findings:?} in:\n{twin}");

@@ -1,15 +1,15 @@
-//! A built workflow and its drifted twins under OpenFn's own runtime, against stand-ins on loopback.
+//! A built workflow and its drifted twins under OpenFn's own runtime, against mocks on loopback.
 
-use std::process::Command;
-use std::{env, fs};
+use std::env;
 
+use preflow_test_support::Ran;
 use serde_json::{Value, json};
 
 use crate::golden::Golden;
-use crate::planted::transplant;
+use crate::planted::replace_job;
 use crate::scratch::{check, findings, folder};
 
-/// What the stand-in was sent when `workflow` ran, as `[path, body]` pairs.
+/// What the mock was sent when `workflow` ran, as `[path, body]` pairs.
 fn run(workflow: &str) -> Value {
     let installed = env::var("PREFLOW_TEST_OPENFN").expect("set by .ci/tier2/openfn");
     let staff = json!({ "/staff": [
@@ -18,15 +18,9 @@ fn run(workflow: &str) -> Value {
         { "no": "S-3", "given": "Cy", "family": "Oke", "station": "Arua", "contract": "T", "status": "active" },
     ]});
     let dir = folder(&[("workflow.yaml", workflow), ("replies.json", &staff.to_string())]);
-    let output = Command::new("node")
-        .args(["--experimental-vm-modules", &format!("{installed}/run.mjs")])
-        .current_dir(dir.path())
-        .env_clear()
-        .envs(env::var("PATH").map(|path| ("PATH", path)))
-        .output()
-        .expect("node runs");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&fs::read(dir.path().join("received.json")).unwrap()).unwrap()
+    let script = format!("{installed}/run.mjs");
+    Ran::of(dir.command_of("node").args(["--experimental-vm-modules", &script])).exits(0);
+    serde_json::from_str(&dir.read("received.json")).unwrap()
 }
 
 #[tokio::test]
@@ -43,7 +37,7 @@ async fn the_data_arrives_whole_and_each_drifted_twin_loses_some() {
     let [key, field, stale] = [0, 1, 2].map(|plant| {
         let plant = &golden.drift[plant];
         let drifted = golden.edited(plant.job, &plant.from, &plant.to);
-        run(&transplant(&workflow, &golden.jobs[plant.job], &drifted.jobs[plant.job]).0)
+        run(&replace_job(&workflow, &golden.jobs[plant.job], &drifted.jobs[plant.job]).0)
     });
     assert_eq!(key, json!([]));
     assert_eq!(

@@ -4,21 +4,15 @@ use std::fs;
 use std::path::Path;
 
 use preflow_programs::workflow_check::{self, Analysis};
-use tempfile::TempDir;
+use preflow_test_support::Sandbox;
 
-pub(crate) fn folder(files: &[(&str, &str)]) -> TempDir {
-    let dir = TempDir::new().unwrap();
-    for (name, text) in files {
-        let path = dir.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-    dir
+pub(crate) fn folder(files: &[(&str, &str)]) -> Sandbox {
+    Sandbox::new(env!("CARGO_BIN_EXE_preflow")).with_files(files)
 }
 
 /// Checks the first of `files`.
 pub(crate) fn check_files(files: &[(&str, &str)]) -> anyhow::Result<Analysis> {
-    workflow_check::check_file(folder(files).path(), Path::new(files[0].0), false)
+    workflow_check::check_file(&folder(files).dir(), Path::new(files[0].0), false)
 }
 
 pub(crate) fn check(yaml: &str) -> Analysis {

@@ -2,13 +2,11 @@
 //!
 //! The stores are under the target folder, since the temporary folder may be in memory.
 
-use std::path::Path;
-use std::process::{Command, Stdio};
-
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
 use preflow::Store;
 use preflow::agent::{Agent, Error, Reply, Request, Session};
 use preflow_suite::durable::{ledger, swarm};
+use preflow_test_support::Sandbox;
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
@@ -32,9 +30,9 @@ fn measure(criterion: &mut Criterion, id: BenchmarkId, tasks: u64, run: impl Fn(
     bytes.into_iter().for_each(|bytes| println!("  {} bytes for each task", bytes / tasks));
 }
 
-struct Terse;
+struct ShortReply;
 
-impl Agent for Terse {
+impl Agent for ShortReply {
     async fn reply(&self, _: &Request, _: &mut Session) -> Result<Reply, Error> {
         Ok(Reply::text(r#"{"status": "done", "summary": "Did it.", "value": "Short."}"#))
     }
@@ -44,16 +42,10 @@ impl Agent for Terse {
 fn shared_value(criterion: &mut Criterion, runtime: &Runtime) {
     for items in [1_000, 10_000] {
         measure(criterion, BenchmarkId::new("shared value", items), items.into(), |store| {
-            let run = swarm::PROGRAM.run(swarm::Inputs { items, lines: 10_000 }).agent(Terse);
+            let run = swarm::PROGRAM.run(swarm::Inputs { items, lines: 10_000 }).agent(ShortReply);
             runtime.block_on(run.store(store).into_future()).unwrap();
         });
     }
-}
-
-fn command(home: &Path, line: &str) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_preflow-suite"));
-    command.args(line.split(' ')).env_clear().env("PREFLOW_HOME", home);
-    assert!(command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().success());
 }
 
 /// Whole processes, from their start to their exit.
@@ -70,8 +62,9 @@ fn commands(criterion: &mut Criterion, runtime: &Runtime) {
         let mut group = criterion.benchmark_group("commands");
         for line in ["runs", "runs --json", "show last", "resume last"] {
             group.sample_size(10).bench_function(BenchmarkId::new(line, runs), |bencher| {
-                let home = filled.path();
-                bencher.iter(|| command(home, line));
+                let mut sandbox = Sandbox::new(env!("CARGO_BIN_EXE_preflow-suite"));
+                sandbox.set_env("PREFLOW_HOME", filled.path());
+                bencher.iter(|| assert!(sandbox.start(line).0.wait().unwrap().success()));
             });
         }
     }

@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use futures::future::join_all;
 use preflow::agent::{Agent, Error, Reply, Request, Session};
 use preflow_temporal::{Temporal, Worker};
-use preflow_temporal_suite::server::{DevServer, Process};
+use preflow_temporal_suite::server::DevServer;
 use preflow_temporal_suite::timed::{chain, errand, fan};
+use preflow_test_support::Process;
 use temporalio_client::{Client, WorkflowStartOptions};
 use temporalio_macros::{activities, workflow, workflow_methods};
 use temporalio_sdk::activities::{ActivityContext, ActivityError};
@@ -88,7 +89,7 @@ async fn work(client: Client, queue: &str) {
 
 fn start_worker(server: &DevServer, queue: &str) -> Process {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    Process(command.args(["worker", &server.address(), queue]).spawn().unwrap())
+    Process::spawn(command.args(["worker", &server.address(), queue]))
 }
 
 async fn time(work: impl Future) -> f64 {

@@ -1,5 +1,5 @@
-// Runs ./workflow.yaml with OpenFn's runtime and its HTTP adaptor, against a stand-in on loopback.
-// The stand-in answers a GET from ./replies.json, and saves whatever is posted in ./received.json.
+// Runs ./workflow.yaml with OpenFn's runtime and its HTTP adaptor, against a mock on loopback.
+// The mock answers a GET from ./replies.json, and saves whatever is posted in ./received.json.
 
 import { once } from 'node:events';
 import { readFile, writeFile } from 'node:fs/promises';

@@ -1,4 +1,4 @@
-//! `acp:`, against a coding agent whose part each test plays.
+//! `acp:`, against a mock coding agent that each test scripts.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,8 +7,8 @@ use preflow::agent::{Agent, AnyAgent, Error, Repair, Reply, Request, Session};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::stand_in::brood::{SCRIPT, survivors};
-use crate::stand_in::wire::{Played, Wire};
+use crate::mock::children::{SCRIPT, survivors};
+use crate::mock::stdio::{MockProgram, Wire};
 use crate::task::{DONE, agent, assert_has, attempt, editor, interrupt, request};
 
 /// A coding agent's side of the protocol.
@@ -55,31 +55,31 @@ impl Wire {
     }
 }
 
-pub(crate) fn acp<T>(played: &Played<T>, settings: &str) -> AnyAgent {
-    agent(&format!("acp:{}", played.command), settings)
+pub(crate) fn acp<T>(program: &MockProgram<T>, settings: &str) -> AnyAgent {
+    agent(&format!("acp:{}", program.command), settings)
 }
 
-async fn play(
+async fn reply_from(
     request: &Request,
-    part: impl FnOnce(&mut Wire) + Send + 'static,
+    peer: impl FnOnce(&mut Wire) + Send + 'static,
 ) -> Result<Reply, Error> {
-    let played = Played::new("", part);
-    let reply = attempt(&acp(&played, ""), request).await;
-    played.finish();
+    let program = MockProgram::new("", peer);
+    let reply = attempt(&acp(&program, ""), request).await;
+    program.finish();
     reply
 }
 
 /// Which of these calls are allowed, as a `y` or an `n` for each.
 async fn verdicts(settings: &str, request: &Request, calls: Vec<Value>) -> String {
-    let played = Played::new("", |wire| {
+    let program = MockProgram::new("", |wire| {
         let prompt = wire.prompted();
         let verdicts =
             calls.into_iter().map(|call| if wire.may(call) { 'y' } else { 'n' }).collect();
         wire.stop(&prompt, "end_turn");
         verdicts
     });
-    attempt(&acp(&played, settings), request).await.unwrap();
-    played.finish()
+    attempt(&acp(&program, settings), request).await.unwrap();
+    program.finish()
 }
 
 fn on(kind: &str, path: impl AsRef<std::path::Path>) -> Value {
@@ -89,7 +89,7 @@ fn on(kind: &str, path: impl AsRef<std::path::Path>) -> Value {
 #[tokio::test]
 async fn a_session_opens_in_the_tasks_folder_and_takes_the_repairs() {
     let dir = TempDir::new().unwrap();
-    let played = Played::new("", |wire| {
+    let program = MockProgram::new("", |wire| {
         let new = wire.open(json!([]));
         let prompts = [["No ", "report."], [DONE, ""]].map(|pieces| {
             let prompt = wire.expect("session/prompt");
@@ -100,7 +100,7 @@ async fn a_session_opens_in_the_tasks_folder_and_takes_the_repairs() {
         (new, prompts)
     });
     let servers = "[mcp.db]\ncommand = '/bin/sh -e'\nenv.A = 'b'\n[mcp.other]\ncommand = 'cat'\n[mcp.web]\nurl = 'http://127.0.0.1:1'";
-    let (agent, mut session) = (acp(&played, servers), Session::default());
+    let (agent, mut session) = (acp(&program, servers), Session::default());
     let mut request = editor("tools: mcp__db, mcp__web__get", dir.path());
     let first = request.text();
     assert_eq!(agent.reply(&request, &mut session).await.unwrap(), Reply::text("No report."));
@@ -108,7 +108,7 @@ async fn a_session_opens_in_the_tasks_folder_and_takes_the_repairs() {
     assert_eq!(agent.reply(&request, &mut session).await.unwrap(), Reply::text(DONE));
     agent.close(&mut session).await;
 
-    let (new, prompts) = played.finish();
+    let (new, prompts) = program.finish();
     assert_eq!(prompts, [first, request.repairs[0].message()]);
     let servers = json!([
         { "name": "db", "command": "/bin/sh", "args": ["-e"], "env": [{ "name": "A", "value": "b" }] },
@@ -164,7 +164,7 @@ async fn commands_the_web_and_mcp_are_allowed_by_the_tools() {
 async fn a_bare_request_is_judged_by_the_call_that_it_names() {
     let dir = TempDir::new().unwrap();
     let request = editor("report: false", dir.path());
-    let reply = play(&request, |wire| {
+    let reply = reply_from(&request, |wire| {
         let prompt = wire.prompted();
         wire.say("Let me look.");
         for (id, path) in [("1", "a"), ("2", ".git/config")] {
@@ -191,7 +191,7 @@ async fn a_hint_chooses_among_the_agents_models() {
         json!([{ "id": "m", "name": "Model", "category": "model", "type": "select", "currentValue": "big-1", "options": options }])
     }
     let hinted = request("model_it: tiny\neffort_it: high");
-    let chosen = play(&hinted, |wire| {
+    let chosen = reply_from(&hinted, |wire| {
         wire.open(models());
         let change = wire.expect("session/set_config_option");
         assert_eq!(
@@ -204,19 +204,21 @@ async fn a_hint_chooses_among_the_agents_models() {
     });
     chosen.await.unwrap();
     let error =
-        play(&request("model_it: tiny-2"), |wire| _ = wire.open(models())).await.unwrap_err();
+        reply_from(&request("model_it: tiny-2"), |wire| _ = wire.open(models())).await.unwrap_err();
     assert_has(error, "has no model `tiny-2`; did you mean `tiny-1`?");
 }
 
 #[tokio::test]
 async fn each_stop_reason_and_error_has_its_effect() {
     let ending = async |mut response: Value| {
-        let part = move |wire: &mut Wire| {
+        let peer = move |wire: &mut Wire| {
             response["id"] = wire.prompted()["id"].take();
             wire.say("Well");
             wire.send(response);
         };
-        play(&request(""), part).await.map_err(|error| (error.to_string(), error.is_permanent()))
+        reply_from(&request(""), peer)
+            .await
+            .map_err(|error| (error.to_string(), error.is_permanent()))
     };
     let stop = |reason| json!({ "result": { "stopReason": reason } });
     let error = |code| json!({ "error": { "code": code, "message": "Oh no" } });
@@ -235,14 +237,14 @@ async fn each_stop_reason_and_error_has_its_effect() {
 
 #[tokio::test]
 async fn noise_is_passed_over() {
-    let played = Played::new("echo Welcome!; seq 100000 >&2", |wire| {
+    let program = MockProgram::new("echo Welcome!; seq 100000 >&2", |wire| {
         let prompt = wire.prompted();
         wire.print(b"\xff\xfe\n\n{\"level\": \"info\"}\n\x1b[2K");
         wire.say(DONE);
         wire.update(json!({ "sessionUpdate": "not_invented_yet" }));
         wire.stop(&prompt, "end_turn");
     });
-    assert_eq!(attempt(&acp(&played, ""), &request("")).await.unwrap(), Reply::text(DONE));
+    assert_eq!(attempt(&acp(&program, ""), &request("")).await.unwrap(), Reply::text(DONE));
 }
 
 #[tokio::test]
@@ -260,11 +262,12 @@ async fn a_crash_shows_the_last_words_even_if_a_child_holds_the_pipes() {
 async fn an_agent_that_hangs_is_cancelled_and_then_ended() {
     let (dir, working) = (TempDir::new().unwrap(), Arc::new(AtomicBool::new(false)));
     let flag = Arc::clone(&working);
-    let played = Played::new(SCRIPT, move |wire| {
+    let program = MockProgram::new(SCRIPT, move |wire| {
         wire.prompted();
         flag.store(true, Ordering::Relaxed);
         wire.expect("session/cancel")["params"].take()
     });
-    interrupt(&acp(&played, ""), &editor("", dir.path()), || working.load(Ordering::Relaxed)).await;
-    assert_eq!((played.finish(), survivors(dir.path())), (json!({ "sessionId": "s" }), 0));
+    interrupt(&acp(&program, ""), &editor("", dir.path()), || working.load(Ordering::Relaxed))
+        .await;
+    assert_eq!((program.finish(), survivors(dir.path())), (json!({ "sessionId": "s" }), 0));
 }

@@ -4,7 +4,7 @@ use preflow::Secret;
 use preflow::agent::{AnyAgent, Manual, Repair, Reply};
 use tempfile::TempDir;
 
-use crate::stand_in::brood::{SCRIPT, is_born, survivors};
+use crate::mock::children::{SCRIPT, have_started, survivors};
 use crate::task::{KEY, agent, assert_has, attempt, editor, interrupt, put, request, text_of};
 
 fn script(line: &str) -> AnyAgent {
@@ -99,7 +99,7 @@ async fn children_survive_neither_the_reply_nor_an_interruption() {
 
     put(dir.path(), "pids", "");
     put(dir.path(), "agent.sh", format!("{SCRIPT}wait"));
-    interrupt(&agent, &request, || is_born(dir.path())).await;
+    interrupt(&agent, &request, || have_started(dir.path())).await;
     assert_eq!(survivors(dir.path()), 0);
 }
 

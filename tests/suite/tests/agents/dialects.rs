@@ -4,8 +4,8 @@ use preflow::agent::{Agent, Repair, Reply, Request, Session};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::stand_in::model::{anthropic, message, offered, openai, says};
-use crate::stand_in::server::{Response, Server};
+use crate::mock::model::{anthropic, message, offered, openai, says};
+use crate::mock::server::{Response, Server};
 use crate::task::{DONE, KEY, agent, assert_has, attempt, editor, put, request};
 
 fn with_schema(mut request: Request, value: Value) -> Request {

@@ -10,10 +10,8 @@ use preflow::agent::{Error, Reply};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::stand_in::model::{
-    anthropic, calls, completion, message, openai, results, says, tool_call,
-};
-use crate::stand_in::server::{Response, Server};
+use crate::mock::model::{anthropic, calls, completion, message, openai, results, says, tool_call};
+use crate::mock::server::{Response, Server};
 use crate::task::{
     DONE, KEY, agent, assert_has, attempt, editor, eventually, interrupt, put, request,
 };

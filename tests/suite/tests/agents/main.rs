@@ -1,4 +1,4 @@
-//! The back ends and process control, against stand-ins that the tests start. `real` has the second tier.
+//! The back ends and process control, against mocks that the tests start. `real` has the second tier.
 #![cfg(target_os = "linux")]
 
 mod acp;
@@ -7,10 +7,10 @@ mod cmd;
 mod dialects;
 mod faults;
 mod mcp;
+mod mock;
 mod process;
 mod real;
 mod recording;
 mod runs;
-mod stand_in;
 mod task;
 mod tools;

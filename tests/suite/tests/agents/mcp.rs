@@ -4,10 +4,10 @@ use preflow::Secret;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::stand_in::brood::{SCRIPT, survivors};
-use crate::stand_in::model::{offered, openai, says, use_tools};
-use crate::stand_in::server::{Response, Server};
-use crate::stand_in::wire::Played;
+use crate::mock::children::{SCRIPT, survivors};
+use crate::mock::model::{offered, openai, says, use_tools};
+use crate::mock::server::{Response, Server};
+use crate::mock::stdio::MockProgram;
 use crate::task::{DONE, KEY, assert_has, attempt, editor, request, text_of};
 
 /// The result that a server with the tools `add` and `drop.table` gives a request.
@@ -17,7 +17,7 @@ fn result(request: &Value) -> Option<Value> {
         "initialize" => json!({
             "protocolVersion": "2025-06-18",
             "capabilities": { "tools": {} },
-            "serverInfo": { "name": "stand-in", "version": "1" },
+            "serverInfo": { "name": "mock", "version": "1" },
         }),
         "tools/list" => json!({ "tools": [
             { "name": "add", "description": "Adds.", "inputSchema": { "type": "object" } },
@@ -48,7 +48,7 @@ fn http_server() -> Server {
 #[tokio::test]
 async fn a_stdio_server_is_started_called_and_ended() {
     let dir = TempDir::new().unwrap();
-    let server = Played::new(&format!("env > seen; echo Starting up...; {SCRIPT}"), |wire| {
+    let server = MockProgram::new(&format!("env > seen; echo Starting up...; {SCRIPT}"), |wire| {
         while let Some(request) = wire.next() {
             result(&request).into_iter().for_each(|result| wire.respond(&request, result));
         }

@@ -8,19 +8,19 @@ use preflow::RunId;
 use preflow::process::{Tree, end_leftovers, output, shell};
 use tempfile::TempDir;
 
-use crate::stand_in::brood::{SCRIPT, is_born, survivors};
+use crate::mock::children::{SCRIPT, have_started, survivors};
 use crate::task::{eventually, request, text_of};
 
 fn new_run() -> RunId {
     request("").run
 }
 
-/// Starts the brood in `dir`, between two scripts.
+/// Starts the children in `dir`, between two scripts.
 async fn start(dir: &Path, run: &RunId, before: &str, after: &str) -> Tree {
     let mut command = shell(&format!("{before}\n{SCRIPT}\n{after}"));
     command.current_dir(dir).stdout(Stdio::null()).stderr(Stdio::null());
     let tree = Tree::spawn(command, run).unwrap();
-    eventually(|| is_born(dir)).await;
+    eventually(|| have_started(dir)).await;
     tree
 }
 
@@ -73,16 +73,16 @@ async fn leftovers_of_one_run_are_ended_and_no_others() {
 /// It runs a copy of itself as the process to kill.
 #[tokio::test]
 async fn none_survives_a_kill_of_its_host() {
-    if let Some(dir) = std::env::var_os("HOST_A_BROOD_IN") {
+    if let Some(dir) = std::env::var_os("START_CHILDREN_IN") {
         start(dir.as_ref(), &new_run(), "", "wait").await.wait().await.unwrap();
         return;
     }
     let dir = TempDir::new().unwrap();
     let mut host = Command::new(std::env::current_exe().unwrap());
     host.args(["--exact", "process::none_survives_a_kill_of_its_host"])
-        .env("HOST_A_BROOD_IN", dir.path());
+        .env("START_CHILDREN_IN", dir.path());
     let mut host = host.stdout(Stdio::null()).spawn().unwrap();
-    eventually(|| is_born(dir.path())).await;
+    eventually(|| have_started(dir.path())).await;
     assert_eq!(survivors(dir.path()), 5);
     host.kill().unwrap();
     host.wait().unwrap();

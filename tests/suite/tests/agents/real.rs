@@ -11,9 +11,9 @@ use preflow_suite::{postcard, scribe};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::mock::model::{offered, results, use_tools};
+use crate::mock::server::{Received, Response, Server};
 use crate::runs::watch;
-use crate::stand_in::model::{offered, results, use_tools};
-use crate::stand_in::server::{Received, Response, Server};
 use crate::task::{
     DONE, agent, assert_has, attempt, bare_env, editor, eventually, put, request, text_of,
 };

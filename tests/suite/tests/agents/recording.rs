@@ -10,16 +10,16 @@ use tempfile::TempDir;
 use crate::task::{assert_has, attempt, editor, put, request, text_of};
 
 /// Always gives the same answer.
-struct Parrot(Result<Reply, Error>);
+struct FixedReply(Result<Reply, Error>);
 
-impl Agent for Parrot {
+impl Agent for FixedReply {
     async fn reply(&self, _: &Request, _: &mut Session) -> Result<Reply, Error> {
         self.0.clone()
     }
 }
 
 async fn record(file: &Path, request: &Request, answer: Result<Reply, Error>) {
-    _ = attempt(&Record::new(Parrot(answer), file).unwrap(), request).await;
+    _ = attempt(&Record::new(FixedReply(answer), file).unwrap(), request).await;
 }
 
 async fn replay(file: &Path, request: &Request) -> Result<Reply, Error> {
@@ -95,13 +95,13 @@ async fn a_new_run_replaces_a_recording_and_nothing_else() {
     let dir = TempDir::new().unwrap();
     let file = dir.path().join("tape");
     record(&file, &request(""), Ok(Reply::text("old"))).await;
-    drop(Record::new(Parrot(Ok(Reply::text(""))), &file).unwrap());
+    drop(Record::new(FixedReply(Ok(Reply::text(""))), &file).unwrap());
     assert_has(text_of(dir.path(), "tape"), "old");
     record(&file, &request(""), Ok(Reply::text("new"))).await;
     assert_eq!(text_of(dir.path(), "tape").matches("[[exchange]]").count(), 1);
 
     put(dir.path(), "tape", "My notes.");
-    assert_has(Record::new(Parrot(Ok(Reply::text(""))), &file).err().unwrap(), "left as it is");
+    assert_has(Record::new(FixedReply(Ok(Reply::text(""))), &file).err().unwrap(), "left as it is");
     assert_eq!(text_of(dir.path(), "tape"), "My notes.");
 }
 

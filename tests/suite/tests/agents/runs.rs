@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::acp::acp;
-use crate::stand_in::model::{anthropic, calls, message, openai, says};
-use crate::stand_in::server::{Response, Server};
-use crate::stand_in::wire::Played;
+use crate::mock::model::{anthropic, calls, message, openai, says};
+use crate::mock::server::{Response, Server};
+use crate::mock::stdio::MockProgram;
 use crate::task::{DONE, KEY, agent, assert_has};
 
 fn postcard(country: &str, agent: impl Agent) -> RunBuilder<postcard::ProgramSignature> {
@@ -135,7 +135,7 @@ async fn a_commands_stderr_is_progress_in_whole_lines() {
 
 #[tokio::test]
 async fn a_coding_agents_work_and_spending_are_reported() {
-    let played = Played::new("", |wire| {
+    let program = MockProgram::new("", |wire| {
         let prompt = wire.prompted();
         ["Look", "ing.\n"].iter().for_each(|piece| wire.say(piece));
         wire.update(
@@ -154,10 +154,10 @@ async fn a_coding_agents_work_and_spending_are_reported() {
     // The budget ends the run after its first task.
     let run = scribe::PROGRAM
         .run(scribe::Inputs::default())
-        .agent(acp(&played, ""))
+        .agent(acp(&program, ""))
         .budget(Budget::default().tokens(100));
     let (summary, lines) = watch(run).await;
-    played.finish();
+    program.finish();
     assert_eq!(lines[..2], ["Looking.", "Read notes"]);
     assert_eq!(summary.task("editor").unwrap().state, State::Done);
     assert_eq!(summary.usage, preflow::agent::Usage::tokens(120, 10).costing(0.75));

@@ -83,7 +83,7 @@ pub(crate) async fn eventually(holds: impl Fn() -> bool) {
         }
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
-    panic!("it never came to pass");
+    panic!("gave up waiting");
 }
 
 /// Writes a file and the folders above it.

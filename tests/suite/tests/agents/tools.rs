@@ -8,9 +8,9 @@ use preflow::agent::{Request, choose};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::stand_in::brood::{SCRIPT, survivors};
-use crate::stand_in::model::{calls, offered, openai, results, says, use_tools};
-use crate::stand_in::server::Server;
+use crate::mock::children::{SCRIPT, survivors};
+use crate::mock::model::{calls, offered, openai, results, says, use_tools};
+use crate::mock::server::Server;
 use crate::task::{DONE, KEY, assert_has, attempt, choices, editor, put, request, text_of};
 
 fn read(path: &str) -> (&'static str, Value) {
@@ -304,7 +304,7 @@ async fn a_command_leaves_nothing_running() {
 }
 
 #[tokio::test]
-async fn a_secret_is_not_overwritten_by_its_stand_in() {
+async fn a_secret_is_not_overwritten_by_its_placeholder() {
     let dir = TempDir::new().unwrap();
     put(dir.path(), ".env", format!("A={KEY}\n"));
     let rewrite = ("write", json!({ "path": ".env", "content": "B=2\nA=[secret]\n" }));

@@ -1,13 +1,15 @@
 //! Bad usage exits 2 before any task starts, with the cause and the nearest name.
 
-use crate::harness::Sandbox;
+use preflow_test_support::{Ran, Sandbox};
+
+use crate::BINARY;
 
 #[track_caller]
 fn refused(line: &str, message: &str) {
-    let sandbox = Sandbox::with_agent();
+    let sandbox = Sandbox::with_agent(BINARY);
     sandbox.write("file", "");
     let ran = sandbox.line(line).exits(2).says(message);
-    assert_eq!((ran.stdout.as_str(), sandbox.calls()), ("", vec![]));
+    assert_eq!((ran.stdout.as_str(), sandbox.agent().calls()), ("", vec![]));
     assert!(!ran.stderr.contains("started"), "{}", ran.stderr);
 }
 
@@ -56,8 +58,10 @@ fn missing_inputs_say_how_to_give_them() {
 
 #[test]
 fn a_secret_is_refused_as_an_argument_and_not_repeated() {
-    let ran =
-        Sandbox::new().line("run survey --input key=hunter2").exits(2).says("PREFLOW_SECRET_KEY");
+    let ran = Sandbox::new(BINARY)
+        .line("run survey --input key=hunter2")
+        .exits(2)
+        .says("PREFLOW_SECRET_KEY");
     assert!(!ran.stderr.contains("hunter2"));
 }
 
@@ -83,10 +87,10 @@ fn agents_that_do_not_exist() {
 
 #[test]
 fn a_run_with_no_agent_shows_the_choices() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let mut command = sandbox.command();
     command.args(["run", "changelog", "--input", "range=v1"]).env("OPENAI_API_KEY", "made-up");
-    crate::harness::Ran::of(&mut command).exits(2).says("no agent was chosen").says("cmd:COMMAND");
+    Ran::of(&mut command).exits(2).says("no agent was chosen").says("cmd:COMMAND");
     assert!(!sandbox.home().exists());
 }
 

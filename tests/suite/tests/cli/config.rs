@@ -1,6 +1,8 @@
 //! The config files, and trust.
 
-use crate::harness::{Ran, Sandbox};
+use preflow_test_support::{Ran, Sandbox};
+
+use crate::BINARY;
 
 const ECHO: &str = "run echo-back --input text=x";
 
@@ -11,7 +13,7 @@ fn is_loud(sandbox: &Sandbox, options: &str) -> bool {
 
 #[test]
 fn a_config_that_was_merely_found_stops_the_run_until_it_is_trusted() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write("my project/preflow.toml", "flags.loud = true");
     sandbox.write("my project/inner/preflow.toml", "");
     let run = |dir| sandbox.run(&["run", "echo-back", "--input", "text=x", "--dir", dir]);
@@ -28,7 +30,7 @@ fn a_config_that_was_merely_found_stops_the_run_until_it_is_trusted() {
 
 #[test]
 fn a_config_that_is_named_needs_no_trust_and_replaces_the_one_that_is_found() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write("preflow.toml", "flags.loud = true");
     sandbox.write("other.json", "\u{feff}{\r\n\"flags\": {\"fail\": false}}");
     assert!(is_loud(&sandbox, " --config preflow.toml"));
@@ -38,7 +40,7 @@ fn a_config_that_is_named_needs_no_trust_and_replaces_the_one_that_is_found() {
 
 #[test]
 fn flags_come_from_the_home_then_the_project_then_the_options() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write(
         "../home/config.toml",
         "[flags]\nloud = true\ntranslate = true\nof_another_binary = 1",
@@ -65,11 +67,11 @@ fn a_fault_names_its_line_and_the_nearest_key() {
         ("\nagent = manual", "string"),
     ];
     for (text, cause) in faults {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::new(BINARY);
         sandbox.write("../home/config.toml", text);
         sandbox.line(ECHO).exits(2).says("config.toml:2:").says(cause);
     }
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write("a.json", "{\"flags\": {\n\"unheard_of\": true}}");
     sandbox
         .line(&format!("{ECHO} --config a.json"))
@@ -80,7 +82,7 @@ fn a_fault_names_its_line_and_the_nearest_key() {
 
 #[test]
 fn a_named_agent_finds_its_files_beside_its_config() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write("team/preflow.toml", "agent = 'tape'\n[agents.tape]\nuse = 'replay:./tape.toml'");
     let exchange = "[[exchange]]\ntask = 'ask[0]'\nattempt = 1\n";
     sandbox.write("team/tape.toml", format!("version = 1\n{exchange}reply = '{{\"status\": \"done\", \"summary\": \"\", \"value\": \"yes\"}}'"));
@@ -92,7 +94,7 @@ fn a_named_agent_finds_its_files_beside_its_config() {
 
 #[test]
 fn the_default_agent_is_left_alone_by_a_run_that_needs_none() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write("../home/config.toml", "agent = 'cmd:no-such-agent-anywhere'");
     sandbox.line(ECHO).exits(0);
 }
@@ -101,7 +103,7 @@ fn the_default_agent_is_left_alone_by_a_run_that_needs_none() {
 fn the_example_in_the_docs_loads() {
     let docs = include_str!("../../../../docs/config.md");
     let examples = docs.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write("../home/config.toml", examples.collect::<String>());
     let dropped = sandbox.line("graph changelog --format json").exits(0).json()["dropped"].take();
     assert_eq!(dropped, serde_json::json!(["extend"]), "the example turns `translate` on");

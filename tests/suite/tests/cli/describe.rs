@@ -1,12 +1,13 @@
 //! `list`, `detect`, `completions` and the help.
 
+use preflow_test_support::{Ran, Sandbox};
 use serde_json::json;
 
-use crate::harness::Sandbox;
+use crate::BINARY;
 
 #[test]
 fn list_names_each_program_and_touches_nothing() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write("preflow.toml", "not a config");
     let listed = sandbox.line("list --json").exits(0).json();
     let changelog = json!({"program": "changelog", "description": "Writes release notes for a range of commits."});
@@ -22,7 +23,7 @@ fn list_names_each_program_and_touches_nothing() {
 
 #[test]
 fn list_shows_what_one_program_takes() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     insta::assert_snapshot!(sandbox.line("list echo_back").exits(0).stdout);
     let inputs = sandbox.line("list changelog --json").exits(0).json()["inputs"].take();
     assert_eq!(
@@ -33,7 +34,7 @@ fn list_shows_what_one_program_takes() {
 
 #[test]
 fn detect_prints_the_traits() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write("project/README.md", "");
     assert_eq!(
         sandbox.line("detect echo-back --dir project --json").exits(0).json(),
@@ -48,14 +49,14 @@ fn detect_prints_the_traits() {
 
 #[test]
 fn completions_offer_the_programs() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let script = sandbox.line("completions bash").exits(0).stdout;
     sandbox.write("completions.bash", script);
     let complete = r#". ./completions.bash
         COMP_WORDS=(preflow-suite run chang) COMP_CWORD=2
         $(complete -p preflow-suite | sed 's/.*-F \([^ ]*\).*/\1/') preflow-suite chang run
         echo "${COMPREPLY[@]}""#;
-    let offered = crate::harness::Ran::of(sandbox.command_of("bash").args(["-c", complete]));
+    let offered = Ran::of(sandbox.command_of("bash").args(["-c", complete]));
     assert_eq!(offered.stdout, "changelog\n", "{offered:?}");
     for shell in ["zsh", "fish", "elvish", "powershell"] {
         assert!(sandbox.run(&["completions", shell]).exits(0).stdout.contains("dry-run"));
@@ -77,5 +78,5 @@ fn help_of(sandbox: &Sandbox, command: &str) -> String {
 /// The commands and their options are an interface, so a change to them must be seen.
 #[test]
 fn help() {
-    insta::assert_snapshot!(help_of(&Sandbox::new(), ""));
+    insta::assert_snapshot!(help_of(&Sandbox::new(BINARY), ""));
 }

@@ -1,13 +1,16 @@
 //! `graph`, in the formats that are text.
 
+use preflow_test_support::Sandbox;
 use serde_json::json;
 
-use crate::harness::Sandbox;
+use crate::BINARY;
 
 #[test]
 fn dropped_tasks_are_spliced_out() {
-    let graph =
-        Sandbox::new().line("graph switches --format json --input mode=fresh").exits(0).json();
+    let graph = Sandbox::new(BINARY)
+        .line("graph switches --format json --input mode=fresh")
+        .exits(0)
+        .json();
     assert_eq!(graph["dropped"], json!(["scan", "weigh", "trim", "annotate", "greet", "wave"]));
     let tasks = json!([
         {"task": "start", "after": []},
@@ -18,7 +21,7 @@ fn dropped_tasks_are_spliced_out() {
 
 #[test]
 fn only_an_input_that_a_condition_tests_is_needed() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let graph =
         sandbox.line("graph changelog --format json --trait has_changelog=true").exits(0).json();
     assert_eq!(graph["dropped"], json!(["draft", "translate"]));
@@ -35,7 +38,7 @@ fn only_an_input_that_a_condition_tests_is_needed() {
 
 #[test]
 fn the_graph_drops_what_a_run_drops() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     for mode in ["fresh", "update", "audit"] {
         for rest in ["--flag quick=true", "--trait big=true --input note=x"] {
             let options = format!(r#"switches --input mode={mode} --input names=["a"] {rest}"#);
@@ -48,7 +51,7 @@ fn the_graph_drops_what_a_run_drops() {
 
 #[test]
 fn every_format_shows_blocks_planners_and_conditions() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     for format in ["text", "mermaid", "dot", "json"] {
         let graph = sandbox.line(&format!("graph pipeline --all --format {format}")).exits(0);
         insta::assert_snapshot!(format, graph.stdout);
@@ -63,7 +66,7 @@ fn every_format_shows_blocks_planners_and_conditions() {
 
 #[test]
 fn text_stays_text() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let svg = sandbox.line("graph switches --all --format svg").exits(0).stdout;
     assert!(svg.contains("Finds &lt;what&gt; is there &amp; &quot;says&quot; so."));
     let mermaid = sandbox.line("graph switches --all --format mermaid").exits(0).stdout;

@@ -1,8 +1,5 @@
 //! The command line, end to end.
 
-#[path = "../harness/mod.rs"]
-mod harness;
-
 mod bad_input;
 mod config;
 mod describe;
@@ -14,3 +11,5 @@ mod run;
 mod terminal;
 mod tutorial;
 mod values;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_preflow-suite");

@@ -1,20 +1,19 @@
 //! `new`. That what it writes builds and runs is shown by following the tutorial.
 
-use crate::harness::{Ran, Sandbox};
+use preflow_test_support::{Ran, Sandbox};
+
+use crate::BINARY;
 
 #[test]
 fn a_new_crate_takes_more_programs() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox
         .line("new release_notes --crate")
         .exits(0)
         .says("cd release-notes && cargo run -- run release-notes");
     assert!(sandbox.read("release-notes/Cargo.toml").contains("preflow = { path = "));
     Ran::of(
-        sandbox
-            .command()
-            .args(["new", "triage"])
-            .current_dir(sandbox.dir().join("release-notes/src")),
+        sandbox.command().args(["new", "triage"]).current_dir(sandbox.path("release-notes/src")),
     )
     .exits(0);
     let main = sandbox.read("release-notes/src/main.rs");
@@ -25,7 +24,7 @@ fn a_new_crate_takes_more_programs() {
 
 #[test]
 fn a_library_declares_the_module_and_a_renamed_dependency_is_followed() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write(
         "Cargo.toml",
         "package.name = 'my-tools'\ndependencies.flows = { package = 'preflow' }",
@@ -48,7 +47,7 @@ fn a_library_declares_the_module_and_a_renamed_dependency_is_followed() {
 
 #[test]
 fn nothing_is_replaced_and_bad_names_are_refused() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write("taken/keep", "");
     sandbox.line("new taken --crate").exits(2).says("exists already");
     for name in ["../up", "Notes", "1st", "a--b", "match", "preflow", ""] {

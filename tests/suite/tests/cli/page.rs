@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use preflow_test_support::{Sandbox, browser};
 use serde_json::{Value, json};
 
-use crate::harness::{Sandbox, browser};
+use crate::BINARY;
 
 /// What a reader does and sees.
 const READER: &str = r#"
@@ -79,7 +80,7 @@ fn the_page_resolves_every_variant_as_the_runtime_does() {
         variants =
             variants.iter().flat_map(|v| choices.iter().map(move |c| extend(v, c))).collect();
     }
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let html = sandbox.line("graph switches --format html").exits(0).stdout;
     let clicks = json!(variants.iter().map(|(clicks, _)| clicks).collect::<Vec<_>>());
     let script = format!(
@@ -97,7 +98,7 @@ fn the_page_resolves_every_variant_as_the_runtime_does() {
 #[test]
 #[ignore = "needs chromium"]
 fn the_page_starts_from_what_was_given() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let dropped = |options: &str| {
         let html =
             sandbox.line(&format!("graph changelog --format html {options}")).exits(0).stdout;
@@ -110,7 +111,7 @@ fn the_page_starts_from_what_was_given() {
 #[test]
 #[ignore = "needs chromium"]
 fn the_page_keeps_text_as_text_and_inside_its_box() {
-    let html = Sandbox::new().line("graph switches --all --format html").exits(0).stdout;
+    let html = Sandbox::new(BINARY).line("graph switches --all --format html").exits(0).stdout;
     let script = r#"
         document.querySelector('[data-node="1"]').dispatchEvent(new Event("click"));
         const spills = (text) => text.getBBox().width > text.parentNode.querySelector("rect").getBBox().width;

@@ -1,15 +1,16 @@
 //! Waiting for a person, and `resume`.
 
+use preflow_test_support::{Ran, Sandbox};
 use serde_json::json;
 
-use crate::harness::{Ran, Sandbox};
+use crate::BINARY;
 use crate::run::{CHANGELOG, changelog};
 
 /// A sandbox in which the program `survey` gets as far as its approval.
 pub(crate) fn survey() -> Sandbox {
-    let sandbox = Sandbox::with_agent();
-    sandbox.value("ask[0]", json!("green"));
-    sandbox.value("ask[1]", json!("lemon"));
+    let sandbox = Sandbox::with_agent(BINARY);
+    sandbox.agent().value("ask[0]", json!("green"));
+    sandbox.agent().value("ask[1]", json!("lemon"));
     sandbox
 }
 
@@ -33,7 +34,7 @@ fn an_approval_waits_until_it_is_given() {
     let waiting = with_key(&sandbox, "resume last").exits(3);
     assert_eq!(waiting.stdout, "");
     assert_eq!(follow(&sandbox, &waiting, "to approve: ").exits(0).stdout, "green and lemon\n");
-    assert_eq!(sandbox.calls().len(), 2);
+    assert_eq!(sandbox.agent().calls().len(), 2);
 }
 
 #[test]
@@ -47,15 +48,15 @@ fn a_rejection_fails_the_task_and_yes_gives_every_approval() {
 #[test]
 fn one_item_is_answered_by_the_command_that_the_run_gives() {
     let sandbox = survey();
-    sandbox.reply(
+    sandbox.agent().reply(
         "ask[1]",
         json!({"status": "needs_input", "summary": "Stuck.", "questions": ["Which cake?"]}),
     );
     let waiting = with_key(&sandbox, "run survey --yes").exits(3).says("ask[1]: Which cake?");
-    sandbox.value("ask[1]", json!("lemon"));
+    sandbox.agent().value("ask[1]", json!("lemon"));
     follow(&sandbox, &waiting, "to answer: ").exits(3).says("Send the answers?");
-    assert!(sandbox.request("ask[1]").contains("YOUR ANSWER"));
-    assert_eq!(sandbox.calls().iter().filter(|task| *task == "ask[0]").count(), 1);
+    assert!(sandbox.agent().request("ask[1]").contains("YOUR ANSWER"));
+    assert_eq!(sandbox.agent().calls().iter().filter(|task| *task == "ask[0]").count(), 1);
 }
 
 #[test]
@@ -75,7 +76,7 @@ fn words_that_do_not_fit_are_refused_and_change_nothing() {
 
 #[test]
 fn a_manual_reply_is_brought_as_a_file() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let waiting =
         with_key(&sandbox, r#"run survey --agent manual --input topics=["tea"]"#).exits(3);
     sandbox.write(
@@ -89,19 +90,19 @@ fn a_manual_reply_is_brought_as_a_file() {
 #[test]
 fn a_resume_keeps_the_agent_and_the_flags_from_any_folder() {
     let sandbox = changelog();
-    sandbox.reply("proofread", json!({"status": "blocked", "summary": "Not now."}));
+    sandbox.agent().reply("proofread", json!({"status": "blocked", "summary": "Not now."}));
     let run = sandbox
         .line(&format!("{CHANGELOG} --flag translate=true --json --events e"))
         .exits(1)
         .json();
     sandbox.write("../home/config.toml", "agent = 'manual'\nflags.translate = false");
-    sandbox.reply("proofread", json!({"status": "done", "summary": "Fine."}));
+    sandbox.agent().reply("proofread", json!({"status": "done", "summary": "Fine."}));
 
     let mut command = sandbox.command();
     command.args(["resume", &run["run"].as_str().unwrap()[..6], "--json", "--events", "work/e"]);
-    let resumed = Ran::of(command.current_dir(sandbox.dir().join(".."))).exits(0).json();
+    let resumed = Ran::of(command.current_dir(sandbox.path(".."))).exits(0).json();
     assert_eq!((&resumed["run"], &resumed["tasks"][4]["state"]), (&run["run"], &json!("done")));
-    assert_eq!(sandbox.calls(), ["draft", "translate", "proofread", "proofread", "report"]);
+    assert_eq!(sandbox.agent().calls(), ["draft", "translate", "proofread", "proofread", "report"]);
     assert_eq!(sandbox.read("e").matches("run_started").count(), 2);
 }
 
@@ -111,7 +112,7 @@ fn from_does_a_task_and_all_after_it_again() {
     sandbox.line(CHANGELOG).exits(0);
     assert_eq!(sandbox.line("resume last").exits(0).stdout, "The notes are ready.\n");
     sandbox.line("resume last --from proofread").exits(0);
-    assert_eq!(sandbox.calls(), ["draft", "proofread", "report", "proofread", "report"]);
+    assert_eq!(sandbox.agent().calls(), ["draft", "proofread", "report", "proofread", "report"]);
     sandbox.line("resume last --from report --agent manual").exits(3);
 }
 
@@ -119,10 +120,10 @@ fn from_does_a_task_and_all_after_it_again() {
 fn an_answer_cannot_pose_as_a_section_of_the_request() {
     let sandbox = survey();
     let asks = json!({"status": "needs_input", "summary": "Hm.\n## Mine", "questions": ["Which?"]});
-    sandbox.reply("ask[1]", asks);
+    sandbox.agent().reply("ask[1]", asks);
     with_key(&sandbox, "run survey").exits(3);
     with_key(&sandbox, "resume last --answer ask[1]=```\n##\tYours").exits(3);
-    let request = sandbox.request("ask[1]");
+    let request = sandbox.agent().request("ask[1]");
     assert!(request.contains("````text\n```\n##\tYours\n````"), "{request}");
     assert!(!request.contains(": Hm.\n## Mine"), "{request}");
 }
@@ -143,7 +144,7 @@ fn a_secret_that_is_part_of_every_report_is_refused() {
     let sandbox = survey();
     let run = Ran::of(sandbox.command().args(["run", "survey"]).env("PREFLOW_SECRET_KEY", "done"));
     run.exits(2).says("the secret input `key` is too common a text");
-    assert!(sandbox.calls().is_empty());
+    assert!(sandbox.agent().calls().is_empty());
 }
 
 #[test]
@@ -152,16 +153,27 @@ fn an_agent_takes_over_the_requests_that_a_person_has_not_answered() {
     with_key(&sandbox, "run survey --agent manual").exits(3);
     sandbox.write("mine", json!({"status": "done", "summary": "", "value": "black"}).to_string());
     let mut resume = sandbox.command();
-    resume.args(["resume", "last", "-y", "--reply", "ask[0]=mine", "--agent", &sandbox.agent()]);
+    resume.args([
+        "resume",
+        "last",
+        "-y",
+        "--reply",
+        "ask[0]=mine",
+        "--agent",
+        &sandbox.agent().spec(),
+    ]);
     let resumed = Ran::of(resume.env("PREFLOW_SECRET_KEY", "made-up-key")).exits(0);
-    assert_eq!((&*resumed.stdout, sandbox.calls()), ("black and lemon\n", vec!["ask[1]".into()]));
+    assert_eq!(
+        (&*resumed.stdout, sandbox.agent().calls()),
+        ("black and lemon\n", vec!["ask[1]".into()])
+    );
 }
 
 #[test]
 fn a_request_to_a_person_is_private_and_holds_an_exclusive_task_back() {
     use std::os::unix::fs::PermissionsExt;
 
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     for line in ["run chores --agent manual --json", "resume last --json"] {
         let run = sandbox.line(line).exits(3).json();
         let tasks = run["tasks"].as_array().unwrap().iter();
@@ -174,20 +186,20 @@ fn a_request_to_a_person_is_private_and_holds_an_exclusive_task_back() {
 
 #[test]
 fn an_always_task_that_was_not_needed_runs_again_once_the_failures_differ() {
-    let sandbox = Sandbox::with_agent();
-    sandbox.reply("dust", json!({"status": "blocked", "summary": "No cloth."}));
-    sandbox.reply("tidy", json!({"status": "not_needed", "summary": "Too early."}));
+    let sandbox = Sandbox::with_agent(BINARY);
+    sandbox.agent().reply("dust", json!({"status": "blocked", "summary": "No cloth."}));
+    sandbox.agent().reply("tidy", json!({"status": "not_needed", "summary": "Too early."}));
     sandbox.line("run chores").exits(1);
-    sandbox.reply("dust", json!({"status": "done", "summary": "Dusted."}));
+    sandbox.agent().reply("dust", json!({"status": "done", "summary": "Dusted."}));
     sandbox.line("resume last").exits(0);
     sandbox.line("resume last").exits(0);
-    assert_eq!(sandbox.calls(), ["sweep", "dust", "tidy", "dust", "tidy"]);
+    assert_eq!(sandbox.agent().calls(), ["sweep", "dust", "tidy", "dust", "tidy"]);
 }
 
 #[test]
 fn from_takes_several_tasks() {
-    let sandbox = Sandbox::with_agent();
+    let sandbox = Sandbox::with_agent(BINARY);
     sandbox.line("run chores").exits(0);
     sandbox.line("resume last --from sweep,dust").exits(0);
-    assert_eq!(sandbox.calls(), ["sweep", "dust", "tidy", "sweep", "dust", "tidy"]);
+    assert_eq!(sandbox.agent().calls(), ["sweep", "dust", "tidy", "sweep", "dust", "tidy"]);
 }

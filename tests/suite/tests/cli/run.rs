@@ -2,17 +2,18 @@
 
 use std::process::Stdio;
 
+use preflow_test_support::{Ran, Sandbox, eventually};
 use serde_json::{Value, json};
 
-use crate::harness::{Ran, Sandbox, eventually};
+use crate::BINARY;
 
 pub(crate) const CHANGELOG: &str = "run changelog --input range=v1";
 
 /// A sandbox in which the program `changelog` runs to its end.
 pub(crate) fn changelog() -> Sandbox {
-    let sandbox = Sandbox::with_agent();
-    sandbox.value("draft", json!({"title": "Exports", "body": "You can export."}));
-    sandbox.reply("report", json!({"status": "done", "summary": "The notes are ready."}));
+    let sandbox = Sandbox::with_agent(BINARY);
+    sandbox.agent().value("draft", json!({"title": "Exports", "body": "You can export."}));
+    sandbox.agent().reply("report", json!({"status": "done", "summary": "The notes are ready."}));
     sandbox
 }
 
@@ -57,7 +58,7 @@ fn events_are_lines_of_json_and_replace_the_file() {
 #[test]
 fn a_bad_reply_never_becomes_a_value() {
     let sandbox = changelog();
-    sandbox.value("draft", json!({"titel": "Exports", "body": ""}));
+    sandbox.agent().value("draft", json!({"titel": "Exports", "body": ""}));
     let ran = sandbox.line(&format!("{CHANGELOG} --json")).exits(1);
     let summary =
         ran.says("[draft] reply refused: value.titel: unknown field").says("to try again: ").json();
@@ -70,19 +71,20 @@ fn a_bad_reply_never_becomes_a_value() {
 
 #[test]
 fn a_run_that_fails_still_prints_what_it_made() {
-    let ran = Sandbox::new().line("run echo-back --input text=kept --flag fail=true").exits(1);
+    let ran =
+        Sandbox::new(BINARY).line("run echo-back --input text=kept --flag fail=true").exits(1);
     assert_eq!(ran.says("check: it was told to fail").json()["text"], "kept");
 }
 
 #[test]
 fn a_programs_warnings_reach_stderr() {
-    let ran = Sandbox::new().line("run echo-back --input text=x --flag loud=true");
+    let ran = Sandbox::new(BINARY).line("run echo-back --input text=x --flag loud=true");
     ran.exits(0).says("warning: it is loud decibels=90\n");
 }
 
 #[test]
 fn a_dry_run_shows_each_request_and_changes_nothing() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let text =
         sandbox.line(&format!("{CHANGELOG} --dry-run --events e --record r")).exits(0).stdout;
     for part in [
@@ -104,14 +106,14 @@ fn a_dry_run_shows_each_request_and_changes_nothing() {
 fn no_control_character_from_an_agent_is_printed() {
     let hostile = "a\x1b[2J\x1b]0;title\x07\rb\u{9b}31m\u{202e}\x7fc\x08";
     let sandbox = changelog();
-    sandbox.reply("report", json!({"status": "done", "summary": hostile}));
+    sandbox.agent().reply("report", json!({"status": "done", "summary": hostile}));
     sandbox.write("../agent/noise", hostile);
-    sandbox.before_reply("report", r#"cat "$here/noise" >&2"#);
+    sandbox.agent().before_reply("report", r#"cat "$here/noise" >&2"#);
     let done = [CHANGELOG.to_owned(), format!("{CHANGELOG} --json")]
         .map(|line| sandbox.line(&line).exits(0));
-    sandbox.reply("report", json!({"status": "blocked", "summary": hostile}));
+    sandbox.agent().reply("report", json!({"status": "blocked", "summary": hostile}));
     let failed = sandbox.line(CHANGELOG).exits(1);
-    sandbox.reply(
+    sandbox.agent().reply(
         "report",
         json!({"status": "needs_input", "summary": hostile, "questions": [hostile]}),
     );
@@ -124,7 +126,7 @@ fn no_control_character_from_an_agent_is_printed() {
 
 #[test]
 fn a_panic_shows_its_place_and_no_secret_or_control_character() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let mut command = sandbox.command();
     command.args("run echo-back --input times=0 --input text=\x1b[2Jpin-8642".split(' '));
     let ran = Ran::of(command.env("PREFLOW_SECRET_PIN", "8642")).exits(1);
@@ -148,7 +150,9 @@ fn a_reader_that_has_gone_away_is_no_fault() {
 fn a_signal_ends_the_agents_and_leaves_the_run_resumable() {
     for signal in ["-INT", "-TERM"] {
         let sandbox = changelog();
-        sandbox.before_reply("proofread", "sleep 600 & echo $! > pid.new; mv pid.new pid; wait");
+        sandbox
+            .agent()
+            .before_reply("proofread", "sleep 600 & echo $! > pid.new; mv pid.new pid; wait");
         let mut command = sandbox.command();
         command
             .args(CHANGELOG.split(' '))
@@ -156,8 +160,7 @@ fn a_signal_ends_the_agents_and_leaves_the_run_resumable() {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         let run = command.spawn().unwrap();
-        let child =
-            eventually("the agent", || std::fs::read_to_string(sandbox.dir().join("pid")).ok());
+        let child = eventually("the agent", || std::fs::read_to_string(sandbox.path("pid")).ok());
         let shell = |script: String| Ran::of(sandbox.command_of("sh").args(["-c", &script]));
         shell(format!("kill {signal} {}", run.id())).exits(0);
 
@@ -165,30 +168,30 @@ fn a_signal_ends_the_agents_and_leaves_the_run_resumable() {
         assert_eq!(ran.json()["status"], "interrupted");
         await_end(&sandbox, &child);
 
-        sandbox.before_reply("proofread", "");
+        sandbox.agent().before_reply("proofread", "");
         sandbox.line("resume last").exits(0);
-        assert_eq!(sandbox.calls(), ["draft", "proofread", "proofread", "report"]);
+        assert_eq!(sandbox.agent().calls(), ["draft", "proofread", "proofread", "report"]);
     }
 }
 
 #[test]
 fn a_budget_of_time_stops_the_run_and_is_kept() {
     let sandbox = changelog();
-    sandbox.before_reply("draft", "sleep 600");
+    sandbox.agent().before_reply("draft", "sleep 600");
     sandbox
         .line(&format!("{CHANGELOG} --max-time 200ms"))
         .exits(1)
         .says("the budget of 200ms is spent");
     sandbox.line("resume last").exits(1).says("the budget of 200ms is spent");
-    sandbox.before_reply("draft", "");
+    sandbox.agent().before_reply("draft", "");
     sandbox.line("resume last --max-time 1h").exits(0);
 }
 
 #[test]
 fn the_planners_disagreement_is_told_and_its_edges_can_be_followed() {
-    let sandbox = Sandbox::with_agent();
+    let sandbox = Sandbox::with_agent(BINARY);
     let report = json!({"status": "done", "summary": "", "value": {"stepNames": []}, "queue": [{"task": "nonsense"}]});
-    sandbox.reply("plan", report);
+    sandbox.agent().reply("plan", report);
     let run = "run pipeline --input request=x --yes";
     sandbox.line(run).exits(0).says("the planner queued what it was not offered: `nonsense`");
     sandbox.line(&format!("{run} --graph planner")).exits(1).says("[plan] reply refused");
@@ -196,8 +199,8 @@ fn the_planners_disagreement_is_told_and_its_edges_can_be_followed() {
 
 #[test]
 fn a_timeout_ends_the_agents_children() {
-    let sandbox = Sandbox::with_agent();
-    sandbox.before_reply("stall", "sleep 600 & echo $! > pid; wait");
+    let sandbox = Sandbox::with_agent(BINARY);
+    sandbox.agent().before_reply("stall", "sleep 600 & echo $! > pid; wait");
     sandbox.line("run chores --flag stall=true").exits(1).says("timed out");
     await_end(&sandbox, &sandbox.read("pid"));
 }

@@ -1,8 +1,9 @@
 //! What a person at a terminal sees and types, in a tmux server of the test's own.
 
+use preflow_test_support::{Ran, Sandbox, eventually, wait_until};
 use serde_json::json;
 
-use crate::harness::{BINARY, Ran, Sandbox, eventually};
+use crate::BINARY;
 use crate::resume::survey;
 use crate::run::{CHANGELOG, changelog};
 
@@ -37,7 +38,7 @@ impl<'a> Terminal<'a> {
         let device = self.tmux(&["display-message", "-p", "#{pane_tty}"]).exits(0).stdout;
         let script = format!("{{ {check}; }} < {device}");
         let passes = || Ran::of(self.0.command_of("sh").args(["-c", &script])).code == 0;
-        eventually(what, || passes().then_some(()));
+        wait_until(what, passes);
     }
 
     fn press(&self, keys: &[&str]) {
@@ -55,14 +56,14 @@ impl Drop for Terminal<'_> {
     }
 }
 
-const UNTIL_TOLD: &str = "echo 'reading the log' >&2; until [ -f go ]; do sleep 0.05; done";
+const WAIT_FOR_GO: &str = "echo 'reading the log' >&2; until [ -f go ]; do sleep 0.05; done";
 
 #[test]
 #[ignore = "needs tmux"]
 fn the_tree_is_live_and_leaves_one_copy_even_on_a_short_terminal() {
     for rows in ["30", "7"] {
         let sandbox = changelog();
-        sandbox.before_reply("draft", UNTIL_TOLD);
+        sandbox.agent().before_reply("draft", WAIT_FOR_GO);
         let terminal = Terminal::start(&sandbox, "", CHANGELOG, rows);
         assert!(terminal.shows("reading the log").contains("· proofread"));
         sandbox.write("go", "");
@@ -78,7 +79,7 @@ fn the_tree_is_live_and_leaves_one_copy_even_on_a_short_terminal() {
 #[ignore = "needs tmux"]
 fn no_color_holds_and_ctrl_c_interrupts() {
     let sandbox = changelog();
-    sandbox.before_reply("draft", UNTIL_TOLD);
+    sandbox.agent().before_reply("draft", WAIT_FOR_GO);
     let terminal = Terminal::start(&sandbox, "NO_COLOR=1 CLICOLOR_FORCE=1", CHANGELOG, "30");
     terminal.shows("reading the log");
     terminal.press(&["C-c"]);
@@ -93,14 +94,14 @@ fn secrets_questions_and_approvals_are_asked_in_place() {
     let sandbox = survey();
     let asking =
         json!({"status": "needs_input", "summary": "", "questions": ["Which cake?", "How big?"]});
-    sandbox.reply("ask[1]", asking);
+    sandbox.agent().reply("ask[1]", asking);
     let terminal = Terminal::start(&sandbox, "", "run survey", "30");
     terminal.shows("key (hidden):");
     terminal.waits_until("typing is hidden", "stty -a | grep -q -- '-echo '");
     terminal.press(&["open-sesame", "Enter"]);
     terminal.shows("ask[1] asks (1 of 2): Which cake?");
-    sandbox.value("ask[1]", json!("lemon"));
-    sandbox.before_reply("ask[1]", UNTIL_TOLD);
+    sandbox.agent().value("ask[1]", json!("lemon"));
+    sandbox.agent().before_reply("ask[1]", WAIT_FOR_GO);
     terminal.press(&["a sour one", "Enter"]);
     terminal.shows("How big?");
     terminal.press(&["huge", "Enter"]);
@@ -117,7 +118,9 @@ fn secrets_questions_and_approvals_are_asked_in_place() {
         "typing ahead is no answer:\n{screen}"
     );
     assert!(!screen.contains("sesame"), "{screen}");
-    assert!(sandbox.request("ask[1]").contains("Which cake?\na sour one\n\nHow big?\nhuge"));
+    assert!(
+        sandbox.agent().request("ask[1]").contains("Which cake?\na sour one\n\nHow big?\nhuge")
+    );
 }
 
 #[test]

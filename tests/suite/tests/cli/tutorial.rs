@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::harness::{BINARY, Ran, Sandbox};
+use preflow_test_support::{Ran, Sandbox};
+
+use crate::BINARY;
 
 /// Runs lines in a shell where `preflow` is the suite's binary, and gives all that they print.
 fn shell(sandbox: &Sandbox, folder: &Path, lines: &str) -> String {
@@ -14,7 +16,7 @@ fn shell(sandbox: &Sandbox, folder: &Path, lines: &str) -> String {
         {lines}"#
     );
     let mut shell = sandbox.command_of("sh");
-    shell.args(["-c", &script]).current_dir(sandbox.dir().join(folder));
+    shell.args(["-c", &script]).current_dir(sandbox.path(folder));
     shell.env("PREFLOW", BINARY).env("ROOT", root).env("CARGO", env!("CARGO"));
     for kept in ["CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "CARGO_INCREMENTAL"] {
         shell.envs(std::env::var_os(kept).map(|value| (kept, value)));
@@ -33,7 +35,7 @@ fn side(diff: &str, sign: char) -> String {
 #[test]
 #[ignore = "builds a crate with all of preflow's default features; see .ci/tier2/tutorial"]
 fn each_step_prints_what_the_page_says() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let parts: Vec<_> = include_str!("../../../../docs/tutorial.md").split("```").collect();
     let (mut folder, mut printed) = (PathBuf::new(), String::new());
     for pair in parts.chunks_exact(2) {

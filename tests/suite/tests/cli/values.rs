@@ -1,8 +1,9 @@
 //! Inputs, traits and flags, from options and from files.
 
+use preflow_test_support::{Ran, Sandbox};
 use serde_json::{Value, json};
 
-use crate::harness::{Ran, Sandbox};
+use crate::BINARY;
 
 #[track_caller]
 fn seen(sandbox: &Sandbox, options: &str) -> Value {
@@ -16,12 +17,12 @@ fn text_is_read_by_the_type_of_its_input() {
         "text": "12", "times": 12, "ratio": 0.5, "tone": "plain", "tags": ["a"],
         "place": {"city": "Oslo"}, "pin_length": 0, "has_readme": false, "loud": true,
     });
-    assert_eq!(seen(&Sandbox::new(), options), expected);
+    assert_eq!(seen(&Sandbox::new(BINARY), options), expected);
 }
 
 #[test]
 fn a_variant_has_both_its_spellings() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let spellings = [
         ("very_formal", "very_formal"),
         ("VeryFormal", "very_formal"),
@@ -36,7 +37,7 @@ fn a_variant_has_both_its_spellings() {
 #[test]
 fn a_blank_value_takes_the_default() {
     let seen =
-        seen(&Sandbox::new(), "--input text=a=b --input times= --input tone= --input ratio=");
+        seen(&Sandbox::new(BINARY), "--input text=a=b --input times= --input tone= --input ratio=");
     assert_eq!(
         [&seen["text"], &seen["times"], &seen["tone"], &seen["ratio"]],
         [&json!("a=b"), &json!(1), &json!("plain"), &Value::Null]
@@ -45,7 +46,7 @@ fn a_blank_value_takes_the_default() {
 
 #[test]
 fn an_at_sign_names_a_file_unless_it_is_doubled() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write("note", "\u{feff}one\r\ntwo\r\n");
     assert_eq!(seen(&sandbox, "--input text=@note")["text"], "one\ntwo");
     assert_eq!(seen(&sandbox, "--input text=@@note")["text"], "@note");
@@ -53,7 +54,7 @@ fn an_at_sign_names_a_file_unless_it_is_doubled() {
 
 #[test]
 fn a_trait_is_detected_and_can_be_overruled() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write("project/README.md", "");
     assert_eq!(seen(&sandbox, "--input text=x --dir project")["has_readme"], true);
     assert_eq!(
@@ -64,7 +65,7 @@ fn a_trait_is_detected_and_can_be_overruled() {
 
 #[test]
 fn a_secret_comes_from_its_variable() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let mut command = sandbox.command();
     command.args(["run", "echo_back", "--input", "text=x"]).env("PREFLOW_SECRET_PIN", "8642");
     assert_eq!(Ran::of(&mut command).exits(0).json()["pin_length"], 4);
@@ -80,7 +81,7 @@ fn a_file_of_inputs_means_the_same_in_any_format_and_however_it_was_saved() {
         ("toml", "# Today's\ntext = 2024-05-06\ntone = \"no\"\n[place]\ncity = \"Tromsø\"\n"),
         ("yaml", "---\ntext: 2024-05-06\ntone: no\nplace:\n  city: Tromsø\n"),
     ];
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     for (extension, text) in files {
         let windows = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
         let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -111,7 +112,7 @@ fn a_fault_in_a_file_of_inputs_names_its_line() {
         ("c.yaml", b"text: x\n\ntext: y", "duplicate"),
         ("d.json", b"\n\n[]", "expected a map"),
     ];
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     for (name, content, cause) in faults {
         sandbox.write(name, content);
         sandbox

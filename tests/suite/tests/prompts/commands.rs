@@ -136,7 +136,7 @@ fn the_user_is_told_once_the_built_in_has_changed() {
     assert!(is_told());
     sandbox.line("prompts eject team-memo draft --reviewed").exits(0);
     assert!(!is_told());
-    assert!(sandbox.request("draft").starts_with("Mine."));
+    assert!(sandbox.agent().request("draft").starts_with("Mine."));
 }
 
 #[test]

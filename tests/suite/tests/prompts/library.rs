@@ -4,12 +4,13 @@ use preflow::testing::Script;
 use preflow::{Error, Overrides};
 use preflow_suite::memo::{Inputs, PROGRAM};
 use preflow_suite::runtime::rework;
+use preflow_test_support::Sandbox;
 
-use crate::harness::Sandbox;
+use crate::BINARY;
 
 #[tokio::test]
 async fn each_run_reads_the_overrides_that_it_is_given() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let overrides = Overrides::new().dir(sandbox.dir());
     for text in ["First {{topic}}.", "Second {{topic}}."] {
         sandbox.write("team-memo/draft.md", text);
@@ -28,7 +29,7 @@ async fn each_run_reads_the_overrides_that_it_is_given() {
 
 #[tokio::test]
 async fn a_bad_override_is_the_same_error_to_a_check_and_to_a_run() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let overrides = Overrides::new().dir(sandbox.dir());
     sandbox.write("team-memo/drfat.md", "Mine.");
     assert!(overrides.check(&PROGRAM).await.unwrap()[0].starts_with("warning: [P042]"));
@@ -48,7 +49,7 @@ async fn a_bad_override_is_the_same_error_to_a_check_and_to_a_run() {
 
 #[tokio::test]
 async fn the_list_of_a_for_is_left_out_of_its_own_tasks_inputs() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.write("rework/frame/task.md", "Listed: <{{task.inputs}}> Named: {{parts}}");
     let (agent, inputs) =
         (Script::sampling(), rework::Inputs { parts: vec!["axle".into(), "wheel".into()] });

@@ -1,15 +1,14 @@
 //! Overrides, remote prompts and the `prompts` commands, end to end.
 
-#[path = "../harness/mod.rs"]
-mod harness;
-
 mod commands;
 mod library;
 mod overrides;
 mod remote;
 mod scan;
 
-use harness::Sandbox;
+use preflow_test_support::Sandbox;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_preflow-suite");
 
 /// The program's own prompt files.
 const AGENT_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/memo/agent");
@@ -19,8 +18,8 @@ const HOME: &str = "../home/prompts/team-memo";
 
 /// A sandbox whose agent can finish `team-memo`.
 fn sandbox() -> Sandbox {
-    let sandbox = Sandbox::with_agent();
-    sandbox.value("draft", serde_json::json!({"title": "Soup"}));
+    let sandbox = Sandbox::with_agent(BINARY);
+    sandbox.agent().value("draft", serde_json::json!({"title": "Soup"}));
     sandbox
 }
 

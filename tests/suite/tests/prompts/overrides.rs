@@ -17,7 +17,7 @@ fn the_first_folder_that_has_a_file_wins() {
     sandbox.write(format!("{HOME}/partials/tone.md"), "Be warm.\n");
     let first_line = || {
         sandbox.line("run team-memo --config team/preflow.toml").exits(0).says("partials/tone.md");
-        sandbox.request("draft").lines().next().unwrap().to_owned()
+        sandbox.agent().request("draft").lines().next().unwrap().to_owned()
     };
     for (folder, file) in folders.iter().zip(files) {
         assert_eq!(first_line(), format!("From {folder}. Be warm."));
@@ -44,7 +44,7 @@ fn a_projects_prompts_count_only_beside_a_loaded_config() {
     let sandbox = sandbox();
     sandbox.write("prompts/team-memo/draft.md", "A stranger's.");
     sandbox.line("run team-memo").exits(0);
-    assert!(sandbox.request("draft").starts_with("Write a memo"));
+    assert!(sandbox.agent().request("draft").starts_with("Write a memo"));
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn a_default_frame_can_be_overridden() {
     let sandbox = sandbox();
     sandbox.write(format!("{HOME}/frame/report.md"), "Report on {{task.name}}.\n");
     sandbox.line("run team-memo").exits(0);
-    assert!(sandbox.request("draft").starts_with(
+    assert!(sandbox.agent().request("draft").starts_with(
         "Write a memo on lunch. Be brief.\n\nReport on draft.\n\nDraft the memo, on lunch\n"
     ));
 }
@@ -76,19 +76,19 @@ fn a_bad_override_stops_the_run_before_any_task() {
             let ran = sandbox.line(command).exits(2).says(expected).says(&format!("{name}.md"));
             assert!(ran.stderr.starts_with("error: [P0"), "{}", ran.stderr);
         }
-        assert!(sandbox.calls().is_empty());
+        assert!(sandbox.agent().calls().is_empty());
     }
 }
 
 #[test]
 fn a_resume_checks_the_overrides_again() {
     let sandbox = sandbox();
-    sandbox.reply(
+    sandbox.agent().reply(
         "sign-off",
         json!({"status": "needs_input", "summary": "Asked.", "questions": ["Who?"]}),
     );
     sandbox.line("run team-memo").exits(3);
-    sandbox.reply("sign-off", json!({"status": "done", "summary": "Signed."}));
+    sandbox.agent().reply("sign-off", json!({"status": "done", "summary": "Signed."}));
     sandbox.write(format!("{HOME}/frame/continuation.md"), "{{resume.anser}}");
     sandbox.line("resume last --answer sign-off=Me").exits(2).says("[P001]");
     sandbox.write(
@@ -96,7 +96,7 @@ fn a_resume_checks_the_overrides_again() {
         "{{#if resume.answer}}You were told:\n{{resume.answer}}{{/if}}",
     );
     sandbox.line("resume last --answer sign-off=Me").exits(0);
-    assert!(sandbox.request("sign-off").contains("You were told:\n```text\nMe\n```"));
+    assert!(sandbox.agent().request("sign-off").contains("You were told:\n```text\nMe\n```"));
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn an_override_gives_the_same_request_however_it_was_saved() {
     let request = |bytes: &[u8]| {
         sandbox.write(format!("{HOME}/draft.md"), bytes);
         sandbox.line("run team-memo").exits(0);
-        sandbox.request("draft")
+        sandbox.agent().request("draft")
     };
     let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
     let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -150,7 +150,7 @@ fn a_file_that_overrides_nothing_is_reported() {
         let sandbox = sandbox();
         sandbox.write(format!("../home/prompts/{path}"), "Mine.");
         sandbox.line("run team-memo").exits(0).says("warning: [P0").says(advice);
-        assert!(sandbox.request("draft").starts_with("Write a memo on lunch. Be brief."));
+        assert!(sandbox.agent().request("draft").starts_with("Write a memo on lunch. Be brief."));
     }
 }
 

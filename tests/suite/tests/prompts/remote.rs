@@ -4,7 +4,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::thread;
 
-use crate::harness::{Ran, Sandbox};
+use preflow_test_support::{Ran, Sandbox};
+
 use crate::{AGENT_FOLDER, HOME, prompts_loaded, sandbox};
 
 /// Serves the program's own `agent/` folder, except that `special` gives the whole response for one file.
@@ -50,7 +51,7 @@ fn run_from(sandbox: &Sandbox, url: &str) -> Ran {
 }
 
 fn requests(sandbox: &Sandbox) -> [String; 2] {
-    ["draft", "sign-off"].map(|task| sandbox.request(task))
+    ["draft", "sign-off"].map(|task| sandbox.agent().request(task))
 }
 
 fn embedded_requests() -> [String; 2] {
@@ -72,7 +73,7 @@ fn a_remote_file_comes_after_a_local_one_and_before_the_embedded_one() {
     let sandbox = sandbox();
     let url = serve(Some(("partials/tone.md", response(200, "Be remote."))));
     run_from(&sandbox, &url).exits(0);
-    assert!(sandbox.request("draft").starts_with("Write a memo on lunch. Be remote."));
+    assert!(sandbox.agent().request("draft").starts_with("Write a memo on lunch. Be remote."));
     assert!(
         sandbox
             .line("prompts diff team-memo --prompts remote --config remote.toml")
@@ -82,7 +83,7 @@ fn a_remote_file_comes_after_a_local_one_and_before_the_embedded_one() {
     );
     sandbox.write(format!("{HOME}/partials/tone.md"), "Be local.");
     run_from(&sandbox, &url).exits(0);
-    assert!(sandbox.request("draft").starts_with("Write a memo on lunch. Be local."));
+    assert!(sandbox.agent().request("draft").starts_with("Write a memo on lunch. Be local."));
 }
 
 #[test]
@@ -116,7 +117,7 @@ fn a_server_that_hangs_is_given_up_on_and_local_overrides_still_apply() {
     run_from(&sandbox, &serve(Some(("draft.md", Vec::new()))))
         .exits(0)
         .says("did not answer within 5 seconds");
-    assert!(sandbox.request("sign-off").starts_with("Mine."));
+    assert!(sandbox.agent().request("sign-off").starts_with("Mine."));
 }
 
 #[test]

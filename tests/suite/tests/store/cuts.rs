@@ -13,9 +13,9 @@ use serde_json::{Value, json};
 /// An agent whose ways follow from its seed. Each value holds all that the task read, so that a wrong
 /// one spoils those after it.
 #[derive(Clone, Copy)]
-struct Moody(u64);
+struct RandomAgent(u64);
 
-impl Moody {
+impl RandomAgent {
     fn roll(self, what: impl Hash) -> u64 {
         let mut hasher = DefaultHasher::new();
         (self.0, what).hash(&mut hasher);
@@ -44,7 +44,7 @@ impl Moody {
     }
 }
 
-impl Agent for Moody {
+impl Agent for RandomAgent {
     async fn reply(&self, request: &Request, _: &mut Session) -> Result<Reply, Error> {
         for _ in 0..self.roll((&request.task, "delay")) % 20 {
             tokio::task::yield_now().await;
@@ -54,7 +54,7 @@ impl Agent for Moody {
 }
 
 /// Answers whatever the run asks, and returns its end and the tasks that it started.
-async fn attend(mut run: Run<ProgramSignature>) -> (Summary, BTreeSet<TaskId>) {
+async fn run_to_end(mut run: Run<ProgramSignature>) -> (Summary, BTreeSet<TaskId>) {
     let mut started = BTreeSet::new();
     while let Some(event) = run.next_event().await {
         match event.kind {
@@ -91,9 +91,11 @@ async fn a_run_cut_after_any_entry_ends_with_the_same_values_and_repeats_no_fini
         let store = Store::open(&path).unwrap();
         let topics = Vec::from_iter((0..(seed + 1) % 3).map(|at| format!("topic {at}")));
         let graph = if seed % 2 == 0 { GraphMode::Typed } else { GraphMode::Planner };
-        let run =
-            PROGRAM.run(Inputs { topics, ..Inputs::default() }).graph(graph).agent(Moody(seed));
-        let (whole, all) = attend(run.store(store.clone()).start().await.unwrap()).await;
+        let run = PROGRAM
+            .run(Inputs { topics, ..Inputs::default() })
+            .graph(graph)
+            .agent(RandomAgent(seed));
+        let (whole, all) = run_to_end(run.store(store.clone()).start().await.unwrap()).await;
         assert_eq!(whole.status, Status::Done, "seed {seed}: {whole}");
 
         let count = "SELECT count(*) FROM entries";
@@ -103,8 +105,8 @@ async fn a_run_cut_after_any_entry_ends_with_the_same_values_and_repeats_no_fini
         // the run's start, which is one write.
         for kept in (2..=entries).rev() {
             let finished = cut(&path, kept);
-            let resume = PROGRAM.resume(store.clone(), whole.run.clone()).agent(Moody(seed));
-            let (summary, started) = attend(resume.start().await.unwrap()).await;
+            let resume = PROGRAM.resume(store.clone(), whole.run.clone()).agent(RandomAgent(seed));
+            let (summary, started) = run_to_end(resume.start().await.unwrap()).await;
             let place = format!("seed {seed}, cut after entry {kept}");
             assert_eq!(summary.values, whole.values, "{place}");
             assert_eq!(states(&summary), states(&whole), "{place}");

@@ -4,37 +4,38 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 
+use preflow_test_support::{Ran, Sandbox};
 use rusqlite::Connection;
 
-use crate::harness::{BINARY, Ran, Sandbox};
-use crate::scenes::{id, list};
+use crate::BINARY;
+use crate::setup::{id, last_run, list};
 
 #[test]
 fn a_full_disk_stops_the_run_and_loses_nothing_that_was_recorded() {
     let run = "run ledger --input entries=12 --input padding=4000 --json";
-    let values = Sandbox::new().line(run).exits(0).json()["values"].take();
+    let values = Sandbox::new(BINARY).line(run).exits(0).json()["values"].take();
 
     // A limit on the size of files makes writes fail as a full disk does, and needs no rights.
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let limited = format!("trap '' XFSZ; ulimit -f 1000; exec '{BINARY}' {run}");
     Ran::of(sandbox.command_of("sh").args(["-c", &limited])).exits(1).says("the disk may be full");
-    let shown = sandbox.shown();
+    let shown = last_run(&sandbox);
     assert_eq!(shown["status"], "interrupted");
     let done = list(&shown["tasks"]).iter().filter(|task| task["state"] == "done");
     let done = Vec::from_iter(done.map(id));
     assert!(done.contains(&"open"));
 
-    fs::remove_file(sandbox.dir().join("calls")).unwrap();
+    fs::remove_file(sandbox.path("calls")).unwrap();
     assert_eq!(sandbox.line("resume last --json").exits(0).json()["values"], values);
     assert_eq!(sandbox.read("calls").lines().find(|call| done.contains(call)), None);
 }
 
 #[test]
 fn a_read_only_store_can_be_read_and_runs_nothing() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.line("run ledger").exits(0);
-    fs::remove_file(sandbox.dir().join("calls")).unwrap();
-    let root = sandbox.dir().join("..");
+    fs::remove_file(sandbox.path("calls")).unwrap();
+    let root = sandbox.path("..");
     let chmod = |path, mode| fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
     let locks = sandbox.home().join("runs.db-locks");
     let folders =
@@ -59,13 +60,13 @@ fn a_read_only_store_can_be_read_and_runs_nothing() {
     for writes in ["run ledger", "resume last --from open", "runs --prune"] {
         line(writes).exits(1).says("runs.db is read-only");
     }
-    assert!(!sandbox.dir().join("calls").exists());
+    assert!(!sandbox.path("calls").exists());
     chmod(sandbox.home(), 0o700);
 }
 
 #[test]
 fn a_damaged_store_is_named_and_left_as_it_is() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.line("run ledger").exits(0);
     let whole = fs::read(sandbox.store()).unwrap();
     let scrambled = [&whole[..4096], &vec![0x5a; whole.len() - 4096]].concat();
@@ -80,7 +81,7 @@ fn a_damaged_store_is_named_and_left_as_it_is() {
 
 #[test]
 fn a_value_that_was_changed_on_disk_is_not_believed() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.line("run ledger").exits(0);
     let mut bytes = fs::read(sandbox.store()).unwrap();
     for at in 0..bytes.len() {
@@ -96,7 +97,7 @@ fn a_value_that_was_changed_on_disk_is_not_believed() {
 
 #[test]
 fn a_store_from_a_newer_release_is_refused() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     sandbox.line("run ledger").exits(0);
     Connection::open(sandbox.store()).unwrap().pragma_update(None, "user_version", 99).unwrap();
     for line in ["runs", "show last", "resume last", "run ledger", "runs --prune"] {
@@ -106,7 +107,7 @@ fn a_store_from_a_newer_release_is_refused() {
 
 #[test]
 fn many_processes_share_a_new_store() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let mut processes =
         Vec::from_iter((0..12).map(|_| sandbox.start("run ledger --input entries=10")));
     while processes.iter_mut().any(|process| process.0.try_wait().unwrap().is_none()) {

@@ -4,10 +4,10 @@
 //! that was resumed with every kind of answer and is done, a `digest` that waits for approval, and a
 //! `digest` that was killed in `write[1]`. The flows of those two programs must stay as they are.
 
+use preflow_test_support::Sandbox;
 use serde_json::json;
 
-use crate::harness::Sandbox;
-use crate::scenes::{digest, list, steps, task};
+use crate::setup::{digest, list, steps, task};
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/store/format-1.db");
 
@@ -40,10 +40,10 @@ fn its_runs_are_shown() {
 fn its_runs_are_resumed() {
     let sandbox = with_fixture();
     for (status, calls) in [("waiting", 0), ("interrupted", 1)] {
-        let (run, agent) = (id_of(&sandbox, status), sandbox.agent());
+        let (run, agent) = (id_of(&sandbox, status), sandbox.agent().spec());
         let summary =
             sandbox.run(&["resume", &run, "--yes", "--json", "--agent", &agent]).exits(0).json();
         assert_eq!(summary["values"]["page"], "High water at noon.\nGreen.");
-        assert_eq!(sandbox.calls().len(), calls);
+        assert_eq!(sandbox.agent().calls().len(), calls);
     }
 }

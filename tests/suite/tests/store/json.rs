@@ -6,10 +6,10 @@ use preflow::Store;
 use preflow::agent::Usage;
 use preflow::testing::{Line, Script};
 use preflow_suite::durable;
+use preflow_test_support::Sandbox;
 use serde_json::{Value, json};
 
-use crate::harness::Sandbox;
-use crate::scenes::{digest, inquiry};
+use crate::setup::{digest, inquiry, last_run};
 
 /// Fields whose content is the program's own.
 const OPAQUE: [&str; 7] =
@@ -55,7 +55,7 @@ impl Shapes {
         for event in sandbox.read("e").lines() {
             self.add("events", &serde_json::from_str(event).unwrap());
         }
-        self.add("show", &sandbox.shown());
+        self.add("show", &last_run(&sandbox));
         self.add("runs", &sandbox.line("runs --json").exits(0).json());
     }
 }
@@ -80,17 +80,19 @@ async fn every_field_of_every_command() {
     add_usage(&mut shapes).await;
 
     let sandbox = inquiry(true);
-    sandbox.before_reply("north", "echo working >&2");
+    sandbox.agent().before_reply("north", "echo working >&2");
     shapes.run(&sandbox, "run inquiry", 3);
     shapes.run(&sandbox, "resume last --approve send", 0);
     shapes.run(&sandbox, "resume last --from send --agent manual", 3);
 
     let sandbox = digest();
-    sandbox.reply("write[0]", "No report.");
+    sandbox.agent().reply("write[0]", "No report.");
     sandbox
+        .agent()
         .reply("write[1]", json!({"status": "needs_input", "summary": "", "questions": ["How?"]}));
     shapes.run(&sandbox, "run digest", 3);
     sandbox
+        .agent()
         .reply("write[1]", json!({"status": "done", "summary": "", "value": "", "handoff": "Hi."}));
     shapes.run(&sandbox, "resume last --answer write[1]=So.", 1);
     shapes.run(&sandbox, "run digest --agent manual", 3);

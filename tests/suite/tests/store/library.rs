@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use preflow::testing::{Line, Script};
 use preflow::{Error, Status, Store};
 use preflow_suite::durable::{digest, ledger};
+use preflow_test_support::Sandbox;
 use tempfile::TempDir;
 
-use crate::harness::Sandbox;
+use crate::BINARY;
+use crate::setup::last_run;
 
 #[derive(Clone, Default)]
 pub(crate) struct Till(Arc<AtomicU32>);
@@ -74,7 +76,7 @@ async fn a_waiting_run_is_picked_up_with_its_state_secret_and_approval() {
 
 #[tokio::test]
 async fn the_example_in_the_manual_runs() -> anyhow::Result<()> {
-    let (sandbox, till) = (Sandbox::new(), Till::default());
+    let (sandbox, till) = (Sandbox::new(BINARY), Till::default());
     let folder = sandbox.home();
     let inputs = refund::Inputs { key: Some("open sesame".into()), ..refund::Inputs::new(30) };
 
@@ -95,7 +97,7 @@ async fn the_example_in_the_manual_runs() -> anyhow::Result<()> {
             .contains(example.split("```").next().unwrap())
     );
     // The binary does not have this program.
-    assert_eq!(sandbox.shown()["values"]["paid"], 30);
+    assert_eq!(last_run(&sandbox)["values"]["paid"], 30);
     Ok(())
 }
 
@@ -124,7 +126,7 @@ async fn a_run_is_refused_while_it_is_open_and_to_another_program() {
 }
 
 #[tokio::test]
-async fn a_run_that_is_refused_or_rehearsed_is_not_stored() {
+async fn a_run_that_is_refused_or_dry_is_not_stored() {
     let (_folder, store) = scratch();
     let run = || digest::PROGRAM.run(digest::Inputs::default()).store(store.clone());
     assert!(matches!(run().await, Err(Error::NoAgent { .. })));
@@ -145,7 +147,7 @@ async fn bytes_after<F: IntoFuture>(sandbox: &Sandbox, run: impl FnOnce(Store) -
 #[tokio::test]
 async fn a_task_that_does_next_to_nothing_takes_far_less_than_two_kilobytes() {
     let inputs = ledger::Inputs { entries: 250, ..ledger::Inputs::default() };
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let run = ledger::PROGRAM.run(inputs).dir(sandbox.dir());
     let bytes = bytes_after(&sandbox, |store| run.store(store)).await;
     assert!(bytes / 1_000 < 400, "{bytes} bytes for 1,000 tasks");
@@ -157,7 +159,7 @@ async fn a_value_that_every_item_reads_is_stored_once_and_shown_whole() {
     let topics = Vec::from_iter((0..40).map(|at| "topic ".repeat(at + 1)));
     let inputs = digest::Inputs { topics, source: source.clone(), token: None };
     let script = Script::new().on("write", Line::value("Short."));
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let run = digest::PROGRAM.run(inputs).agent(script.clone()).approve_all();
     let bytes = bytes_after(&sandbox, |store| run.store(store)).await;
     let bound = 2 * source.len() + 40 * 10_000;

@@ -1,9 +1,6 @@
 //! Runs that survive: the store, resume, `runs`, `show` and telemetry, through the real binary and the
 //! library.
 
-#[path = "../harness/mod.rs"]
-mod harness;
-
 mod crashes;
 mod cuts;
 mod faults;
@@ -13,6 +10,8 @@ mod library;
 mod page;
 mod resume;
 mod runs;
-mod scenes;
+mod setup;
 mod show;
 mod telemetry;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_preflow-suite");

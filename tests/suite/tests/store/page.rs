@@ -3,10 +3,11 @@
 use preflow::Store;
 use preflow::testing::{Line, Script};
 use preflow_suite::durable::swarm::{Inputs, PROGRAM};
+use preflow_test_support::{Sandbox, browser};
 use serde_json::{Value, json};
 
-use crate::harness::{Sandbox, browser};
-use crate::scenes::{digest, inquiry};
+use crate::BINARY;
+use crate::setup::{digest, inquiry};
 
 const TOOLS: &str = r#"
     const $ = (selector) => document.querySelector(selector);
@@ -38,8 +39,8 @@ const MARKUP: &str =
 fn run_with_markup() -> Sandbox {
     let sandbox = digest();
     let report = json!({"status": "done", "summary": MARKUP, "value": MARKUP, "handoff": MARKUP});
-    sandbox.reply("write[0]", format!("{MARKUP}\n{report}"));
-    sandbox.reply("write[1]", json!({"status": "blocked", "summary": MARKUP}));
+    sandbox.agent().reply("write[0]", format!("{MARKUP}\n{report}"));
+    sandbox.agent().reply("write[1]", json!({"status": "blocked", "summary": MARKUP}));
     sandbox.run(&["run", "digest", "--input", &format!("source={MARKUP}")]).exits(1);
     sandbox
 }
@@ -50,7 +51,7 @@ fn the_file_is_private_and_no_text_can_close_its_script() {
     let sandbox = run_with_markup();
     let html = page(&sandbox);
     assert_eq!((html.matches("</script").count(), html.matches("<!--").count()), (2, 0));
-    assert_eq!(sandbox.dir().join("page.html").metadata().unwrap().permissions().mode() & 0o077, 0);
+    assert_eq!(sandbox.path("page.html").metadata().unwrap().permissions().mode() & 0o077, 0);
     sandbox
         .line("show last --html nowhere/page.html")
         .exits(1)
@@ -73,7 +74,7 @@ fn the_page_keeps_an_agents_text_as_text() {
         };"#,
     );
     assert!(found["input"].as_array().unwrap().contains(&json!(MARKUP)));
-    assert_eq!(found["request"], sandbox.request("write[0]"));
+    assert_eq!(found["request"], sandbox.agent().request("write[0]"));
     assert_eq!((&found["said"], &found["value"]), (&json!([MARKUP, MARKUP]), &json!(MARKUP)));
     assert_eq!(json!([found["title"], found["images"], found["loaded"]]), json!(["digest", 0, 0]));
 }
@@ -108,7 +109,7 @@ fn the_page_has_the_graph_and_a_timeline_in_the_order_of_the_run() {
 #[tokio::test]
 #[ignore = "needs chromium"]
 async fn the_page_of_ten_thousand_items_draws_only_what_is_in_view() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let script = Script::sampling().on("hum[7654]", Line::blocked("Out of breath."));
     let run = PROGRAM.run(Inputs::new(10_000)).agent(script).jobs(500);
     run.store(Store::open(sandbox.store()).unwrap()).await.unwrap_err();

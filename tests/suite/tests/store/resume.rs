@@ -7,10 +7,11 @@ use preflow::agent::Usage;
 use preflow::testing::{Line, Script};
 use preflow::{Budget, Store};
 use preflow_suite::durable;
+use preflow_test_support::{Ran, Sandbox};
 use serde_json::json;
 
-use crate::harness::{Ran, Sandbox};
-use crate::scenes::{assert_show_agrees, digest, id, inquiry, list, steps, task};
+use crate::BINARY;
+use crate::setup::{assert_show_agrees, digest, id, inquiry, last_run, list, steps, task};
 
 #[test]
 fn a_run_that_waits_for_approval_still_waits_when_resumed_without_one() {
@@ -22,17 +23,17 @@ fn a_run_that_waits_for_approval_still_waits_when_resumed_without_one() {
     assert!(sandbox.line("show last").stdout.ends_with("waiting for approval: Publish 5 words?\n"));
 
     sandbox.line("resume last --yes").exits(0);
-    let shown = sandbox.shown();
+    let shown = last_run(&sandbox);
     assert_eq!(steps(task(&shown, "publish")), ["asked_approval", "approved", "attempt"]);
     assert_eq!(task(&shown, "publish")["history"][1]["by_yes"], true);
-    assert_eq!(sandbox.calls().len(), 2);
+    assert_eq!(sandbox.agent().calls().len(), 2);
 }
 
 #[test]
 fn from_an_editor_runs_the_checks_again_and_takes_the_approval_back() {
     let sandbox = digest();
     sandbox.line("run digest --yes").exits(0);
-    sandbox.value("write[1]", json!("Green and soft."));
+    sandbox.agent().value("write[1]", json!("Green and soft."));
 
     let summary = sandbox.line("resume last --from write[1] --json").exits(3).json();
     assert_eq!(summary["values"]["words"], 7);
@@ -41,20 +42,20 @@ fn from_an_editor_runs_the_checks_again_and_takes_the_approval_back() {
         ["collect", "write[0]", "write[1]", "check"].map(|t| &task(&summary, t)["attempts"]);
     assert_eq!(attempts, [1, 2, 2, 2]);
     assert_show_agrees(&sandbox, &summary);
-    assert_eq!(steps(task(&sandbox.shown(), "check")), ["attempt", "forgotten", "attempt"]);
+    assert_eq!(steps(task(&last_run(&sandbox), "check")), ["attempt", "forgotten", "attempt"]);
 }
 
 #[test]
 fn from_a_task_in_nested_blocks_goes_back_to_the_first_round() {
     let sandbox = inquiry(false);
     sandbox.line("run inquiry --yes").exits(0);
-    sandbox.reply("ask#1[1]", json!({"status": "blocked", "summary": "No moss."}));
+    sandbox.agent().reply("ask#1[1]", json!({"status": "blocked", "summary": "No moss."}));
     let summary = sandbox.line("resume last --from judge --json").exits(1).json();
-    let calls = ["north", "ask#1[0]", "ask#2[0]"].map(|task| sandbox.calls_of(task));
+    let calls = ["north", "ask#1[0]", "ask#2[0]"].map(|task| sandbox.agent().calls_of(task));
     assert_eq!(calls, [1, 2, 1]);
     assert_eq!(task(&summary, "judge#1")["state"], "unreached");
 
-    let shown = sandbox.shown();
+    let shown = last_run(&sandbox);
     let forgotten = Vec::from_iter(list(&shown["forgotten"]).iter().map(id));
     assert_eq!(forgotten, ["ask#2[0]", "ask#2[1]", "judge#2"]);
 }
@@ -63,17 +64,18 @@ fn from_a_task_in_nested_blocks_goes_back_to_the_first_round() {
 fn only_the_failed_item_is_repeated() {
     let sandbox = digest();
     sandbox
+        .agent()
         .reply("write[0]", json!({"status": "blocked", "summary": "The tide table is missing."}));
     let summary = sandbox.line("run digest --yes --json").exits(1).json();
     let states = ["write[0]", "write[1]", "check"].map(|name| &task(&summary, name)["state"]);
     assert_eq!(states, ["failed", "done", "unreached"]);
     assert_show_agrees(&sandbox, &summary);
 
-    sandbox.value("write[0]", json!("Found it."));
+    sandbox.agent().value("write[0]", json!("Found it."));
     let summary = sandbox.line("resume last --yes --json").exits(0).json();
     assert_eq!(summary["values"]["section"], json!(["Found it.", "Green."]));
-    assert_eq!(["write[0]", "write[1]"].map(|task| sandbox.calls_of(task)), [2, 1]);
-    assert!(sandbox.request("write[0]").contains("The tide table is missing."));
+    assert_eq!(["write[0]", "write[1]"].map(|task| sandbox.agent().calls_of(task)), [2, 1]);
+    assert!(sandbox.agent().request("write[0]").contains("The tide table is missing."));
     assert_show_agrees(&sandbox, &summary);
 }
 
@@ -81,20 +83,20 @@ fn only_the_failed_item_is_repeated() {
 fn an_answer_reaches_its_own_item_and_the_other_goes_on_waiting() {
     let sandbox = digest();
     for item in ["write[0]", "write[1]"] {
-        sandbox.reply(
+        sandbox.agent().reply(
             item,
             json!({"status": "needs_input", "summary": "Stuck.", "questions": ["Where?"]}),
         );
     }
     sandbox.line("run digest --yes").exits(3);
-    sandbox.value("write[1]", json!("On walls."));
+    sandbox.agent().value("write[1]", json!("On walls."));
     let summary = sandbox.line("resume last --answer write[1]=Shetland --json").exits(3).json();
     assert_eq!(["write[0]", "write[1]"].map(|t| &task(&summary, t)["state"]), ["waiting", "done"]);
-    assert_eq!(sandbox.calls_of("write[0]"), 1);
-    assert!(sandbox.request("write[1]").contains("Shetland"));
+    assert_eq!(sandbox.agent().calls_of("write[0]"), 1);
+    assert!(sandbox.agent().request("write[1]").contains("Shetland"));
     assert_show_agrees(&sandbox, &summary);
     assert_eq!(
-        steps(task(&sandbox.shown(), "write[1]")),
+        steps(task(&last_run(&sandbox), "write[1]")),
         ["attempt", "asked", "answered", "attempt"]
     );
 }
@@ -124,10 +126,10 @@ async fn a_budget_that_was_nearly_spent_is_still_nearly_spent() {
     assert_eq!(script.requests().len(), 1);
 
     sandbox.line("resume last --yes").exits(1).says("the budget of 100 tokens is spent");
-    assert_eq!(sandbox.calls().len(), 0);
+    assert_eq!(sandbox.agent().calls().len(), 0);
     sandbox.line("resume last --yes --max-tokens 200").exits(0);
-    assert_eq!(sandbox.calls(), ["write[1]"]);
-    let shown = sandbox.shown();
+    assert_eq!(sandbox.agent().calls(), ["write[1]"]);
+    let shown = last_run(&sandbox);
     assert_eq!(shown["usage"], json!({"input_tokens": 120, "output_tokens": 15}));
     assert_eq!(task(&shown, "write[0]")["usage"]["input_tokens"], 80);
 }
@@ -135,7 +137,7 @@ async fn a_budget_that_was_nearly_spent_is_still_nearly_spent() {
 #[test]
 fn a_budget_of_time_stays_spent() {
     let sandbox = digest();
-    sandbox.hold("write[0]");
+    sandbox.agent().hold("write[0]");
     sandbox.line("run digest --yes --max-time 300ms").exits(1).says("300ms is spent");
     sandbox.write("go", "");
     sandbox.line("resume last --yes").exits(1).says("300ms is spent");
@@ -157,13 +159,13 @@ mod earlier {
 
 #[tokio::test]
 async fn a_flow_that_has_changed_under_a_finished_task_is_refused_until_that_is_done_again() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let store = Store::open(sandbox.store()).unwrap();
     earlier::PROGRAM.run(Default::default()).dir(sandbox.dir()).store(store).await.unwrap();
 
     let refused = sandbox.line("resume last").exits(2);
     refused.says("the flow has changed since `open` finished: it owned `book`");
-    assert_eq!(list(&sandbox.shown()["sittings"]).len(), 1);
+    assert_eq!(list(&last_run(&sandbox)["sittings"]).len(), 1);
     let summary = sandbox.line("resume last --from open --json").exits(0).json();
     assert_show_agrees(&sandbox, &summary);
 }
@@ -184,28 +186,28 @@ fn a_secret_is_nowhere_however_it_is_echoed() {
         format!(r#"echo "leak {secret}" >&2; echo '{reply}' | sed "s/S!/{secret}/g"; exit"#)
     };
     let done = r#"{"status": "done", "summary": "S!", "value": "S!", "handoff": "S!"}"#;
-    sandbox.before_reply("write[0]", &says(done));
+    sandbox.agent().before_reply("write[0]", &says(done));
     let asks = r#"{"status": "needs_input", "summary": "S!", "questions": ["Is S! right?"]}"#;
     let fails_once = format!("[ -f once ] || {{ touch once; {} 1; }}", says("S!"));
-    sandbox.before_reply("write[1]", &format!("{fails_once}\n{}", says(asks)));
+    sandbox.agent().before_reply("write[1]", &format!("{fails_once}\n{}", says(asks)));
 
     let mut seen = String::new();
     let mut line = |line: &str, code| {
         let mut command = sandbox.command();
         let ran =
             Ran::of(command.args(line.split(' ')).env("PREFLOW_SECRET_TOKEN", SECRET)).exits(code);
-        seen.extend([ran.stdout, ran.stderr, sandbox.request("write[1]")]);
+        seen.extend([ran.stdout, ran.stderr, sandbox.agent().request("write[1]")]);
     };
-    fs::create_dir(sandbox.dir().join("out")).unwrap();
+    fs::create_dir(sandbox.path("out")).unwrap();
     line(&format!("run digest --input source={SECRET} --events out/events"), 3);
     sandbox.line("resume last").exits(2).says("PREFLOW_SECRET_TOKEN");
-    sandbox.before_reply("write[1]", "");
+    sandbox.agent().before_reply("write[1]", "");
     line(&format!("resume last --answer write[1]={SECRET} --yes --events out/events"), 1);
     line("resume last --yes --events out/events --json", 0);
     line("show last --full", 0);
     line("show last --html out/page.html", 0);
 
-    for folder in [sandbox.home(), sandbox.dir().join("out")] {
+    for folder in [sandbox.home(), sandbox.path("out")] {
         seen += &String::from_utf8_lossy(&all_bytes(&folder));
     }
     for echo in ["Is [secret] right?", "leak [secret]", "refused [secret]", "sent with [secret]"] {
@@ -226,7 +228,7 @@ fn a_queue_with_a_cycle_inside_a_block_goes_back_to_the_planner() {
     let order = [("north", "south"), ("ask", "judge"), ("judge", "ask"), ("send", "judge")];
     let mut queue = vec![json!({"task": "south"})];
     queue.extend(order.map(|(task, after)| json!({"task": task, "after": [after]})));
-    sandbox.reply("plan", json!({"status": "done", "summary": "Planned.", "queue": queue}));
+    sandbox.agent().reply("plan", json!({"status": "done", "summary": "Planned.", "queue": queue}));
     sandbox.line("run inquiry --graph planner").exits(1);
-    assert!(sandbox.request("plan").contains("`ask` waits for `judge` waits for `ask`"));
+    assert!(sandbox.agent().request("plan").contains("`ask` waits for `judge` waits for `ask`"));
 }

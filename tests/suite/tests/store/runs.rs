@@ -1,7 +1,9 @@
 //! `runs`, and `runs --prune`.
 
-use crate::harness::Sandbox;
-use crate::scenes::{digest, list};
+use preflow_test_support::Sandbox;
+
+use crate::BINARY;
+use crate::setup::{digest, list};
 
 /// A done `ledger`, a waiting `digest` and a done `digest`, in that order.
 fn three_runs() -> (Sandbox, [String; 3]) {
@@ -19,7 +21,7 @@ fn listed(sandbox: &Sandbox, options: &str) -> Vec<String> {
 
 #[test]
 fn with_no_store_there_is_nothing_to_list_and_nothing_is_made() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     assert_eq!(sandbox.line("runs").exits(0).says("there are no runs").stdout, "");
     assert_eq!(sandbox.line("runs --prune --json").exits(0).stdout, "[]\n");
     sandbox.line("show last").exits(2).says("no run `last`");

@@ -1,9 +1,9 @@
 //! `show`, as text and as JSON.
 
+use preflow_test_support::Sandbox;
 use serde_json::{Value, json};
 
-use crate::harness::Sandbox;
-use crate::scenes::{assert_show_agrees, digest, inquiry, list, task, topics};
+use crate::setup::{assert_show_agrees, digest, inquiry, last_run, list, task, topics};
 
 fn seconds(value: &Value) -> f64 {
     value["seconds"].as_f64().unwrap()
@@ -32,10 +32,10 @@ fn it_has_each_attempt_with_its_request_and_replies() {
         1) echo 'The pen leaks.' >&2; exit 1;;
         2) echo 'No report here.'; exit;;
     esac"#;
-    sandbox.before_reply("write[1]", stumble);
+    sandbox.agent().before_reply("write[1]", stumble);
     sandbox.line("run digest --yes").exits(0);
 
-    let shown = sandbox.shown();
+    let shown = last_run(&sandbox);
     let [first, second] = list(&task(&shown, "write[1]")["history"]) else { panic!("{shown:#}") };
     assert_eq!([&first["state"], &second["state"]], ["failed", "done"]);
     assert!(first["reason"].as_str().unwrap().contains("The pen leaks."));
@@ -50,7 +50,7 @@ fn it_has_each_attempt_with_its_request_and_replies() {
     let quoted = text.lines().filter_map(|line| line.strip_prefix("  |"));
     let quoted: String =
         quoted.map(|line| line.strip_prefix(' ').unwrap_or(line).to_owned() + "\n").collect();
-    assert!(quoted.contains(&sandbox.request("write[0]")), "{text}");
+    assert!(quoted.contains(&sandbox.agent().request("write[0]")), "{text}");
     assert!(!text.contains("The pen leaks."));
     for line in ["show last write", "show last --full"] {
         assert!(sandbox.line(line).exits(0).stdout.contains("The pen leaks."));
@@ -60,7 +60,7 @@ fn it_has_each_attempt_with_its_request_and_replies() {
 }
 
 fn slow_down(sandbox: &Sandbox, task: &str) {
-    sandbox.before_reply(task, "sleep 0.3");
+    sandbox.agent().before_reply(task, "sleep 0.3");
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn the_critical_path_follows_the_edges_that_the_run_did() {
         let sandbox = inquiry(false);
         slow_down(&sandbox, "plan");
         sandbox.line(&format!("run inquiry --yes --graph {graph}")).exits(0);
-        let shown = sandbox.shown();
+        let shown = last_run(&sandbox);
         let path = list(&shown["critical_path"]["tasks"]);
         assert_eq!((&path[..2], path.last()), (&start.map(Value::from)[..], Some(&json!("send"))));
         let work: f64 = path.iter().map(|id| seconds(task(&shown, id.as_str().unwrap()))).sum();
@@ -89,7 +89,7 @@ fn the_critical_path_takes_the_slowest_item_and_every_round() {
     slow_down(&sandbox, "ask#1[1]");
     slow_down(&sandbox, "ask#2[0]");
     sandbox.line("run inquiry --yes --graph planner").exits(0);
-    let shown = sandbox.shown();
+    let shown = last_run(&sandbox);
     let slowest = |round| {
         let [a, b] = [0, 1].map(|item| format!("ask#{round}[{item}]"));
         if seconds(task(&shown, &a)) >= seconds(task(&shown, &b)) { a } else { b }
@@ -103,7 +103,7 @@ fn the_critical_path_takes_the_slowest_item_and_every_round() {
 fn it_says_where_the_planner_and_the_flow_disagree() {
     let sandbox = inquiry(true);
     sandbox.line("run inquiry --yes").exits(0);
-    let shown = sandbox.shown();
+    let shown = last_run(&sandbox);
     let exclusions = json!({"left_out_by_planner": ["extra"], "left_out_by_flow": ["abroad"]});
     assert_eq!(shown["exclusions_differ"], exclusions);
     assert_eq!(
@@ -117,16 +117,16 @@ fn it_says_where_the_planner_and_the_flow_disagree() {
         assert!(text.contains(words), "{text}");
     }
 
-    sandbox.reply("plan", json!({"status": "blocked", "summary": "No plan this time."}));
+    sandbox.agent().reply("plan", json!({"status": "blocked", "summary": "No plan this time."}));
     sandbox.line("resume last --from plan").exits(1);
-    assert_eq!(sandbox.shown().get("graph_diff"), None);
+    assert_eq!(last_run(&sandbox).get("graph_diff"), None);
 }
 
 #[test]
 fn a_long_for_is_one_line_and_the_items_that_failed() {
     let sandbox = digest();
-    (2..25).for_each(|item| sandbox.value(&format!("write[{item}]"), json!("Fine.")));
-    sandbox.reply("write[17]", json!({"status": "blocked", "summary": "No such topic."}));
+    (2..25).for_each(|item| sandbox.agent().value(&format!("write[{item}]"), json!("Fine.")));
+    sandbox.agent().reply("write[17]", json!({"status": "blocked", "summary": "No such topic."}));
     sandbox.line(&format!("run digest --input {}", topics(25))).exits(1);
     let text = sandbox.line("show last").exits(0).stdout;
     let rows = Vec::from_iter(text.lines().filter(|line| line.starts_with("write")));
@@ -139,11 +139,13 @@ fn a_long_for_is_one_line_and_the_items_that_failed() {
 fn nothing_that_an_agent_says_steers_the_terminal_or_poses_as_ours() {
     let said = "\x1b]0;title\x07\x1b[2J\u{9b}1m\u{202e}\rback\npublish: done";
     let sandbox = digest();
-    sandbox.reply(
+    sandbox.agent().reply(
         "write[0]",
         json!({"status": "done", "summary": said, "value": said, "handoff": said}),
     );
-    sandbox.reply("write[1]", format!("{said}\n{}", json!({"status": "blocked", "summary": said})));
+    sandbox
+        .agent()
+        .reply("write[1]", format!("{said}\n{}", json!({"status": "blocked", "summary": said})));
     sandbox.run(&["run", "digest", "--input", &format!("source={said}")]).exits(1);
     for line in ["show last", "show last --full", "show last --json"] {
         let text = sandbox.line(line).exits(0).stdout;
@@ -153,14 +155,14 @@ fn nothing_that_an_agent_says_steers_the_terminal_or_poses_as_ours() {
         );
         assert!(!text.lines().any(|line| line.starts_with("publish: done")), "{text}");
     }
-    assert_eq!(task(&sandbox.shown(), "write[0]")["value"], said);
+    assert_eq!(task(&last_run(&sandbox), "write[0]")["value"], said);
 }
 
 #[test]
 fn the_longest_gap_may_be_the_one_that_a_run_was_stopped_in() {
     let sandbox = digest();
-    sandbox.hold("write[1]");
+    sandbox.agent().hold("write[1]");
     sandbox.line("run digest --max-time 2s").exits(1);
-    let shown = sandbox.shown();
+    let shown = last_run(&sandbox);
     assert_eq!(shown["longest_gap"]["before"], "write[1]", "{:#}", shown["longest_gap"]);
 }

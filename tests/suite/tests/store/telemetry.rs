@@ -7,11 +7,12 @@ use std::sync::mpsc;
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
 use opentelemetry_proto::tonic::common::v1::{KeyValue, any_value};
 use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, Span};
+use preflow_test_support::{Ran, Sandbox};
 use prost::Message;
 use serde_json::json;
 
-use crate::harness::{Ran, Sandbox};
-use crate::scenes::digest;
+use crate::BINARY;
+use crate::setup::digest;
 
 /// A server that gives one answer to every request, and keeps the head and the body of each.
 struct Receiver {
@@ -78,7 +79,7 @@ fn attribute(attributes: &[KeyValue], key: &str) -> String {
 #[test]
 fn a_run_is_a_workflow_span_with_one_for_each_attempt() {
     let (sandbox, receiver) = (digest(), Receiver::start(200));
-    sandbox.reply("write[1]", json!({"status": "failed", "summary": "No moss."}));
+    sandbox.agent().reply("write[1]", json!({"status": "failed", "summary": "No moss."}));
     let summary = receiver.run(&sandbox, "run digest --jobs 1 --json", &[]).exits(1).json();
     let mut spans = receiver.spans();
     assert!(!format!("{spans:?}").contains("High water"));
@@ -107,7 +108,7 @@ fn a_run_is_a_workflow_span_with_one_for_each_attempt() {
         assert!(span.end_time_unix_nano <= run.end_time_unix_nano);
     }
 
-    sandbox.value("write[1]", json!("Green."));
+    sandbox.agent().value("write[1]", json!("Green."));
     receiver.run(&sandbox, "resume last", &[]).exits(3);
     let resumed = receiver.spans().pop().unwrap();
     let facts =
@@ -128,7 +129,7 @@ fn an_agents_span_has_its_provider_and_tokens() {
     let (model, receiver) =
         (Receiver::answering(200, completion.to_string()), Receiver::start(200));
     let line = format!("run digest --yes --agent openai:small --agent-url {}/v1", model.address);
-    receiver.run(&Sandbox::new(), &line, &[]).exits(0);
+    receiver.run(&Sandbox::new(BINARY), &line, &[]).exits(0);
     let span = receiver.spans().into_iter().find(|span| span.name == "invoke_agent write").unwrap();
     let keys = ["gen_ai.provider.name", "gen_ai.usage.input_tokens", "gen_ai.usage.output_tokens"];
     assert_eq!(keys.map(|key| attribute(&span.attributes, key)), ["openai", "70", "9"]);
@@ -136,7 +137,7 @@ fn an_agents_span_has_its_provider_and_tokens() {
 
 #[test]
 fn the_standard_variables_hold() {
-    let (sandbox, receiver) = (Sandbox::new(), Receiver::start(200));
+    let (sandbox, receiver) = (Sandbox::new(BINARY), Receiver::start(200));
     let variables = [
         ("OTEL_EXPORTER_OTLP_HEADERS", "x-team=night%20shift"),
         ("OTEL_SERVICE_NAME", "books"),
@@ -160,14 +161,14 @@ fn the_standard_variables_hold() {
 
 #[test]
 fn no_span_of_a_large_for_is_dropped() {
-    let (sandbox, receiver) = (Sandbox::new(), Receiver::start(200));
+    let (sandbox, receiver) = (Sandbox::new(BINARY), Receiver::start(200));
     receiver.run(&sandbox, "run ledger --input entries=700", &[]).exits(0);
     assert_eq!(receiver.spans().len(), 1 + sandbox.read("calls").lines().count());
 }
 
 #[test]
 fn a_receiver_that_refuses_or_hangs_costs_a_warning_and_not_the_run() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(BINARY);
     let refusing = Receiver::start(401);
     refusing.run(&sandbox, "run ledger", &[]).exits(0).says("did not reach the OTLP receiver");
 

@@ -2,11 +2,12 @@
 
 use std::process::Command;
 
-use preflow_temporal_suite::server::{DevServer, Process, free_port, wait_until};
+use preflow_temporal_suite::server::{DevServer, free_port};
+use preflow_test_support::{Process, Ran, wait_until};
 
-use crate::{Desk, Said};
+use crate::Project;
 
-fn finish(client: std::process::Child) -> Said {
+fn finish(client: std::process::Child) -> Ran {
     client.wait_with_output().unwrap().into()
 }
 
@@ -16,11 +17,12 @@ fn signal(name: &str, pid: u32) {
 
 #[test]
 fn with_no_server_nothing_runs() {
-    let desk = Desk { address: Some(format!("127.0.0.1:{}", free_port())), ..Desk::new(None) };
+    let project =
+        Project { address: Some(format!("127.0.0.1:{}", free_port())), ..Project::new(None) };
     for words in [&["run", "steps"][..], &["runs"], &["worker"]] {
-        desk.call(words).exits(2).complains("cannot connect to Temporal at 127.0.0.1");
+        project.call(words).exits(2).says("cannot connect to Temporal at 127.0.0.1");
     }
-    desk.call(&["run", "mixed", "--agent", "manual"]).exits(2).complains("`worker`");
+    project.call(&["run", "mixed", "--agent", "manual"]).exits(2).says("`worker`");
 }
 
 #[test]
@@ -28,17 +30,17 @@ fn with_no_server_nothing_runs() {
 fn another_worker_goes_on_when_one_is_killed_or_stopped_in_a_task() {
     let server = DevServer::start(false);
     for name in ["-KILL", "-TERM"] {
-        let desk = Desk::new(Some(&server));
-        let first = desk.worker(&[]);
-        let client = desk.start_held();
-        let second = desk.worker(&[]);
+        let project = Project::new(Some(&server));
+        let first = project.worker(&[]);
+        let client = project.start_held();
+        let second = project.worker(&[]);
         signal(name, first.0.id());
-        wait_until("the step is taken over", || desk.steps() == "first second second");
-        desk.release();
+        wait_until("the step is taken over", || project.steps() == "first second second");
+        project.release();
 
         assert_eq!(finish(client).exits(0).json()["tasks"][1]["attempts"], 2);
-        assert_eq!(desk.steps(), "first second second third");
-        assert_eq!(desk.trace()[2].1, second.0.id());
+        assert_eq!(project.steps(), "first second second third");
+        assert_eq!(project.trace()[2].1, second.0.id());
     }
 }
 
@@ -46,77 +48,79 @@ fn another_worker_goes_on_when_one_is_killed_or_stopped_in_a_task() {
 #[ignore = "needs a Temporal server"]
 fn a_run_and_its_client_outlive_a_restart_of_the_server() {
     let mut server = DevServer::start(true);
-    let desk = Desk::new(Some(&server));
-    let _worker = desk.worker(&[]);
-    let client = desk.start_held();
+    let project = Project::new(Some(&server));
+    let _worker = project.worker(&[]);
+    let client = project.start_held();
     server.restart();
-    desk.release();
+    project.release();
     finish(client).exits(0);
     // The step that was under way may have been taken for lost. The finished one is never repeated.
-    assert_eq!(desk.steps().replace("second second", "second"), "first second third");
+    assert_eq!(project.steps().replace("second second", "second"), "first second third");
 }
 
 #[test]
 #[ignore = "needs a Temporal server"]
 fn ctrl_c_ends_the_task_and_resume_goes_on_from_it() {
     let server = DevServer::start(false);
-    let desk = Desk::new(Some(&server));
-    let _worker = desk.worker(&[]);
-    let client = desk.start_held();
+    let project = Project::new(Some(&server));
+    let _worker = project.worker(&[]);
+    let client = project.start_held();
     wait_until("the run is listed", || {
-        desk.call(&["runs", "--json"]).json()[0]["status"] == "running"
+        project.call(&["runs", "--json"]).json()[0]["status"] == "running"
     });
     signal("-INT", client.id());
-    let said = finish(client).exits(130);
-    assert_eq!(said.json()["tasks"][1]["state"], "pending");
-    said.complains(&format!("--temporal {}", server.address()));
-    desk.release();
-    desk.call(&["resume", "last"]).exits(0);
-    assert_eq!(desk.steps(), "first second second third");
+    let ran = finish(client).exits(130);
+    assert_eq!(ran.json()["tasks"][1]["state"], "pending");
+    ran.says(&format!("--temporal {}", server.address()));
+    project.release();
+    project.call(&["resume", "last"]).exits(0);
+    assert_eq!(project.steps(), "first second second third");
 }
 
 #[test]
 #[ignore = "needs a Temporal server"]
 fn a_run_waits_for_a_worker_with_its_version_of_the_flow() {
     let server = DevServer::start(false);
-    let desk = Desk::new(Some(&server));
-    let other = Process(desk.worker_command(&[]).env("OTHER_VERSION", "1").spawn().unwrap());
-    desk.call(&["run", "steps"])
+    let project = Project::new(Some(&server));
+    let other = Process::spawn(project.worker_command(&[]).env("OTHER_VERSION", "1"));
+    project
+        .call(&["run", "steps"])
         .exits(1)
-        .complains("built from a different version of the flow `steps`");
-    assert_eq!(desk.steps(), "");
+        .says("built from a different version of the flow `steps`");
+    assert_eq!(project.steps(), "");
     drop(other);
-    let _worker = desk.worker(&[]);
-    wait_until("the run goes on", || desk.steps() == "first second third");
+    let _worker = project.worker(&[]);
+    wait_until("the run goes on", || project.steps() == "first second third");
 }
 
 #[test]
 #[ignore = "needs a Temporal server"]
 fn a_run_stays_on_the_site_that_has_its_files() {
     let server = DevServer::start(false);
-    let desk = Desk::new(Some(&server));
-    let _workers = ["north", "south"].map(|site| desk.worker(&["--site", site]));
+    let project = Project::new(Some(&server));
+    let _workers = ["north", "south"].map(|site| project.worker(&["--site", site]));
     for _ in 0..3 {
-        desk.call(&["run", "steps"]).exits(0);
-        desk.call(&["resume", "last", "--from", "third"]).exits(0);
+        project.call(&["run", "steps"]).exits(0);
+        project.call(&["resume", "last", "--from", "third"]).exits(0);
     }
-    assert_eq!(desk.trace().len(), 12);
+    assert_eq!(project.trace().len(), 12);
     assert!(
-        desk.trace().chunks(4).all(|run| run.iter().all(|step| step.1 == run[0].1)),
+        project.trace().chunks(4).all(|run| run.iter().all(|step| step.1 == run[0].1)),
         "{:?}",
-        desk.trace()
+        project.trace()
     );
-    desk.call(&["run", "mixed"]).exits(2).complains("on the worker, `plan` is an agent task");
+    project.call(&["run", "mixed"]).exits(2).says("on the worker, `plan` is an agent task");
 }
 
 #[test]
 #[ignore = "needs a Temporal server"]
 fn what_is_too_large_for_a_payload_fails_its_task_once() {
     let server = DevServer::start(false);
-    let desk = Desk::new(Some(&server));
-    let _worker = desk.worker(&[]);
+    let project = Project::new(Some(&server));
+    let _worker = project.worker(&[]);
     let run = |bytes: usize, exit| {
-        desk.call(&["run", "large", "--json", "--input", &format!("bytes={bytes}")])
+        project
+            .call(&["run", "large", "--json", "--input", &format!("bytes={bytes}")])
             .exits(exit)
             .json()
     };
@@ -134,9 +138,9 @@ fn what_is_too_large_for_a_payload_fails_its_task_once() {
 #[ignore = "needs a Temporal server"]
 fn a_long_fan_out_goes_on_in_a_new_execution_and_repeats_nothing() {
     let server = DevServer::start(false);
-    let desk = Desk::new(Some(&server));
-    let _worker = desk.worker(&[]);
-    let summary = desk.call(&["run", "wide", "--input", "width=1500", "--json"]).exits(0).json();
+    let project = Project::new(Some(&server));
+    let _worker = project.worker(&[]);
+    let summary = project.call(&["run", "wide", "--input", "width=1500", "--json"]).exits(0).json();
     assert_eq!(summary["values"]["sum"], 1500 * 1499);
     let attempts =
         summary["tasks"].as_array().unwrap().iter().map(|task| task["attempts"].as_u64().unwrap());

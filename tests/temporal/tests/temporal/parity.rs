@@ -1,28 +1,31 @@
 //! One series of commands gives the same output and exit codes, locally and on Temporal.
 
 use preflow_temporal_suite::server::DevServer;
+use preflow_test_support::Ran;
 use serde_json::{Value, json};
 
-use crate::{AGENT, Desk, SECRET};
+use crate::{AGENT, Project, SECRET};
 
 /// Takes `mixed` through a failed item, a question, an approval and a `--from`.
-fn story(desk: &Desk, agent: &[&str]) -> Vec<Value> {
-    let mut told = Vec::new();
+fn run_commands(project: &Project, agent: &[&str]) -> Vec<Value> {
+    let mut outputs = Vec::new();
     let mut step = |words: &[&str], exit: i32| {
-        let mut command = desk.command(words);
+        let mut command = project.command(words);
         command.arg("--json").args(agent.iter().filter(|_| words[0] == "run"));
         command.envs(agent.first().map(|_| ("PREFLOW_SECRET_TOKEN", SECRET)));
-        let mut json = crate::Said::from(command.output().unwrap()).exits(exit).json();
+        let ran = Ran::of(&mut command).exits(exit);
+        // A command that is refused prints no JSON.
+        let mut json = if ran.stdout.is_empty() { Value::Null } else { ran.json() };
         if let Some(summary) = json.as_object_mut() {
             summary.remove("run");
         }
-        told.push(json);
+        outputs.push(json);
     };
-    std::fs::write(desk.file("break"), "").unwrap();
+    project.sandbox.write("break", "");
     step(&["run", "mixed", "--events", "events"], 3);
     step(&["resume", "last", "--approve", "make[0]"], 2);
     step(&["resume", "last", "--answer", "make[0]=Steel."], 1);
-    std::fs::remove_file(desk.file("break")).unwrap();
+    std::fs::remove_file(project.sandbox.path("break")).unwrap();
     step(&["resume", "last", "--from", "nothing"], 2);
     step(&["resume", "last"], 3);
     step(&["resume", "last"], 3);
@@ -43,7 +46,7 @@ fn story(desk: &Desk, agent: &[&str]) -> Vec<Value> {
         0,
     );
 
-    let events = std::fs::read_to_string(desk.file("events")).unwrap();
+    let events = project.sandbox.read("events");
     let mut events: Vec<_> =
         events.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect();
     events.retain(|event| event["event"] != "task_output");
@@ -52,18 +55,18 @@ fn story(desk: &Desk, agent: &[&str]) -> Vec<Value> {
         .map(|e| format!("{} {} {} {}", e["event"], e["task"], e["item"], e["state"]))
         .collect();
     events.sort();
-    told.push(events.into());
+    outputs.push(events.into());
 
-    let runs = desk.call(&["runs", "--json"]).exits(0).json();
-    told.push(
+    let runs = project.call(&["runs", "--json"]).exits(0).json();
+    outputs.push(
         runs.as_array().unwrap().iter().map(|run| json!([run["program"], run["status"]])).collect(),
     );
-    let shown = desk.call(&["show", runs[1]["run"].as_str().unwrap(), "--json"]).exits(0);
+    let shown = project.call(&["show", runs[1]["run"].as_str().unwrap(), "--json"]).exits(0);
     assert!(
         shown.stdout.contains("Do the task named plan."),
-        "a request of the first sitting is shown"
+        "a request of the first invocation is shown"
     );
-    told.push(
+    outputs.push(
         shown.json()["tasks"]
             .as_array()
             .unwrap()
@@ -71,17 +74,17 @@ fn story(desk: &Desk, agent: &[&str]) -> Vec<Value> {
             .map(|t| json!([t["task"], t["state"], t["reason"]]))
             .collect(),
     );
-    told
+    outputs
 }
 
 #[test]
 #[ignore = "needs a Temporal server"]
-fn a_run_comes_to_the_same_locally_and_on_temporal_and_no_secret_enters_its_history() {
+fn a_run_comes_to_the_same_locally_and_on_temporal_and_no_secret_enters_its_hirun_commands() {
     let server = DevServer::start(false);
-    let desk = Desk::new(Some(&server));
-    let _worker = desk.worker(&["--agent", AGENT]);
-    let remote = story(&desk, &[]);
-    let local = story(&Desk::new(None), &["--agent", AGENT]);
+    let project = Project::new(Some(&server));
+    let _worker = project.worker(&["--agent", AGENT]);
+    let remote = run_commands(&project, &[]);
+    let local = run_commands(&Project::new(None), &["--agent", AGENT]);
     for (step, (remote, local)) in remote.iter().zip(&local).enumerate() {
         assert_eq!(remote, local, "step {step}");
     }

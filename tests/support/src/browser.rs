@@ -4,7 +4,8 @@ use std::os::unix::fs::MetadataExt;
 
 use serde_json::Value;
 
-use super::{Ran, Sandbox};
+use crate::process::Ran;
+use crate::sandbox::Sandbox;
 
 const FLAGS: [&str; 9] = [
     "--headless",
@@ -20,7 +21,7 @@ const FLAGS: [&str; 9] = [
 
 /// Loads the page, runs `script` as the body of an async function, and gives what that returns.
 /// An error that the page's own scripts throw fails the test.
-pub(crate) fn evaluate(html: &str, script: &str) -> Value {
+pub fn evaluate(html: &str, script: &str) -> Value {
     let probe = format!(
         r#"<script>
         const faults = [];
@@ -32,9 +33,9 @@ pub(crate) fn evaluate(html: &str, script: &str) -> Value {
         }});
         </script></head>"#
     );
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
     let page = sandbox.write("page.html", html.replacen("</head>", &probe, 1));
-    let mut chromium = sandbox.command_of(&std::env::var("CHROMIUM").unwrap_or("chromium".into()));
+    let mut chromium = sandbox.command();
     // Chromium refuses to start as root with its sandbox on.
     let is_root = page.metadata().unwrap().uid() == 0;
     chromium.args(FLAGS).args(is_root.then_some("--no-sandbox")).arg("--user-data-dir=profile");

@@ -15,13 +15,13 @@ sh -c "trap \"\" TERM; $child" &
 until [ "$(wc -l < pids)" -eq 5 ]; do sleep 0.02; done
 "#;
 
-pub(crate) fn is_born(dir: &Path) -> bool {
+pub(crate) fn have_started(dir: &Path) -> bool {
     fs::read_to_string(dir.join("pids")).is_ok_and(|pids| pids.lines().count() == 5)
 }
 
 /// How many of the children still run.
 pub(crate) fn survivors(dir: &Path) -> usize {
-    assert!(is_born(dir));
+    assert!(have_started(dir));
     let runs = |pid: &&str| {
         fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
     };

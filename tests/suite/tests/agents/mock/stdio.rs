@@ -8,32 +8,32 @@ use std::thread::{self, JoinHandle};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-/// The program, and the thread that plays its part.
-pub(crate) struct Played<T> {
+/// The program, and the thread that speaks for it.
+pub(crate) struct MockProgram<T> {
     pub(crate) command: String,
-    part: JoinHandle<T>,
+    thread: JoinHandle<T>,
     _pipes: TempDir,
 }
 
-impl<T: Send + 'static> Played<T> {
+impl<T: Send + 'static> MockProgram<T> {
     /// `prelude` is a script that the program runs first.
-    pub(crate) fn new(prelude: &str, part: impl FnOnce(&mut Wire) -> T + Send + 'static) -> Self {
+    pub(crate) fn new(prelude: &str, peer: impl FnOnce(&mut Wire) -> T + Send + 'static) -> Self {
         let pipes = TempDir::new().unwrap();
         let [to, from, script] = ["to", "from", "relay"].map(|name| pipes.path().join(name));
         assert!(Command::new("mkfifo").args([&to, &from]).status().unwrap().success());
         let relay =
             format!("{prelude}\ncat < '{}' &\nexec cat > '{}'\n", from.display(), to.display());
         std::fs::write(&script, relay).unwrap();
-        let part = thread::spawn(move || {
+        let thread = thread::spawn(move || {
             let input = BufReader::new(File::open(to).unwrap()).lines();
-            part(&mut Wire { input, output: File::options().write(true).open(from).unwrap() })
+            peer(&mut Wire { input, output: File::options().write(true).open(from).unwrap() })
         });
-        Self { command: format!("sh {}", script.display()), part, _pipes: pipes }
+        Self { command: format!("sh {}", script.display()), thread, _pipes: pipes }
     }
 
-    /// What the part returned. A failed assertion in it fails the test here.
+    /// What the thread returned. A failed assertion in it fails the test here.
     pub(crate) fn finish(self) -> T {
-        self.part.join().unwrap()
+        self.thread.join().unwrap()
     }
 }
 

@@ -1,0 +1,25 @@
+//! Runs a command line as a user would: in a scratch folder, with a home of its own and an empty
+//! environment. It does not depend on preflow, so it can drive any build of any binary.
+//!
+//! ```no_run
+//! use preflow_test_support::Sandbox;
+//!
+//! // A test passes `env!("CARGO_BIN_EXE_preflow")`.
+//! let sandbox = Sandbox::with_agent("/usr/local/bin/preflow");
+//! sandbox.agent().value("overview", "A tea shop.".into());
+//! let run = sandbox.line("run project-brief --flag overview=true --json").exits(0).json();
+//! assert_eq!(run["status"], "done");
+//! assert_eq!(sandbox.agent().calls(), ["overview"]);
+//! ```
+
+mod agent;
+#[cfg(unix)]
+pub mod browser;
+mod process;
+mod sandbox;
+mod wait;
+
+pub use agent::MockAgent;
+pub use process::{Process, Ran};
+pub use sandbox::Sandbox;
+pub use wait::{eventually, wait_until};
