@@ -1,7 +1,8 @@
-//! Which files are prompts, and how their bytes become text.
+//! Which files are prompts, and which sizes and encodings they may have.
 
 use std::borrow::Cow;
 
+use crate::encoding::{Decoded, Malformed, Unmarked, decode_text};
 use crate::{Code, Diagnostic};
 
 /// The size of the largest prompt file.
@@ -49,19 +50,16 @@ pub fn decode(path: &str, bytes: Vec<u8>) -> Result<String, Diagnostic> {
             .in_file(path)
             .with_help("save it as UTF-8")
     };
-    let text = match bytes.as_slice() {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => return Err(refuse("in UTF-32")),
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        all if is_bare_utf16(all, 1) => utf16(all, u16::from_le_bytes),
-        all if is_bare_utf16(all, 0) => utf16(all, u16::from_be_bytes),
-        all if all.contains(&0) => return Err(refuse("binary: it holds NUL bytes")),
-        _ => return String::from_utf8(bytes).map_err(|error| not_utf8(path, &error)),
-    };
-    match text {
-        Some(text) if text.contains('\0') => Err(refuse("binary: it holds NUL bytes")),
-        Some(text) => Ok(text),
-        None => Err(refuse("in UTF-16, and damaged")),
+    if let [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] = bytes[..] {
+        return Err(refuse("in UTF-32"));
+    }
+    let Decoded { text, is_utf16, malformed } = decode_text(&bytes, Unmarked::Utf8OrUtf16);
+    match malformed {
+        Some(Malformed::Utf16) => Err(refuse("in UTF-16, and damaged")),
+        _ if text.contains('\0') => Err(refuse("binary: it holds NUL bytes")),
+        _ if is_utf16 => Ok(text.into_owned()),
+        // With its byte order mark, which `prompts show --raw` prints.
+        _ => String::from_utf8(bytes).map_err(|error| not_utf8(path, &error)),
     }
 }
 
@@ -69,21 +67,6 @@ pub(crate) fn too_large(path: &str) -> Diagnostic {
     Diagnostic::new(Code::Limit, "the file is over the limit of 1 MiB a prompt")
         .in_file(path)
         .with_help("pass long material as an input, or let the agent read it from a file")
-}
-
-/// UTF-16 with no byte order mark shows by its spaces and line ends, whose byte at `high` is zero.
-fn is_bare_utf16(bytes: &[u8], high: usize) -> bool {
-    let head = &bytes[..bytes.len().min(256)];
-    if !head.contains(&0) {
-        return false;
-    }
-    let zeros = |at: usize| head.chunks_exact(2).filter(|pair| pair[at] == 0).count();
-    zeros(high) > 4 * zeros(1 - high) && zeros(high) * 16 >= head.len()
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
-    let (pairs, []) = bytes.as_chunks::<2>() else { return None };
-    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
 }
 
 fn not_utf8(path: &str, error: &std::string::FromUtf8Error) -> Diagnostic {

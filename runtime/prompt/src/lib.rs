@@ -8,6 +8,7 @@
 
 mod code;
 mod diagnostic;
+mod encoding;
 mod file;
 mod frame;
 mod frontmatter;
@@ -25,6 +26,7 @@ mod types;
 
 pub use code::Code;
 pub use diagnostic::Diagnostic;
+pub use encoding::{Decoded, Malformed, Unmarked, decode_text, strip_bom};
 pub use file::{File, MAX_FILE_BYTES, decode, is_ignored};
 pub use frame::Frame;
 pub use frontmatter::{Choice, Frontmatter};

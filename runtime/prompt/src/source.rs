@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::encoding::strip_bom;
 use crate::{Code, Diagnostic};
 
 /// Text with no byte order mark and with `\n` line ends. Lines and columns are those of the file.
@@ -13,7 +14,7 @@ pub(crate) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub(crate) fn new(path: &'a str, text: &'a str) -> Self {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = strip_bom(text);
         let text = if !text.contains('\r') {
             Cow::Borrowed(text)
         } else if text.contains('\n') {

@@ -1,18 +1,21 @@
 //! Which files count, and how they may be saved.
 
-use preflow_prompt::{MAX_FILE_BYTES, PromptSet, decode, is_ignored};
+use preflow_prompt::{
+    MAX_FILE_BYTES, Malformed, PromptSet, Unmarked, decode, decode_text, is_ignored,
+};
 
 use crate::fixture::{DRAFT, arguments, file, interface};
 use crate::trial::{accepted, check, codes, fault, fault_of, fill, render};
 
 const CLEAN: &str = "---\ndescription: Café: open\ntools: Read\n---\n{{#if range}}\nÜber {{range}} 🎉\n{{/if}}\nEnd\n";
 
+fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(unit).collect()
+}
+
 #[test]
 fn every_way_of_saving_gives_the_same_prompt() {
     let crlf = CLEAN.replace('\n', "\r\n");
-    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| {
-        text.encode_utf16().flat_map(unit).collect::<Vec<u8>>()
-    };
     let read = |bytes: Vec<u8>| {
         let set = accepted(check(&[("draft", &decode("draft.md", bytes).unwrap())]));
         let prompt = set.task(DRAFT).unwrap();
@@ -38,6 +41,34 @@ fn every_way_of_saving_gives_the_same_prompt() {
 #[test]
 fn utf8_is_kept_byte_for_byte() {
     assert_eq!(decode("a.md", "\u{feff}a\r\n".into()).unwrap(), "\u{feff}a\r\n");
+}
+
+#[test]
+fn utf16_needs_no_mark_in_any_script() {
+    let few_ascii = format!("#{}", "文".repeat(200));
+    for text in ["Привет, мир и все", "一 two three four", &few_ascii] {
+        for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+            assert_eq!(decode_text(&utf16(text, unit), Unmarked::Utf8OrUtf16).text, text);
+        }
+    }
+}
+
+#[test]
+fn output_is_utf16_only_with_a_mark() {
+    assert_eq!(decode_text(b"o\0k\0", Unmarked::Utf8).text, "o\0k\0");
+    assert_eq!(decode_text(b"\xff\xfeo\0k\0", Unmarked::Utf8).text, "ok");
+}
+
+#[test]
+fn malformed_bytes_are_replaced_and_reported() {
+    for (bytes, text, malformed) in [
+        (&b"\xef\xbb\xbfcaf\xe9"[..], "caf\u{fffd}", Some(Malformed::Utf8 { at: 6 })),
+        (b"\xff\xfea\0b", "a\u{fffd}", Some(Malformed::Utf16)),
+        ("\u{fffd}".as_bytes(), "\u{fffd}", None),
+    ] {
+        let decoded = decode_text(bytes, Unmarked::Utf8);
+        assert_eq!((&*decoded.text, decoded.malformed), (text, malformed));
+    }
 }
 
 #[test]
