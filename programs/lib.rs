@@ -10,6 +10,7 @@ pub mod posthog;
 pub mod posthog_integration;
 pub mod project_brief;
 pub mod replay_vision;
+mod spelling;
 mod text_file;
 pub mod work_item;
 pub mod workflow_builder;

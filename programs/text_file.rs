@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
+
 /// The largest file that is read. The Xcode project of a big app comes nearest.
 const MAX_BYTES: u64 = 16 << 20;
 
@@ -38,15 +40,17 @@ fn first_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 }
 
 fn decode(bytes: &[u8]) -> String {
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    };
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    // Half a code unit at the end, as `echo >>` leaves there, is no part of the text.
+    let excess = if is_utf16(bytes) { bytes.len() % 2 } else { 0 };
+    let (text, ..) = UTF_8.decode(&bytes[..bytes.len() - excess]);
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.into_owned()
+    }
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-    String::from_utf16_lossy(&units)
+/// Whether `bytes` start with the byte order mark of UTF-16.
+pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
+    Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8)
 }

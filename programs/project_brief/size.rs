@@ -6,8 +6,11 @@ use std::fs;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
+use encoding_rs::Encoding;
+
 use super::languages::{self, Language};
 use super::{Context, Count, Size, files};
+use crate::text_file;
 
 /// A folder with more than this share of the code is shown as its parts.
 const DOMINANT_PERCENT: u64 = 50;
@@ -93,11 +96,10 @@ fn group_of(folder: &str, opened: &str) -> String {
 fn count_lines(path: &Path) -> io::Result<Option<u64>> {
     let mut reader = BufReader::with_capacity(64 << 10, fs::File::open(path)?);
     let start = reader.fill_buf()?;
-    let is_utf16 = matches!(start, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
-    if !is_utf16 && start.contains(&0) {
+    if !text_file::is_utf16(start) && start.contains(&0) {
         return Ok(None);
     }
-    let mark = if start.starts_with("\u{feff}".as_bytes()) { 3 } else { 2 * usize::from(is_utf16) };
+    let mark = Encoding::for_bom(start).map_or(0, |(_, length)| length);
     reader.consume(mark);
 
     let mut lines = 0;

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::{Context, Contract, Design, Ending, Holds, Review, Step, assemble, relay};
 use crate::workflow_check::RUNTIME_KEYS;
+use crate::spelling;
 
 const MAX_STEPS: usize = 50;
 
@@ -114,7 +115,7 @@ impl Faults<'_> {
         let (design, id) = (self.design, &step.id);
         let Some(Contract { owner, .. }) = design.contract(key) else {
             let nearest =
-                preflow::nearest(key, design.contracts.iter().map(|contract| &*contract.key));
+                spelling::nearest(key, design.contracts.iter().map(|contract| &*contract.key));
             let hint = nearest.map(|key| format!("; did you mean `{key}`?")).unwrap_or_default();
             require!(
                 self,

@@ -1,5 +1,7 @@
 //! Compares names by their words, as a reader of the code would.
 
+use crate::spelling;
+
 /// Words that say nothing of which data is meant: `patientData` is `patient`.
 const FILLER: &str =
     "all array data detail entry info item list obj object payload record result row the";
@@ -156,6 +158,6 @@ pub(super) fn closest<'a>(name: &str, candidates: &[&'a str]) -> Option<&'a str>
     };
     best(Likeness::Misspelt)
         .or_else(|| candidates.iter().copied().find(|it| words.is_synonym(&Words::of(it))))
-        .or_else(|| preflow::nearest(name, candidates.iter().copied()))
+        .or_else(|| spelling::nearest(name, candidates.iter().copied()))
         .or_else(|| best(Likeness::SharedWord))
 }

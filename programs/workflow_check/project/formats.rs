@@ -11,6 +11,7 @@ use super::yaml::{self, Node};
 use super::{
     Condition, Edge, Graph, Job, JobId, Project, Script, Source, Start, Unreadable, Workflow,
 };
+use crate::spelling;
 
 const TRIGGER_TYPES: [&str; 3] = ["webhook", "cron", "kafka"];
 
@@ -178,7 +179,7 @@ impl<'a> Reader<'a> {
     fn named(&self, node: &Node) -> Result<Option<JobId>> {
         let name = node.text().unwrap_or_default();
         self.names.get(name).copied().ok_or_else(|| {
-            let nearest = preflow::nearest(name, self.jobs.iter().map(|job| &*job.id));
+            let nearest = spelling::nearest(name, self.jobs.iter().map(|job| &*job.id));
             let hint = nearest.map(|id| format!("; did you mean `{id}`?")).unwrap_or_default();
             node.place.error(format_args!("an edge names the unknown job `{name}`{hint}"))
         })
