@@ -2,7 +2,7 @@
 
 use super::manifest::{Ecosystem, Manifest, Role};
 use super::survey::{Folder, Survey};
-use super::{Framework, landmarks};
+use super::{Framework, marker_files};
 
 /// How the names start of web frameworks that have no value of their own. An app of one is known by its
 /// language, and not by the library that draws its pages.
@@ -22,7 +22,7 @@ pub(super) struct Evidence {
 
 /// The framework of the root, and the apps below it if it is no app itself.
 pub(super) fn project(survey: &Survey) -> (Framework, Vec<(&Folder, Framework)>) {
-    let root = weigh(survey, survey.root(), landmarks::in_root(survey.root()));
+    let root = weigh(survey, survey.root(), marker_files::in_root(survey.root()));
     let is_loose_page = root.framework == Framework::Web
         && survey.root().manifests.iter().all(|manifest| manifest.role != Role::App);
     if root.role == Role::App && !is_loose_page {
@@ -59,7 +59,7 @@ fn weigh(survey: &Survey, folder: &Folder, more: Vec<Evidence>) -> Evidence {
         folder.manifests.iter().map(|m| Evidence { framework: m.framework, role: m.role });
     let serves = folder.manifests.iter().any(is_server);
     let best = declared
-        .chain(landmarks::in_any_folder(folder))
+        .chain(marker_files::in_any_folder(folder))
         .chain(more)
         .filter(|evidence| !(serves && evidence.framework.is_view_library()))
         .max_by_key(|evidence| (evidence.role, evidence.framework.specificity()))

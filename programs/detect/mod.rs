@@ -6,8 +6,8 @@
 mod classify;
 mod framework;
 mod integrations;
-mod landmarks;
 mod manifest;
+mod marker_files;
 mod package_manager;
 mod survey;
 

@@ -23,7 +23,7 @@ const GENERATED: &[&str] = &[
 
 /// Folders whose contents say nothing of what the project itself uses.
 #[rustfmt::skip]
-const ASIDES: &[&str] = &[
+const AUXILIARY_FOLDERS: &[&str] = &[
     "__fixtures__", "__tests__", "benches", "doc", "docs", "e2e", "example", "examples", "fixtures",
     "fuzz", "samples", "spec", "test", "testdata", "tests",
 ];
@@ -145,14 +145,14 @@ impl Folder {
     }
 
     fn is_worth_entering(&self, name: &str) -> bool {
-        let is_aside = ASIDES.contains(&name) && self.path != "apps";
+        let is_auxiliary = AUXILIARY_FOLDERS.contains(&name) && self.path != "apps";
         let holds_dependencies = name == "deps" && self.has_file("mix.exs");
         let is_bundle = [".xcodeproj", ".xcworkspace", ".xcassets", ".egg-info"]
             .iter()
             .any(|suffix| name.ends_with(suffix));
         !(name.starts_with('.')
             || is_generated(name)
-            || is_aside
+            || is_auxiliary
             || holds_dependencies
             || is_bundle)
     }

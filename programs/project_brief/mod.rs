@@ -15,7 +15,7 @@ use crate::detect::{App, Framework, PackageManager};
 
 preflow::flow! {
     /// Sums up a project on one page: its languages, stack, tests and recent history.
-    program project_brief { detect: look_around }
+    program project_brief { detect: detect_traits }
 
     traits {
         /// The folder is in a git repository.
@@ -150,7 +150,7 @@ preflow::flow! {
     struct History { summary: String, authors: String, busiest_files: String, latest: String }
 }
 
-fn look_around(dir: &Path) -> std::io::Result<Traits> {
+fn detect_traits(dir: &Path) -> std::io::Result<Traits> {
     let in_repository = dir.canonicalize()?.ancestors().any(|dir| dir.join(".git").exists());
     Ok(Traits { in_repository })
 }

@@ -1,4 +1,4 @@
-//! Words the findings as pieces of Markdown. The template `agent/brief.md` lays them out.
+//! Formats the findings as pieces of Markdown. The template `agent/brief.md` lays them out.
 
 use super::{Activity, Checks, Context, Count, History, Page, Size, Stack, Tally, brief};
 use crate::detect::{Framework, PackageManager};

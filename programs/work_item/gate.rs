@@ -7,10 +7,10 @@ use super::{Check, Context, Worktree};
 use crate::git;
 
 /// Of each of the command's two outputs. Test runners put their summary last.
-const KEPT_BYTES: usize = 16 << 10;
+const MAX_KEPT_BYTES: usize = 16 << 10;
 
 /// Of a failure, to the person who watches the run.
-const SHOWN_LINES: usize = 10;
+const MAX_SHOWN_LINES: usize = 10;
 
 pub(super) async fn run(cx: &Context, tree: &Worktree) -> anyhow::Result<Check> {
     let Some(gate) = &cx.inputs().gate else {
@@ -21,7 +21,7 @@ pub(super) async fn run(cx: &Context, tree: &Worktree) -> anyhow::Result<Check> 
     let mut command = process::shell(gate);
     command.current_dir(&tree.path).env("NO_COLOR", "1");
     git::forget_location(&mut command);
-    let ended = process::output(command, cx.run_id(), KEPT_BYTES)
+    let ended = process::output(command, cx.run_id(), MAX_KEPT_BYTES)
         .await
         .with_context(|| format!("cannot start the gate in {}", tree.path))?;
 
@@ -29,7 +29,9 @@ pub(super) async fn run(cx: &Context, tree: &Worktree) -> anyhow::Result<Check> 
     let output = [ended.stdout, ended.stderr].map(|bytes| readable(&bytes)).concat();
     if !passed {
         let lines: Vec<&str> = output.lines().collect();
-        lines[lines.len().saturating_sub(SHOWN_LINES)..].iter().for_each(|&line| cx.progress(line));
+        lines[lines.len().saturating_sub(MAX_SHOWN_LINES)..]
+            .iter()
+            .for_each(|&line| cx.progress(line));
         cx.progress(format!("the gate did not pass ({})", ended.status));
     }
     Ok(Check {
@@ -42,6 +44,6 @@ pub(super) async fn run(cx: &Context, tree: &Worktree) -> anyhow::Result<Check> 
 
 fn readable(kept: &[u8]) -> String {
     let text = String::from_utf8_lossy(kept);
-    let cut = if kept.len() == KEPT_BYTES { "[earlier output left out]\n" } else { "" };
+    let cut = if kept.len() == MAX_KEPT_BYTES { "[earlier output left out]\n" } else { "" };
     if text.trim().is_empty() { String::new() } else { format!("{cut}{}\n", text.trim_end()) }
 }

@@ -1,9 +1,9 @@
 //! `work-item`: takes an item from an issue tracker to a reviewed change, behind a policy.
 
+mod decision;
 mod decision_log;
 mod diff;
 mod gate;
-mod judge;
 mod policy;
 mod policy_file;
 mod publish;
@@ -90,14 +90,14 @@ preflow::flow! {
     /// Commits the change, applies the policy and logs the decision.
     task judge(checkout, tree, rules, change, check) -> verdict: Verdict {
         when: kind == Implement,
-        run: judge::decide,
+        run: decision::decide,
         timeout: "1h",
     }
 
     /// Fails the run, since the policy forbids the change.
     task block(tree, verdict) {
         when: kind == Implement && verdict.decision == Block,
-        run: blocking judge::block,
+        run: blocking decision::block,
     }
 
     /// Waits for a person, and checks that the change is still the one that they were shown.
@@ -107,7 +107,7 @@ preflow::flow! {
                   Reason: {{verdict.reason}}\n\
                   Files:{{#each verdict.files}}\n  {{this}}{{/each}}\n\
                   To see it: git diff {{tree.base_commit}} {{verdict.commit}}",
-        run: judge::accept_approval,
+        run: decision::accept_approval,
     }
 
     /// Pushes the change and opens its pull request.

@@ -9,7 +9,7 @@ use std::process::{Command, Output};
 use anyhow::{Context as _, ensure};
 use serde::Deserialize;
 
-use super::{Change, Checkout, Context, Verdict, Worktree, judge, repository, worktree};
+use super::{Change, Checkout, Context, Verdict, Worktree, decision, repository, worktree};
 use crate::git::{self, Git};
 use crate::markdown;
 
@@ -59,7 +59,7 @@ pub(super) async fn open_pull_request(
     change: &Change,
     verdict: &Verdict,
 ) -> anyhow::Result<String> {
-    judge::ensure_unmoved(cx, tree, verdict).await?;
+    decision::ensure_unmoved(cx, tree, verdict).await?;
     let remote = destination(cx, checkout).await?;
     let refspec = format!("{}:refs/heads/{}", verdict.commit, tree.branch);
     // The hooks are on for this: Git LFS uploads its files from one.
@@ -69,7 +69,7 @@ pub(super) async fn open_pull_request(
     }
 
     let (title, body) =
-        (judge::subject(cx, change), body_file(cx, tree, &description(cx, change)).await?);
+        (decision::subject(cx, change), body_file(cx, tree, &description(cx, change)).await?);
     let mut args =
         vec!["pr", "create", "--head", &tree.branch, "--title", &title, "--body-file", &body];
     args.extend(tree.base_branch.iter().flat_map(|base| ["--base", base]));

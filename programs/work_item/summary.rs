@@ -1,4 +1,4 @@
-//! Words what came of the run for the person who started it.
+//! Summarises the run for the person who started it.
 
 use std::convert::Infallible;
 

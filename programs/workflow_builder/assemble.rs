@@ -6,8 +6,8 @@ use serde_saphyr::LitStr;
 
 use super::{Design, Ending, Link, Step};
 use crate::workflow_check::Analysis;
-use crate::workflow_check::conduct::{self, Conduct};
 use crate::workflow_check::project::Project;
+use crate::workflow_check::usage::{self, StateUsage};
 
 pub(super) const FILE: &str = "workflow.yaml";
 
@@ -76,8 +76,8 @@ pub(super) fn yaml<'a>(design: &'a Design, code: impl Iterator<Item = &'a str>) 
 pub(super) fn observe<'a>(
     design: &'a Design,
     code: impl Iterator<Item = &'a str>,
-) -> Result<(Analysis, Vec<Conduct>)> {
-    Ok(conduct::observe(&Project::from_text(FILE, &yaml(design, code)?)?)?)
+) -> Result<(Analysis, Vec<StateUsage>)> {
+    Ok(usage::observe(&Project::from_text(FILE, &yaml(design, code)?)?)?)
 }
 
 fn edge<'a>(step: &'a Step, trigger: &'a str) -> (String, Edge<'a>) {

@@ -1,13 +1,13 @@
-//! Checks a design before any code is written. Each fault is worded for the agent that must mend it.
+//! Checks a design before any code is written. Each fault is worded for the agent that must fix it.
 
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Context, Contract, Design, Ending, Holds, Review, Step, assemble, relay};
-use crate::workflow_check::RUNTIME_KEYS;
+use super::{Context, Contract, Design, Ending, Holds, Review, Step, assemble, verbatim};
 use crate::spelling;
+use crate::workflow_check::RUNTIME_KEYS;
 
 const MAX_STEPS: usize = 50;
 
@@ -22,7 +22,7 @@ pub(super) fn check(cx: &Context, design: &Design) -> Result<Review> {
     if faults.is_empty() {
         faults = condition_faults(design)?;
     }
-    faults.extend(relay::faults(&cx.inputs().request, design));
+    faults.extend(verbatim::faults(&cx.inputs().request, design));
     Ok(Review { passed: faults.is_empty(), faults })
 }
 

@@ -2,12 +2,12 @@
 
 use super::{Code, Contract, Design, Field, FieldRow, KeySection, Mapping, StepRow};
 use crate::markdown::text;
-use crate::workflow_check::conduct::Conduct;
+use crate::workflow_check::usage::StateUsage;
 
 pub(super) const FILE: &str = "mapping.md";
 
-/// `conduct` is that of each step's job, so the readers of a field are those whose code names it.
-pub(super) fn describe(design: &Design, conduct: &[Conduct]) -> Mapping {
+/// `usage` is that of each step's job, so the readers of a field are those whose code names it.
+pub(super) fn describe(design: &Design, usage: &[StateUsage]) -> Mapping {
     let steps = design.steps.iter().map(|step| StepRow {
         id: step.id.clone(),
         adaptor: text(&step.adaptor),
@@ -20,7 +20,7 @@ pub(super) fn describe(design: &Design, conduct: &[Conduct]) -> Mapping {
         description: text(&contract.description),
         owner: contract.owner.clone(),
         readers: names(design.readers(contract).map(|step| &*step.id)),
-        fields: contract.fields.iter().map(|field| row(design, conduct, contract, field)).collect(),
+        fields: contract.fields.iter().map(|field| row(design, usage, contract, field)).collect(),
     });
     Mapping {
         name: text(&design.name),
@@ -30,14 +30,14 @@ pub(super) fn describe(design: &Design, conduct: &[Conduct]) -> Mapping {
     }
 }
 
-fn row(design: &Design, conduct: &[Conduct], contract: &Contract, field: &Field) -> FieldRow {
-    let names_it = |job: &Conduct| {
+fn row(design: &Design, usage: &[StateUsage], contract: &Contract, field: &Field) -> FieldRow {
+    let names_it = |job: &StateUsage| {
         job.reads.iter().any(|read| read.key() == contract.key && read.field() == Some(&field.name))
     };
     let readers = design
         .steps
         .iter()
-        .zip(conduct)
+        .zip(usage)
         .filter(|(step, job)| step.id != contract.owner && names_it(job));
     let codes = field
         .codes

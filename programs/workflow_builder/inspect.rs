@@ -1,24 +1,24 @@
-//! Holds each job to the contracts. When two jobs disagree, the one that left the contract is at
+//! Checks each job against the contracts. When two jobs disagree, the one that left the contract is at
 //! fault, whether it writes or reads, and only that one goes back.
 
 use anyhow::Result;
 
 use super::{Contract, Design, Holds, Job, Step, assemble};
 use crate::workflow_check::Drift;
-use crate::workflow_check::conduct::{self, Access, Conduct, Shape};
 use crate::workflow_check::render::enumerate;
+use crate::workflow_check::usage::{self, Access, Shape, StateUsage};
 
 /// Each step's job, with its faults.
 pub(super) fn jobs(design: &Design, code: Vec<String>) -> Result<Vec<Job>> {
-    let (analysis, conduct) = assemble::observe(design, code.iter().map(String::as_str))?;
+    let (analysis, usage) = assemble::observe(design, code.iter().map(String::as_str))?;
     let mut jobs: Vec<Job> = Vec::new();
-    for ((step, own), code) in design.steps.iter().zip(&conduct).zip(code) {
+    for ((step, own), code) in design.steps.iter().zip(&usage).zip(code) {
         let before = step.after.as_ref().and_then(|link| design.position(&link.step));
         let inspection = Inspection {
             design,
             step,
             own,
-            before: before.map(|position| &conduct[position]),
+            before: before.map(|position| &usage[position]),
             drift: analysis.drift.iter().filter(|drift| drift.finding.step == step.id).collect(),
             upstream_is_sound: jobs
                 .iter()
@@ -26,7 +26,7 @@ pub(super) fn jobs(design: &Design, code: Vec<String>) -> Result<Vec<Job>> {
         };
         let broken = analysis.broken.iter().filter(|broken| broken.step == step.id);
         let mut faults: Vec<String> = broken.map(|broken| broken.message.clone()).collect();
-        faults.extend(own.refusals.iter().cloned());
+        faults.extend(own.run_errors.iter().cloned());
         faults.extend(inspection.drift().chain(inspection.reads()).chain(inspection.writes()));
         faults.extend(design.contracts.iter().filter_map(|contract| inspection.delivery(contract)));
         jobs.push(Job { step: step.id.clone(), code, faults });
@@ -37,9 +37,9 @@ pub(super) fn jobs(design: &Design, code: Vec<String>) -> Result<Vec<Job>> {
 struct Inspection<'a> {
     design: &'a Design,
     step: &'a Step,
-    own: &'a Conduct,
-    /// The conduct of the job that it follows.
-    before: Option<&'a Conduct>,
+    own: &'a StateUsage,
+    /// The state usage of the job that it follows.
+    before: Option<&'a StateUsage>,
     drift: Vec<&'a Drift>,
     upstream_is_sound: bool,
 }
@@ -52,22 +52,25 @@ impl Inspection<'_> {
             let mut reads = self.own.reads.iter().filter(|read| read.path == *path);
             self.upstream_is_sound
                 || path.starts_with("state.data")
-                || reads.any(|read| self.breach(read).is_some())
+                || reads.any(|read| self.violation(read).is_some())
         };
         self.drift.iter().filter(is_own).map(|drift| drift.message.clone())
     }
 
     /// Reads outside the contract that the drift check has let pass.
     fn reads(&self) -> impl Iterator<Item = String> {
-        let mut told: Vec<&str> = self.drift.iter().map(|drift| &*drift.finding.path).collect();
+        let mut reported: Vec<&str> = self.drift.iter().map(|drift| &*drift.finding.path).collect();
         self.own.reads.iter().filter_map(move |read| {
-            let breach = self.breach(read).filter(|_| !told.contains(&&*read.path))?;
-            told.push(&read.path);
-            Some(complaint(&format!("`{}` reads `{}`, {breach}", self.step.id, read.path), read))
+            let violation = self.violation(read).filter(|_| !reported.contains(&&*read.path))?;
+            reported.push(&read.path);
+            Some(error_message(
+                &format!("`{}` reads `{}`, {violation}", self.step.id, read.path),
+                read,
+            ))
         })
     }
 
-    fn breach(&self, read: &Access) -> Option<String> {
+    fn violation(&self, read: &Access) -> Option<String> {
         let key = read.key();
         let Some(contract) = self.design.contract(key) else {
             // A job may keep things for itself while it runs, and `cursor()` sets a key.
@@ -88,16 +91,19 @@ impl Inspection<'_> {
 
     fn writes(&self) -> impl Iterator<Item = String> {
         self.own.writes.iter().filter_map(|write| {
-            let breach = match self.design.contract(write.key()) {
+            let violation = match self.design.contract(write.key()) {
                 Some(Contract { owner, .. }) if *owner != self.step.id => {
                     format!("which only `{owner}` may write; pass it on with the rest of the state")
                 }
-                None if self.own.leaves.contains_key(write.key()) => {
+                None if self.own.output_keys.contains_key(write.key()) => {
                     "which has no contract".to_owned()
                 }
                 _ => return None,
             };
-            Some(complaint(&format!("`{}` writes `{}`, {breach}", self.step.id, write.path), write))
+            Some(error_message(
+                &format!("`{}` writes `{}`, {violation}", self.step.id, write.path),
+                write,
+            ))
         })
     }
 
@@ -107,21 +113,21 @@ impl Inspection<'_> {
         let owns = contract.owner == step.id;
         let passes_on = design.is_above(&contract.owner, step)
             && design.readers(contract).any(|reader| design.is_above(&step.id, reader));
-        let breach = shortfall(contract, self.own).filter(|_| owns || passes_on)?;
-        if !owns && self.before.is_some_and(|before| shortfall(contract, before).is_some()) {
+        let violation = output_mismatch(contract, self.own).filter(|_| owns || passes_on)?;
+        if !owns && self.before.is_some_and(|before| output_mismatch(contract, before).is_some()) {
             return None;
         }
-        let title = format!("when `{}` ends, `state.{}` {breach}", step.id, contract.key);
+        let title = format!("when `{}` ends, `state.{}` {violation}", step.id, contract.key);
         Some(match self.own.writes.iter().find(|write| write.key() == contract.key) {
-            Some(write) => complaint(&title, write),
+            Some(write) => error_message(&title, write),
             None => format!("error[contract]: {title}"),
         })
     }
 }
 
-fn shortfall(contract: &Contract, conduct: &Conduct) -> Option<String> {
-    let Some(shape) = conduct.leaves.get(&contract.key) else {
-        return conduct.leaves_no_more.then(|| "is not on the state".to_owned());
+fn output_mismatch(contract: &Contract, usage: &StateUsage) -> Option<String> {
+    let Some(shape) = usage.output_keys.get(&contract.key) else {
+        return usage.has_no_other_outputs.then(|| "is not on the state".to_owned());
     };
     let record = match (contract.holds, shape) {
         (Holds::List, Shape::List(item)) => item,
@@ -145,6 +151,6 @@ fn shortfall(contract: &Contract, conduct: &Conduct) -> Option<String> {
     }
 }
 
-fn complaint(title: &str, access: &Access) -> String {
-    conduct::complaint("contract", title, &access.place)
+fn error_message(title: &str, access: &Access) -> String {
+    usage::error_message("contract", title, &access.place)
 }

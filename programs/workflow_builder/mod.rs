@@ -1,7 +1,7 @@
 //! `workflow-builder`: builds an OpenFn workflow from a request, with one agent for each job.
 //!
 //! The agents cannot see each other. What keeps them in step is a design with a contract for each
-//! key of the state, which Rust checks before any code is written and holds every job to after.
+//! key of the state, which Rust checks before any code is written and checks every job against after.
 
 mod assemble;
 mod contract;
@@ -9,9 +9,9 @@ mod design;
 mod document;
 mod inspect;
 mod output;
-mod relay;
 mod rounds;
 mod steps;
+mod verbatim;
 
 preflow::flow! {
     /// Builds an OpenFn workflow whose jobs agree on their data, and a mapping document.

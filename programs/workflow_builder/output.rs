@@ -1,4 +1,4 @@
-//! Saves workflow.yaml and mapping.md, and replaces neither without the user's say.
+//! Saves workflow.yaml and mapping.md, and replaces neither unless the user agrees.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -32,10 +32,10 @@ pub(super) fn save(cx: &Context, design: &Design, draft: &Draft) -> Result<Strin
         faults.join("\n\n")
     );
     let code = || draft.jobs.iter().map(|job| &*job.code);
-    let (analysis, conduct) = assemble::observe(design, code())?;
+    let (analysis, usage) = assemble::observe(design, code())?;
     let files = [
         (shown(cx, assemble::FILE), assemble::yaml(design, code())?),
-        (shown(cx, document::FILE), mapping(cx, &document::describe(design, &conduct))?),
+        (shown(cx, document::FILE), mapping(cx, &document::describe(design, &usage))?),
     ];
     // The agents took a while, and the folder may have changed.
     check_folder(cx)?;

@@ -1,4 +1,4 @@
-//! How the steps of a design stand to each other and to its contracts.
+//! How the steps of a design relate to each other and to its contracts.
 
 use std::iter;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::project::{Project, Workflow};
 use super::trace::{self, Trace};
-use super::{js, judge};
+use super::{drift, js};
 
 /// Everything that a check has to say about one file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -122,7 +122,7 @@ impl Analysis {
             let mut analysis = Self::default();
             for workflow in &project.workflows {
                 let trace = trace::follow(workflow);
-                judge::workflow(workflow, &trace, strict, &mut analysis);
+                drift::workflow(workflow, &trace, strict, &mut analysis);
                 inspect(workflow, &trace);
             }
             analysis

@@ -1,15 +1,15 @@
 //! `workflow-check`: finds where the jobs of an OpenFn workflow disagree on their data.
 //!
 //! `project` reads the file, `js` parses each job, `trace` follows the state through them without
-//! running anything, `judge` decides which reads are drift, and `render` says so.
+//! running anything, `drift` decides which reads are drift, and `render` says so.
 
 mod analysis;
-pub(crate) mod conduct;
+mod drift;
 mod js;
-mod judge;
 pub(crate) mod project;
 pub(crate) mod render;
 mod trace;
+pub(crate) mod usage;
 
 use std::path::Path;
 

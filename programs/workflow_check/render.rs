@@ -10,7 +10,7 @@ use super::project::Place;
 use crate::markdown::visible;
 
 /// How much of a long line is shown on each side of a place, in characters.
-const REACH: usize = 80;
+const MAX_EXCERPT_CONTEXT: usize = 80;
 /// How many names a sentence lists.
 const MAX_LISTED: usize = 8;
 
@@ -56,12 +56,13 @@ impl Message {
 /// A place's line without its indentation, cut short on both sides if it is long.
 fn excerpt(place: &Place) -> [String; 3] {
     let [before, inside, after] = place.split_line();
-    let before = match before.trim_start().char_indices().nth_back(REACH) {
+    let before = match before.trim_start().char_indices().nth_back(MAX_EXCERPT_CONTEXT) {
         Some((at, _)) => format!("…{}", &before.trim_start()[at..]),
         None => before.trim_start().to_owned(),
     };
-    let shorten =
-        |text: &str| text.char_indices().nth(REACH).map(|(at, _)| format!("{}…", &text[..at]));
+    let shorten = |text: &str| {
+        text.char_indices().nth(MAX_EXCERPT_CONTEXT).map(|(at, _)| format!("{}…", &text[..at]))
+    };
     match shorten(inside) {
         Some(inside) => [before, inside, String::new()],
         None => [before, inside.to_owned(), shorten(after).unwrap_or_else(|| after.to_owned())],

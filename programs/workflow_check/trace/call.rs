@@ -102,7 +102,7 @@ impl Machine<'_> {
             return self.invoke_atom(atom, arguments);
         }
         let results: Vec<Value> = (callee.atoms.iter())
-            .map(|atom| self.perhaps(|this| this.invoke_atom(atom, arguments)))
+            .map(|atom| self.conditionally(|this| this.invoke_atom(atom, arguments)))
             .collect();
         if results.is_empty() { self.escape(arguments) } else { self.any_of(results) }
     }
@@ -161,7 +161,7 @@ impl Machine<'_> {
             for atom in &value.atoms {
                 if let Atom::Function(..) | Atom::Resolver(_) = atom {
                     let arguments = [Value::unknown(), Value::unknown(), Value::unknown()];
-                    let result = self.perhaps(|this| this.invoke_atom(atom, &arguments));
+                    let result = self.conditionally(|this| this.invoke_atom(atom, &arguments));
                     self.heap.open(&result);
                 }
             }

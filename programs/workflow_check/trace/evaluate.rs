@@ -62,7 +62,7 @@ impl Machine<'_> {
             Expr::Choice(parts) => {
                 self.test(&parts[0]);
                 let arms =
-                    [&parts[1], &parts[2]].map(|arm| self.perhaps(|this| this.evaluate(arm)));
+                    [&parts[1], &parts[2]].map(|arm| self.conditionally(|this| this.evaluate(arm)));
                 self.any_of(arms)
             }
             Expr::Sequence(parts) => self.evaluate_all(parts).pop().unwrap_or_default(),
@@ -114,7 +114,7 @@ impl Machine<'_> {
 
     fn fall_back(&mut self, first: Value, otherwise: &Expr) -> Value {
         self.guard(&first);
-        let second = self.perhaps(|this| this.evaluate(otherwise));
+        let second = self.conditionally(|this| this.evaluate(otherwise));
         let reads = &mut self.log.reads;
         let is_there = |value: &Value| {
             let read = value.read.map(|read| &reads[read]);

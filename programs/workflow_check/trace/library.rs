@@ -84,7 +84,7 @@ impl Machine<'_> {
                 self.guard(&first);
                 Value::plain()
             }
-            "setTimeout" => self.perhaps(|this| {
+            "setTimeout" => self.conditionally(|this| {
                 this.invoke(&first, arguments.get(2..).unwrap_or_default());
                 Value::plain()
             }),

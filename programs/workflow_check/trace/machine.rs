@@ -138,7 +138,7 @@ impl<'w> Machine<'w> {
     }
 
     /// Follows code that may not run.
-    pub(super) fn perhaps<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn conditionally<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let region = self.new_region();
         self.with(|here| here.region = region, work)
     }
@@ -148,7 +148,7 @@ impl<'w> Machine<'w> {
         let rounds = if self.here.loops < MAX_REPEATED_LOOPS { 2 } else { 1 };
         self.with(
             |here| here.loops += 1,
-            |this| (0..rounds).for_each(|_| this.perhaps(&mut round)),
+            |this| (0..rounds).for_each(|_| this.conditionally(&mut round)),
         );
     }
 
@@ -239,7 +239,7 @@ impl<'w> Machine<'w> {
             Statement::Branch { tests, arms } => {
                 tests.iter().for_each(|test| self.test(test));
                 for arm in arms {
-                    may_leave |= self.perhaps(|this| this.run_all(std::slice::from_ref(arm)));
+                    may_leave |= self.conditionally(|this| this.run_all(std::slice::from_ref(arm)));
                 }
             }
             Statement::Loop { item, body } => {

@@ -41,7 +41,7 @@ impl Machine<'_> {
             "sort" | "toSorted" => {
                 let item = self.items(receiver);
                 if first.is_code() {
-                    self.perhaps(|this| this.invoke(&first, &[item.clone(), item]));
+                    self.conditionally(|this| this.invoke(&first, &[item.clone(), item]));
                 }
                 receiver.clone()
             }
@@ -72,7 +72,7 @@ impl Machine<'_> {
     /// Calls `callback` on an item of `list`.
     fn visit(&mut self, list: &Value, callback: &Value) -> Value {
         let arguments = [self.items(list), Value::plain(), list.clone()];
-        self.perhaps(|this| this.invoke(callback, &arguments))
+        self.conditionally(|this| this.invoke(callback, &arguments))
     }
 
     fn same_items(&mut self, list: &Value) -> Value {
@@ -139,7 +139,7 @@ impl Machine<'_> {
             _ => (receiver.clone(), Some(handler)),
         };
         let recovered =
-            recovery.map(|it| self.perhaps(|this| this.invoke_with(it, Value::unknown())));
+            recovery.map(|it| self.conditionally(|this| this.invoke_with(it, Value::unknown())));
         self.any_of([settled].into_iter().chain(recovered))
     }
 }

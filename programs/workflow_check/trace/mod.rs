@@ -62,7 +62,7 @@ pub(super) fn follow(workflow: &Workflow) -> Trace {
         let ending = machine.run_job(job, &inputs);
         outputs[job] = Some(ending.output);
         for edge in workflow.graph.leaving(job) {
-            carried[edge] = Some(machine.cross(edge, &ending));
+            carried[edge] = Some(machine.follow_edge(edge, &ending));
         }
     }
     Trace { heap: machine.heap, log: machine.log, outputs }
@@ -92,7 +92,7 @@ impl Machine<'_> {
     }
 
     /// The state that passes along an edge, once its condition has been followed.
-    fn cross(&mut self, edge: usize, ending: &Ending) -> ObjectId {
+    fn follow_edge(&mut self, edge: usize, ending: &Ending) -> ObjectId {
         let script = match &self.workflow.edges[edge].condition {
             Condition::Success => return ending.output,
             Condition::Failure => {

@@ -42,7 +42,7 @@ impl Machine<'_> {
             atoms => {
                 let states: Vec<_> = atoms
                     .iter()
-                    .map(|it| this.perhaps(|this| this.apply_atom(it, state)))
+                    .map(|it| this.conditionally(|this| this.apply_atom(it, state)))
                     .collect();
                 this.any_state(&states)
             }
@@ -68,7 +68,7 @@ impl Machine<'_> {
                 Operation::Catch { first, handler } => {
                     let done = self.apply(first, state);
                     let arguments = [Value::unknown(), self.copy(state).into()];
-                    let recovered = self.perhaps(|this| this.invoke(handler, &arguments));
+                    let recovered = self.conditionally(|this| this.invoke(handler, &arguments));
                     let either = self.any_of([done.into(), recovered]);
                     self.adopt(&either)
                 }
@@ -106,7 +106,7 @@ impl Machine<'_> {
             ("fnIf", [condition, operation]) => {
                 let condition = self.resolve(condition, state);
                 self.guard(&condition);
-                let changed = self.perhaps(|this| this.apply(operation, state));
+                let changed = self.conditionally(|this| this.apply(operation, state));
                 let either = self.any_of([state.into(), changed.into()]);
                 self.adopt(&either)
             }
@@ -165,7 +165,7 @@ impl Machine<'_> {
             return self.unknown_state();
         }
         let arguments = [self.item_of(source, state), Value::plain(), state.into()];
-        let mapped = self.perhaps(|this| this.invoke(callback, &arguments));
+        let mapped = self.conditionally(|this| this.invoke(callback, &arguments));
         let (next, list) = (self.copy(state), self.list_of(mapped));
         self.set(&next.into(), &Some(("data".into(), site.span)), list);
         next

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Explanation, Judge, Verdict, names};
+use super::{DriftFinder, Explanation, Verdict, names};
 use crate::workflow_check::analysis::DriftKind;
 use crate::workflow_check::render::enumerate;
 use crate::workflow_check::trace::{Field, Kind, ObjectId, Outcome, Read};
@@ -10,7 +10,7 @@ use crate::workflow_check::trace::{Field, Kind, ObjectId, Outcome, Read};
 /// No more fields than this are searched for the one that was meant.
 const MAX_CANDIDATES: usize = 200;
 
-impl<'a> Judge<'a> {
+impl<'a> DriftFinder<'a> {
     pub(super) fn missing_fields(&self) -> Vec<(&'a Read, Verdict)> {
         let found = self.reads.iter().filter(|read| matches!(read.outcome, Outcome::Found(_)));
         let found: HashSet<&str> = found.map(|read| &*read.path).collect();

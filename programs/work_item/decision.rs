@@ -1,4 +1,4 @@
-//! Decides on a change, and holds the run to that decision.
+//! Decides on a change, and enforces that decision.
 //!
 //! A verdict is about one commit. That commit is what a person approves and what gets pushed.
 

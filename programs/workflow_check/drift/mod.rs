@@ -19,11 +19,11 @@ use super::trace::{
     Atom, Heap, Kind, Log, Origin, Outcome, RUNTIME_KEYS, Read, Site, Trace, Value,
 };
 
-struct Judge<'a> {
+struct DriftFinder<'a> {
     workflow: &'a Workflow,
     heap: &'a Heap,
     log: &'a Log,
-    /// The reads that are judged: one for each place in the code and name.
+    /// The reads that are checked: one for each place in the code and name.
     reads: Vec<&'a Read>,
 }
 
@@ -45,28 +45,32 @@ struct Explanation {
 }
 
 pub(super) fn workflow(workflow: &Workflow, trace: &Trace, strict: bool, analysis: &mut Analysis) {
-    let judge =
-        Judge { workflow, heap: &trace.heap, log: &trace.log, reads: distinct_reads(&trace.log) };
-    let mut verdicts = judge.missing_keys();
-    verdicts.extend(judge.missing_fields());
-    verdicts.extend(judge.stale_data());
-    verdicts.extend(judge.unknown_reads());
+    let finder = DriftFinder {
+        workflow,
+        heap: &trace.heap,
+        log: &trace.log,
+        reads: distinct_reads(&trace.log),
+    };
+    let mut verdicts = finder.missing_keys();
+    verdicts.extend(finder.missing_fields());
+    verdicts.extend(finder.stale_data());
+    verdicts.extend(finder.unknown_reads());
     // The sort is stable, so where a read is both stale and unknown, stale comes first and wins.
-    verdicts.sort_by_key(|(read, _)| judge.position(read.site));
+    verdicts.sort_by_key(|(read, _)| finder.position(read.site));
     let mut listed = HashSet::new();
     for (read, verdict) in verdicts {
         if listed.insert((workflow.step(read.site.unit), &read.path)) {
-            judge.record(read, verdict, strict, analysis);
+            finder.record(read, verdict, strict, analysis);
         }
     }
     analysis.jobs += workflow.jobs.len();
     analysis.matched +=
-        judge.reads.iter().filter(|read| matches!(read.outcome, Outcome::Found(_))).count();
-    analysis.broken.extend(judge.broken());
+        finder.reads.iter().filter(|read| matches!(read.outcome, Outcome::Found(_))).count();
+    analysis.broken.extend(finder.broken());
     analysis.unchecked.extend(trace.log.abandoned.iter().map(|&unit| Unchecked {
-        step: judge.step(unit).to_owned(),
+        step: finder.step(unit).to_owned(),
         path: "state".to_owned(),
-        line: judge.place(Site { unit, span: Span::default() }).line(),
+        line: finder.place(Site { unit, span: Span::default() }).line(),
         reason: "the job's code is too intricate to follow".to_owned(),
     }));
 }
@@ -93,7 +97,7 @@ fn distinct_reads(log: &Log) -> Vec<&Read> {
     reads
 }
 
-impl<'a> Judge<'a> {
+impl<'a> DriftFinder<'a> {
     fn unknown_reads(&self) -> Vec<(&'a Read, Verdict)> {
         let unknown = self.reads.iter().filter_map(|&read| match read.outcome {
             // That the runtime's own keys are there is not in doubt.

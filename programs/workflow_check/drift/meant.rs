@@ -3,9 +3,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::keys::{self, Gap};
+use super::keys::{self, MissingKey};
 use super::names::{self, Likeness, Words};
-use super::{Explanation, Judge, Verdict};
+use super::{DriftFinder, Explanation, Verdict};
 use crate::workflow_check::js::tree::Name;
 use crate::workflow_check::project::{JobId, Start};
 use crate::workflow_check::trace::{Kind, Outcome, Read, Value, Write};
@@ -33,7 +33,7 @@ enum Evidence {
 
 /// A search of one workflow for the keys that were meant.
 struct Search<'j, 'a> {
-    judge: &'j Judge<'a>,
+    finder: &'j DriftFinder<'a>,
     words: HashMap<&'a Name, Words>,
     /// The keys that a job other than their writer reads.
     claimed: HashSet<&'a Name>,
@@ -43,39 +43,50 @@ struct Search<'j, 'a> {
     consumers: HashSet<JobId>,
 }
 
-impl<'a> Judge<'a> {
-    pub(super) fn look_for_meant_keys(&self, gaps: Vec<Gap<'a>>) -> Vec<(&'a Read, Verdict)> {
-        let search = Search::new(self, &gaps);
+impl<'a> DriftFinder<'a> {
+    pub(super) fn look_for_meant_keys(
+        &self,
+        missing_keys: Vec<MissingKey<'a>>,
+    ) -> Vec<(&'a Read, Verdict)> {
+        let search = Search::new(self, &missing_keys);
         // What is read before any job has written anything can only be in the initial state.
-        let read_first = gaps.iter().filter(|gap| search.candidates(gap).next().is_none());
-        let settings: HashSet<&Name> = read_first.map(|gap| &gap.read.name).collect();
+        let read_first =
+            missing_keys.iter().filter(|missing| search.candidates(missing).next().is_none());
+        let settings: HashSet<&Name> = read_first.map(|missing| &missing.read.name).collect();
         let (expected, doubtful): (Vec<_>, Vec<_>) =
-            gaps.iter().partition(|gap| settings.contains(&gap.read.name));
+            missing_keys.iter().partition(|missing| settings.contains(&missing.read.name));
 
-        let alike: Vec<_> = doubtful.iter().map(|gap| search.most_alike(gap)).collect();
+        let alike: Vec<_> = doubtful.iter().map(|missing| search.most_alike(missing)).collect();
         let pairs = doubtful.iter().zip(&alike);
         let explained: HashMap<&Name, &Name> = pairs
-            .filter_map(|(gap, alike)| Some((&gap.read.name, alike.as_ref()?.1.name)))
+            .filter_map(|(missing, alike)| Some((&missing.read.name, alike.as_ref()?.1.name)))
             .collect();
         let taken: HashSet<&Name> = explained.values().copied().collect();
-        let unexplained: HashSet<&Name> = gaps
+        let unexplained: HashSet<&Name> = missing_keys
             .iter()
-            .map(|gap| &gap.read.name)
+            .map(|missing| &missing.read.name)
             .filter(|name| !explained.contains_key(name))
             .collect();
 
-        let judged = doubtful.into_iter().zip(alike).map(|(gap, alike)| {
-            let meant = alike.or_else(|| match explained.get(&gap.read.name) {
-                Some(&name) => {
-                    Some((Evidence::SameThing, search.candidates(gap).find(|it| it.name == name)?))
-                }
-                None => {
-                    Some((Evidence::NeverRead, search.left_over(gap, &taken, unexplained.len())?))
-                }
+        let judged = doubtful.into_iter().zip(alike).map(|(missing, alike)| {
+            let meant = alike.or_else(|| match explained.get(&missing.read.name) {
+                Some(&name) => Some((
+                    Evidence::SameThing,
+                    search.candidates(missing).find(|it| it.name == name)?,
+                )),
+                None => Some((
+                    Evidence::NeverRead,
+                    search.left_over(missing, &taken, unexplained.len())?,
+                )),
             });
-            (gap.read, meant.map_or(Verdict::Expected, |(evidence, it)| self.meant(evidence, it)))
+            (
+                missing.read,
+                meant.map_or(Verdict::Expected, |(evidence, it)| self.meant(evidence, it)),
+            )
         });
-        judged.chain(expected.into_iter().map(|gap| (gap.read, Verdict::Expected))).collect()
+        judged
+            .chain(expected.into_iter().map(|missing| (missing.read, Verdict::Expected)))
+            .collect()
     }
 
     fn meant(&self, evidence: Evidence, Candidate { name, write, .. }: Candidate) -> Verdict {
@@ -95,63 +106,66 @@ impl<'a> Judge<'a> {
 }
 
 impl<'j, 'a> Search<'j, 'a> {
-    fn new(judge: &'j Judge<'a>, gaps: &[Gap<'a>]) -> Self {
+    fn new(finder: &'j DriftFinder<'a>, missing_keys: &[MissingKey<'a>]) -> Self {
         let mut words = HashMap::new();
-        for name in judge.log.writes.keys().chain(gaps.iter().map(|gap| &gap.read.name)) {
+        for name in
+            finder.log.writes.keys().chain(missing_keys.iter().map(|missing| &missing.read.name))
+        {
             words.entry(name).or_insert_with(|| Words::of(name));
         }
         let (mut claimed, mut used, mut consumers) =
             (HashSet::new(), HashSet::new(), HashSet::new());
-        for read in judge.log.reads.iter().filter(|read| read.is_key && !read.discarded) {
+        for read in finder.log.reads.iter().filter(|read| read.is_key && !read.discarded) {
             match read.outcome {
                 Outcome::Found(write) if write.site.unit != read.site.unit => {
                     claimed.insert(&read.name);
-                    consumers.insert(judge.workflow.step(read.site.unit));
+                    consumers.insert(finder.workflow.step(read.site.unit));
                 }
                 // Starting a key, building it and printing it are not uses of it.
-                Outcome::NoKey { .. } if judge.workflow.start != Start::Cron => {}
+                Outcome::NoKey { .. } if finder.workflow.start != Start::Cron => {}
                 Outcome::Found(_) if read.logged => {}
                 Outcome::Found(write) if read.operation <= Some(write.operation) => {}
                 _ => _ = used.insert(&read.name),
             }
         }
-        Self { judge, words, claimed, used, consumers }
+        Self { finder, words, claimed, used, consumers }
     }
 
-    fn candidates(&self, gap: &Gap<'a>) -> impl Iterator<Item = Candidate<'a>> {
-        let keys = gap.present.searchable().filter(|(name, _)| self.words.contains_key(name));
+    fn candidates(&self, missing: &MissingKey<'a>) -> impl Iterator<Item = Candidate<'a>> {
+        let keys = missing.present.searchable().filter(|(name, _)| self.words.contains_key(name));
         keys.filter_map(|(name, field)| {
             let write = field.written?;
             let unclaimed = !self.claimed.contains(name);
             let left_over =
-                unclaimed && !self.used.contains(name) && write.site.unit != gap.read.site.unit;
+                unclaimed && !self.used.contains(name) && write.site.unit != missing.read.site.unit;
             Some(Candidate { name, value: &field.value, write, unclaimed, left_over })
         })
     }
 
-    fn most_alike(&self, gap: &Gap<'a>) -> Option<(Evidence, Candidate<'a>)> {
-        let uses = gap.uses.iter().flat_map(|traced| &traced.uses);
+    fn most_alike(&self, missing: &MissingKey<'a>) -> Option<(Evidence, Candidate<'a>)> {
+        let uses = missing.uses.iter().flat_map(|traced| &traced.uses);
         let fields: HashSet<(&str, bool)> = uses.map(|it| (&*it.name, it.of_item)).collect();
-        let weighed =
-            self.candidates(gap).filter_map(|it| Some((self.evidence(gap, &fields, it)?, it)));
+        let weighed = self
+            .candidates(missing)
+            .filter_map(|it| Some((self.evidence(missing, &fields, it)?, it)));
         weighed.max_by_key(|&(evidence, it)| (evidence, it.unclaimed))
     }
 
     fn evidence(
         &self,
-        gap: &Gap,
+        missing: &MissingKey,
         fields: &HashSet<(&str, bool)>,
         candidate: Candidate,
     ) -> Option<Evidence> {
-        let words = &self.words[&gap.read.name];
+        let words = &self.words[&missing.read.name];
         let likeness = words.likeness(&self.words[candidate.name]);
         // `orgUnitId` is not `orgUnits`, nor is `defaultLocation` a `location` that is in use.
-        let fits = if gap.is_looked_into() {
+        let fits = if missing.is_looked_into() {
             !candidate.value.is_scalar()
         } else if words.sounds_like_a_setting() {
             candidate.unclaimed && candidate.value.objects().next().is_none()
         } else {
-            candidate.unclaimed || !gap.guarded
+            candidate.unclaimed || !missing.guarded
         };
         match likeness {
             Likeness::Misspelt => Some(Evidence::Misspelt),
@@ -170,7 +184,7 @@ impl<'j, 'a> Search<'j, 'a> {
     fn has_most_of(&self, fields: &HashSet<(&str, bool)>, candidate: Candidate) -> bool {
         let held = fields
             .iter()
-            .filter(|&&(name, of_item)| self.judge.may_hold(candidate.value, name, of_item));
+            .filter(|&&(name, of_item)| self.finder.may_hold(candidate.value, name, of_item));
         let held: Vec<&str> = held.map(|&(name, _)| name).collect();
         let is_telling = held.len() > 1
             || held.iter().any(|name| candidate.unclaimed || !names::is_commonplace(name));
@@ -181,31 +195,31 @@ impl<'j, 'a> Search<'j, 'a> {
     /// come in groups and are read beside data, so the more keys are `unexplained`, the likelier this is one.
     fn left_over(
         &self,
-        gap: &Gap<'a>,
+        missing: &MissingKey<'a>,
         taken: &HashSet<&Name>,
         unexplained: usize,
     ) -> Option<Candidate<'a>> {
-        let Judge { workflow, log, .. } = self.judge;
-        let words = &self.words[&gap.read.name];
-        let has_no_other_data = !self.consumers.contains(&workflow.step(gap.read.site.unit));
+        let DriftFinder { workflow, log, .. } = self.finder;
+        let words = &self.words[&missing.read.name];
+        let has_no_other_data = !self.consumers.contains(&workflow.step(missing.read.site.unit));
         let fits = |it: &Candidate| {
-            if words.sounds_like_a_setting() && !gap.is_iterated() {
+            if words.sounds_like_a_setting() && !missing.is_iterated() {
                 let is_alike =
                     words.is_same_sort(&self.words[it.name]) && it.value.objects().next().is_none();
-                is_alike && !gap.guarded && unexplained == 1 && has_no_other_data
-            } else if gap.is_looked_into() {
-                let wrong_kind = if gap.is_iterated() { Kind::Record } else { Kind::List };
+                is_alike && !missing.guarded && unexplained == 1 && has_no_other_data
+            } else if missing.is_looked_into() {
+                let wrong_kind = if missing.is_iterated() { Kind::Record } else { Kind::List };
                 let is_setting = it.value.objects().next().is_none()
                     && self.words[it.name].sounds_like_a_setting();
-                !is_setting && !it.value.is_scalar() && !self.judge.is_surely(it.value, wrong_kind)
+                !is_setting && !it.value.is_scalar() && !self.finder.is_surely(it.value, wrong_kind)
             } else {
-                !gap.guarded && (unexplained == 1 || (unexplained == 2 && has_no_other_data))
+                !missing.guarded && (unexplained == 1 || (unexplained == 2 && has_no_other_data))
             }
         };
         let all_code_was_seen = log.unparsed.is_empty() && log.abandoned.is_empty();
         let spare = self
-            .candidates(gap)
+            .candidates(missing)
             .filter(|it| all_code_was_seen && it.left_over && !taken.contains(it.name));
-        spare.filter(fits).max_by_key(|it| self.judge.position(it.write.site))
+        spare.filter(fits).max_by_key(|it| self.finder.position(it.write.site))
     }
 }

@@ -1,4 +1,4 @@
-//! What each job does with the state, for holding it to a contract.
+//! What each job does with the state, for checking it against a contract.
 
 use std::collections::{BTreeSet, HashMap};
 use std::io;
@@ -8,17 +8,17 @@ use super::project::{JobId, Place, Project, Unit, Workflow};
 use super::render::Message;
 use super::trace::{Atom, Hazard, Heap, Kind, Origin, RUNTIME_KEYS, Site, Trace, Value};
 
-/// One job's dealings with the state. The runtime's own keys are left out.
+/// What one job reads and writes of the state. The runtime's own keys are left out.
 #[derive(Default)]
-pub(crate) struct Conduct {
+pub(crate) struct StateUsage {
     pub reads: Vec<Access>,
     pub writes: Vec<Access>,
     /// The keys that it leaves on the state.
-    pub leaves: HashMap<String, Shape>,
+    pub output_keys: HashMap<String, Shape>,
     /// Whether those are surely all.
-    pub leaves_no_more: bool,
+    pub has_no_other_outputs: bool,
     /// Why OpenFn would not run it as it was meant, as error messages.
-    pub refusals: Vec<String>,
+    pub run_errors: Vec<String>,
 }
 
 pub(crate) struct Access {
@@ -34,54 +34,54 @@ pub(crate) enum Shape {
     List(Box<Shape>),
 }
 
-/// Checks `project` strictly, and gives the conduct of each of its jobs, in the file's order.
-pub(crate) fn observe(project: &Project) -> io::Result<(Analysis, Vec<Conduct>)> {
-    let mut conduct = Vec::new();
+/// Checks `project` strictly, and gives the state usage of each of its jobs, in the file's order.
+pub(crate) fn observe(project: &Project) -> io::Result<(Analysis, Vec<StateUsage>)> {
+    let mut usage = Vec::new();
     let analysis = Analysis::inspecting(project, true, |workflow, trace| {
-        conduct.extend((0..workflow.jobs.len()).map(|job| Conduct::of(job, workflow, trace)));
+        usage.extend((0..workflow.jobs.len()).map(|job| StateUsage::of(job, workflow, trace)));
     })?;
-    Ok((analysis, conduct))
+    Ok((analysis, usage))
 }
 
 /// An error message with an excerpt of the code.
-pub(crate) fn complaint(kind: &str, title: &str, place: &Place) -> String {
+pub(crate) fn error_message(kind: &str, title: &str, place: &Place) -> String {
     Message::new(kind, title, place).finish(None)
 }
 
-impl Conduct {
+impl StateUsage {
     fn of(job: JobId, workflow: &Workflow, trace: &Trace) -> Self {
         let Trace { heap, log, outputs } = trace;
         let unit = Unit::Job(job);
         let place = |site: Site| workflow.place(site.unit, site.span);
-        let mut conduct = Self::default();
+        let mut usage = Self::default();
         for read in log.reads.iter().filter(|read| read.site.unit == unit && !read.discarded) {
-            conduct.reads.push(Access { path: read.path.to_string(), place: place(read.site) });
+            usage.reads.push(Access { path: read.path.to_string(), place: place(read.site) });
         }
         for (key, writes) in &log.writes {
             let first = writes.iter().find(|write| write.site.unit == unit);
             let path = format!("state.{key}");
-            conduct.writes.extend(first.map(|write| Access { path, place: place(write.site) }));
+            usage.writes.extend(first.map(|write| Access { path, place: place(write.site) }));
         }
-        conduct
+        usage
             .writes
             .sort_by(|a, b| (a.place.range.start, &a.path).cmp(&(b.place.range.start, &b.path)));
-        for accesses in [&mut conduct.reads, &mut conduct.writes] {
+        for accesses in [&mut usage.reads, &mut usage.writes] {
             accesses.retain(|access| !RUNTIME_KEYS.contains(&access.key()));
         }
         if let Some(state) = outputs[job].map(|id| &heap[id]) {
             let view = View { workflow, unit, heap };
             let shapes =
                 state.fields.iter().map(|(key, field)| (key.to_string(), view.shape(&field.value)));
-            (conduct.leaves, conduct.leaves_no_more) =
+            (usage.output_keys, usage.has_no_other_outputs) =
                 (shapes.collect(), state.is_closed(workflow, unit));
         }
         for (site, hazard) in log.hazards.iter().filter(|(site, _)| site.unit == unit) {
-            let refusal = complaint("would not run", &explain(hazard), &place(*site));
-            if !conduct.refusals.contains(&refusal) {
-                conduct.refusals.push(refusal);
+            let run_error = error_message("would not run", &explain(hazard), &place(*site));
+            if !usage.run_errors.contains(&run_error) {
+                usage.run_errors.push(run_error);
             }
         }
-        conduct
+        usage
     }
 }
 

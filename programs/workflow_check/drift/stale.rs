@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::{Explanation, Judge, Verdict, names};
+use super::{DriftFinder, Explanation, Verdict, names};
 use crate::workflow_check::analysis::DriftKind;
 use crate::workflow_check::js::tree::Name;
 use crate::workflow_check::project::Unit;
@@ -14,7 +14,7 @@ use crate::workflow_check::trace::{
 /// A read of a field of a reply, or of its items.
 type ReplyRead<'a> = (&'a Read, &'a Use);
 
-impl<'a> Judge<'a> {
+impl<'a> DriftFinder<'a> {
     pub(super) fn stale_data(&self) -> Vec<(&'a Read, Verdict)> {
         let (mut unknown, mut found) = (HashSet::new(), HashSet::new());
         for read in &self.reads {

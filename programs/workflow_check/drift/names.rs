@@ -12,7 +12,7 @@ const SETTING: &str = "code config cursor dataset date debug email endpoint env 
     size time token type unit url version zone";
 
 /// Fields that the reply of almost any system may have.
-const COMMONPLACE: &str = "body code count data entry error errors id identifier items link links message name \
+const COMMON_FIELDS: &str = "body code count data entry error errors id identifier items link links message name \
     next ok page resourceType response result results rows status statusCode success total type url \
     uuid value values";
 
@@ -143,7 +143,7 @@ fn is_slip(a: &str, b: &str) -> bool {
 }
 
 pub(super) fn is_commonplace(field: &str) -> bool {
-    listed(COMMONPLACE, field)
+    listed(COMMON_FIELDS, field)
 }
 
 /// The candidate that `name` most likely stands for.

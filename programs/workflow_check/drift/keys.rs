@@ -3,13 +3,13 @@
 
 use std::collections::HashMap;
 
-use super::{Explanation, Judge, Verdict};
+use super::{DriftFinder, Explanation, Verdict};
 use crate::workflow_check::analysis::DriftKind;
 use crate::workflow_check::project::Start;
 use crate::workflow_check::trace::{Fields, Outcome, Read, Traced, Write};
 
 /// All of one step's reads of one key that is not there.
-pub(super) struct Gap<'a> {
+pub(super) struct MissingKey<'a> {
     pub read: &'a Read,
     /// The keys that are there.
     pub present: &'a Fields,
@@ -17,7 +17,7 @@ pub(super) struct Gap<'a> {
     pub uses: Vec<&'a Traced>,
 }
 
-impl Gap<'_> {
+impl MissingKey<'_> {
     pub(super) fn is_iterated(&self) -> bool {
         self.uses.iter().any(|traced| traced.iterated)
     }
@@ -28,44 +28,44 @@ impl Gap<'_> {
     }
 }
 
-impl<'a> Judge<'a> {
+impl<'a> DriftFinder<'a> {
     pub(super) fn missing_keys(&self) -> Vec<(&'a Read, Verdict)> {
         let (mut verdicts, mut unwritten) = (Vec::new(), Vec::new());
-        for gap in self.gaps() {
-            let writes = self.log.writes.get(&gap.read.name).map_or(&[][..], Vec::as_slice);
-            let starts_it =
-                gap.guarded && writes.iter().any(|write| write.site.unit == gap.read.site.unit);
+        for missing in self.group_by_key() {
+            let writes = self.log.writes.get(&missing.read.name).map_or(&[][..], Vec::as_slice);
+            let starts_it = missing.guarded
+                && writes.iter().any(|write| write.site.unit == missing.read.site.unit);
             if starts_it {
                 continue;
             }
-            match self.lost(&gap, writes).or_else(|| self.not_yet_written(&gap, writes)) {
-                Some(verdict) => verdicts.push((gap.read, verdict)),
-                None => unwritten.push(gap),
+            match self.lost(&missing, writes).or_else(|| self.not_yet_written(&missing, writes)) {
+                Some(verdict) => verdicts.push((missing.read, verdict)),
+                None => unwritten.push(missing),
             }
         }
         verdicts.extend(self.look_for_meant_keys(unwritten));
         verdicts
     }
 
-    fn gaps(&self) -> Vec<Gap<'a>> {
-        let mut gaps: Vec<Gap> = Vec::new();
+    fn group_by_key(&self) -> Vec<MissingKey<'a>> {
+        let mut missing_keys: Vec<MissingKey> = Vec::new();
         let mut positions = HashMap::new();
         for &read in self.reads.iter().filter(|read| !read.has_alternative) {
             let Outcome::NoKey { present, traced } = &read.outcome else { continue };
             let step = self.workflow.step(read.site.unit);
             let position = *positions.entry((step, &read.name)).or_insert_with(|| {
-                gaps.push(Gap { read, present, guarded: false, uses: Vec::new() });
-                gaps.len() - 1
+                missing_keys.push(MissingKey { read, present, guarded: false, uses: Vec::new() });
+                missing_keys.len() - 1
             });
-            gaps[position].guarded |= read.guarded;
-            gaps[position].uses.push(&self.log.traced[*traced]);
+            missing_keys[position].guarded |= read.guarded;
+            missing_keys[position].uses.push(&self.log.traced[*traced]);
         }
-        gaps
+        missing_keys
     }
 
     /// The key was written before the read, and did not get there.
-    fn lost(&self, gap: &Gap, writes: &[Write]) -> Option<Verdict> {
-        let Read { site, operation, .. } = *gap.read;
+    fn lost(&self, missing: &MissingKey, writes: &[Write]) -> Option<Verdict> {
+        let Read { site, operation, .. } = *missing.read;
         let write = writes.iter().rev().find(|write| match write.site.unit == site.unit {
             true => Some(write.operation) < operation,
             false => self.workflow.follows(site.unit, self.workflow.step(write.site.unit)),
@@ -74,19 +74,19 @@ impl<'a> Judge<'a> {
         if !self.workflow.follows_failure(site.unit, self.workflow.step(write.site.unit)) {
             let help = "an operation in between deletes it, or returns a state without it";
             return Some(self.misplaced(
-                gap,
+                missing,
                 write,
                 "which is no longer on the state".to_owned(),
                 help,
             ));
         }
-        if gap.guarded {
+        if missing.guarded {
             return Some(Verdict::Unchecked("may be missing after a failure"));
         }
         let help =
             "a job that fails passes on the state that it was given; allow for the key's absence";
         Some(self.misplaced(
-            gap,
+            missing,
             write,
             format!("which may be missing once `{writer}` has failed"),
             help,
@@ -94,8 +94,8 @@ impl<'a> Judge<'a> {
     }
 
     /// The key is written later, or on another branch.
-    fn not_yet_written(&self, gap: &Gap, writes: &[Write]) -> Option<Verdict> {
-        let Read { site, operation, .. } = *gap.read;
+    fn not_yet_written(&self, missing: &MissingKey, writes: &[Write]) -> Option<Verdict> {
+        let Read { site, operation, .. } = *missing.read;
         // An operation that reads a key and writes it back says nothing of where it came from.
         let is_rewrite =
             |write: &Write| write.site.unit == site.unit && Some(write.operation) == operation;
@@ -106,26 +106,26 @@ impl<'a> Judge<'a> {
         {
             let help = format!(
                 "outside a function, `state` is the job's input; write `$.{}`",
-                gap.read.name
+                missing.read.name
             );
             return Some(self.misplaced(
-                gap,
+                missing,
                 write,
                 "before any operation has run".to_owned(),
                 &help,
             ));
         }
-        let can_do_without = gap.guarded || !gap.is_looked_into();
+        let can_do_without = missing.guarded || !missing.is_looked_into();
         match self.workflow.start {
-            Start::Cron if can_do_without && (is_later || gap.guarded) => {
+            Start::Cron if can_do_without && (is_later || missing.guarded) => {
                 Some(Verdict::Unchecked("left by the previous run"))
             }
             Start::Manual if can_do_without && is_later => Some(Verdict::Expected),
-            Start::Message if gap.guarded && is_later => Some(Verdict::Expected),
+            Start::Message if missing.guarded && is_later => Some(Verdict::Expected),
             _ if is_later => {
                 let help = "write it before it is read";
                 Some(self.misplaced(
-                    gap,
+                    missing,
                     write,
                     "which is not written until later".to_owned(),
                     help,
@@ -135,7 +135,7 @@ impl<'a> Judge<'a> {
                 let help =
                     "state passes only along edges, and no path leads from that job to this one";
                 Some(self.misplaced(
-                    gap,
+                    missing,
                     write,
                     "which is written on another branch".to_owned(),
                     help,
@@ -144,8 +144,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn misplaced(&self, gap: &Gap, write: &Write, fault: String, help: &str) -> Verdict {
-        let label = format!("`{}` writes `{}` here", self.step(write.site.unit), gap.read.path);
+    fn misplaced(&self, missing: &MissingKey, write: &Write, fault: String, help: &str) -> Verdict {
+        let label = format!("`{}` writes `{}` here", self.step(write.site.unit), missing.read.path);
         Verdict::Drift(Explanation {
             kind: DriftKind::Key,
             fault,
