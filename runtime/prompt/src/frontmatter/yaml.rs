@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput};
+use granit_parser::{Event, Marker, Parser, StrInput, StructureStyle, options};
 use serde_json::Value;
 
 use super::repair::repair;
@@ -52,9 +52,10 @@ pub(super) fn parse(yaml: &str, offset: usize) -> Result<Option<Node>, Fault> {
 
 struct Loader<'a> {
     parser: Parser<'a, StrInput<'a>>,
-    /// The parser counts characters. This holds each one's byte offset, unless the text is ASCII.
-    offsets: Option<Vec<usize>>,
+    yaml: &'a str,
     extent: Range<usize>,
+    /// The root is a block of keys, not one in braces.
+    in_block: bool,
     repairs: &'a HashMap<usize, String>,
     anchors: HashMap<usize, Node>,
     copied: usize,
@@ -62,10 +63,13 @@ struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     fn new(yaml: &'a str, offset: usize, repairs: &'a HashMap<usize, String>) -> Self {
+        // The default depends on the features that other crates in the build ask for.
+        let options = options! { emit_comments: false };
         Loader {
-            parser: Parser::new_from_str(yaml),
-            offsets: (!yaml.is_ascii()).then(|| yaml.char_indices().map(|(at, _)| at).collect()),
+            parser: Parser::new_from_str_with_options(yaml, options),
+            yaml,
             extent: offset..offset + yaml.len(),
+            in_block: false,
             repairs,
             anchors: HashMap::new(),
             copied: 0,
@@ -76,15 +80,18 @@ impl<'a> Loader<'a> {
         let mut root = None;
         loop {
             match self.next()? {
-                (Event::StreamEnd, _) => return Ok(root),
+                (Event::StreamEnd { .. }, _) => return Ok(root),
                 (
-                    Event::Nothing
-                    | Event::StreamStart
-                    | Event::DocumentStart(_)
-                    | Event::DocumentEnd,
+                    Event::StreamStart { .. }
+                    | Event::DocumentStart { .. }
+                    | Event::DocumentEnd { .. },
                     _,
                 ) => {}
-                (event, span) if root.is_none() => root = Some(self.node(event, span, 0)?),
+                (event, span) if root.is_none() => {
+                    self.in_block =
+                        matches!(event, Event::MappingStart { style: StructureStyle::Block, .. });
+                    root = Some(self.node(event, span, 0)?);
+                }
                 (_, span) => {
                     return Err(Fault {
                         span,
@@ -101,18 +108,19 @@ impl<'a> Loader<'a> {
             Some(Err(error)) => {
                 // A fault at the very end belongs to the last line, not to the `---` below it.
                 let at = self.offset(*error.marker()).min(self.extent.end.saturating_sub(1));
-                Err(Fault { span: at..at + 1, cause: error.info().to_owned() })
+                Err(Fault { span: at..at + 1, cause: error.info() })
             }
-            None => Ok((Event::StreamEnd, self.extent.end..self.extent.end)),
+            None => {
+                let span = self.extent.end..self.extent.end;
+                Err(Fault { span, cause: "a value is missing".to_owned() })
+            }
         }
     }
 
     fn offset(&self, marker: Marker) -> usize {
-        let within = self
-            .offsets
-            .as_ref()
-            .map_or(Some(marker.index()), |offsets| offsets.get(marker.index()).copied());
-        within.map_or(self.extent.end, |within| self.extent.end.min(self.extent.start + within))
+        marker
+            .byte_offset()
+            .map_or(self.extent.end, |within| self.extent.end.min(self.extent.start + within))
     }
 
     fn node(&mut self, event: Event<'a>, span: Range<usize>, depth: usize) -> Result<Node, Fault> {
@@ -120,20 +128,25 @@ impl<'a> Loader<'a> {
         if depth > MAX_DEPTH {
             return Err(fault("it nests more than 32 levels deep"));
         }
+        if let Event::Scalar { style, .. } = &event
+            && (style.is_single_quoted() || style.is_double_quoted())
+            && self.in_block
+            && self.has_unindented_line(&span)
+        {
+            return Err(fault("invalid indentation in quoted scalar"));
+        }
         let (kind, anchor) = match event {
-            Event::Scalar(text, style, anchor, _) => match self
-                .repairs
-                .get(&(span.start - self.extent.start))
-            {
-                Some(text) => (Kind::Scalar { text: text.clone(), plain: false }, anchor),
-                None => (
-                    Kind::Scalar { text: text.into_owned(), plain: style == ScalarStyle::Plain },
-                    anchor,
-                ),
-            },
-            Event::SequenceStart(anchor, _) => (self.list(depth)?, anchor),
-            Event::MappingStart(anchor, _) => (self.map(depth)?, anchor),
-            Event::Alias(anchor) => {
+            Event::Scalar { value, style, anchor_id: anchor, .. } => {
+                match self.repairs.get(&(span.start - self.extent.start)) {
+                    Some(text) => (Kind::Scalar { text: text.clone(), plain: false }, anchor),
+                    None => {
+                        (Kind::Scalar { text: value.into_owned(), plain: style.is_plain() }, anchor)
+                    }
+                }
+            }
+            Event::SequenceStart { anchor_id: anchor, .. } => (self.list(depth)?, anchor),
+            Event::MappingStart { anchor_id: anchor, .. } => (self.map(depth)?, anchor),
+            Event::Alias { anchor_id: anchor, .. } => {
                 let node = self
                     .anchors
                     .get(&anchor)
@@ -155,11 +168,19 @@ impl<'a> Loader<'a> {
         }
     }
 
+    /// Whether a quoted value goes on in an unindented line, where it would swallow a key. The
+    /// parser's `strict_indentation` sees that too, but also rejects a `]` on a line of its own.
+    fn has_unindented_line(&self, span: &Range<usize>) -> bool {
+        let within = span.start - self.extent.start..span.end - self.extent.start;
+        let text = self.yaml.get(within).unwrap_or_default();
+        text.lines().skip(1).any(|line| !line.is_empty() && !line.starts_with(' '))
+    }
+
     fn list(&mut self, depth: usize) -> Result<Kind, Fault> {
         let mut items = Vec::new();
         loop {
             match self.next()? {
-                (Event::SequenceEnd, _) => return Ok(Kind::List(items)),
+                (Event::SequenceEnd { .. }, _) => return Ok(Kind::List(items)),
                 (event, span) => items.push(self.node(event, span, depth + 1)?),
             }
         }
@@ -169,8 +190,9 @@ impl<'a> Loader<'a> {
         let (mut entries, mut seen) = (Vec::new(), HashSet::new());
         loop {
             let (key, span) = match self.next()? {
-                (Event::MappingEnd, _) => return Ok(Kind::Map(entries)),
-                (Event::Scalar(key, ..), span) => (key.into_owned(), span),
+                (Event::MappingEnd { .. }, _) => return Ok(Kind::Map(entries)),
+                (Event::Scalar { style, .. }, span) if style.is_omitted() => (String::new(), span),
+                (Event::Scalar { value, .. }, span) => (value.into_owned(), span),
                 (_, span) => return Err(Fault { span, cause: "a key must be text".to_owned() }),
             };
             if !seen.insert(key.clone()) {

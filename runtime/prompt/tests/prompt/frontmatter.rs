@@ -112,6 +112,7 @@ fn broken_frontmatter_is_an_error_with_its_line() {
         ("tools: Read\n---\nText.", 1),
         ("---\nlabel: é\ntools: [Read, Grep\n---\nText.", 3),
         ("---\ndescription: \"open\n---\nText.", 2),
+        ("---\ndescription: \"open\ntools: Read\nlabel: 12\"\n---\nText.", 2),
         ("---\ndescription: x\n  tools: Read\n---\nText.", 3),
         ("---\nlabel: a\nlabel: b\n---\nText.", 3),
         ("---\ntools: Read\nallowedTools: Bash\n---\nText.", 3),
@@ -121,6 +122,13 @@ fn broken_frontmatter_is_an_error_with_its_line() {
         let fault = fault(text);
         assert_eq!((fault.code(), fault.position().unwrap().0), ("P030", line), "{fault}");
     }
+}
+
+#[test]
+fn a_closing_bracket_needs_no_indentation() {
+    let read = frontmatter("model: [\n  haiku, # cheap\n]\nlabel: L");
+    assert_eq!(read.model("x"), Choice::Hints(&["haiku".to_owned()]));
+    assert_eq!(frontmatter("{\n\"description\":\n\"D\"\n}").description(), Some("D"));
 }
 
 #[test]
