@@ -1,4 +1,7 @@
 //! Matches the pattern in a tool's brackets against a command, a path or a URL.
+//!
+//! Only `*` and `**` are special. Every build has this module, and globset and url would add 34 crates to
+//! the smallest, so it uses neither.
 
 use super::Capability;
 
