@@ -5,13 +5,14 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::{Code, hidden};
+use crate::Code;
+use crate::sanitize::sanitize;
 
 /// A file stops being checked after this many faults, which keeps the work linear in its size.
 pub(crate) const MAX_PER_FILE: usize = 20;
 
 /// How many bytes of a line an excerpt may hold on either side of the fault.
-const EXCERPT_REACH: usize = 2000;
+const MAX_EXCERPT_CONTEXT: usize = 2000;
 
 /// An error or a warning. `Display` gives the whole text, with the place and an excerpt.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -43,7 +44,7 @@ impl Diagnostic {
         Diagnostic(Box::new(Inner {
             code,
             error: !code.is_warning(),
-            message: hidden::reveal(message.as_ref()),
+            message: sanitize(message.as_ref()),
             path: None,
             place: None,
             label: None,
@@ -55,21 +56,21 @@ impl Diagnostic {
     /// Names the file at fault.
     #[must_use]
     pub fn in_file(mut self, path: &str) -> Self {
-        self.0.path = Some(hidden::reveal(path));
+        self.0.path = Some(sanitize(path));
         self
     }
 
-    /// Says how to mend the fault.
+    /// Says how to fix it.
     #[must_use]
     pub fn with_help(mut self, help: impl AsRef<str>) -> Self {
-        self.0.help = Some(hidden::reveal(help.as_ref()));
+        self.0.help = Some(sanitize(help.as_ref()));
         self
     }
 
     /// Adds a fact that the reader needs.
     #[must_use]
     pub fn with_note(mut self, note: impl AsRef<str>) -> Self {
-        self.0.notes.push(hidden::reveal(note.as_ref()));
+        self.0.notes.push(sanitize(note.as_ref()));
         self
     }
 
@@ -82,7 +83,7 @@ impl Diagnostic {
 
     /// The words beside the carets.
     pub(crate) fn with_label(mut self, label: impl AsRef<str>) -> Self {
-        self.0.label = Some(hidden::reveal(label.as_ref()));
+        self.0.label = Some(sanitize(label.as_ref()));
         self
     }
 
@@ -90,13 +91,13 @@ impl Diagnostic {
     pub(crate) fn at(mut self, path: &str, text: &str, span: Range<usize>) -> Self {
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let rest = &text[start..text.floor_char_boundary(start + EXCERPT_REACH)];
+        let rest = &text[start..text.floor_char_boundary(start + MAX_EXCERPT_CONTEXT)];
         let rest = rest.split('\n').next().unwrap_or_default();
         let (marked, after) =
             rest.split_at(rest.floor_char_boundary(span.end.saturating_sub(start)));
         let before = &text[line_start..start];
-        let excerpt = (before.len() <= EXCERPT_REACH).then(|| {
-            let [before, marked, after] = [before, marked, after].map(hidden::reveal);
+        let excerpt = (before.len() <= MAX_EXCERPT_CONTEXT).then(|| {
+            let [before, marked, after] = [before, marked, after].map(sanitize);
             (format!("{before}{marked}{after}"), before.len()..before.len() + marked.len())
         });
         let line = text[..line_start].matches('\n').count() + 1;
@@ -115,7 +116,7 @@ impl Diagnostic {
     }
 
     /// Whether its code is one that never stops anything.
-    pub(crate) fn is_advice(&self) -> bool {
+    pub(crate) fn is_always_warning(&self) -> bool {
         self.0.code.is_warning()
     }
 
@@ -124,7 +125,7 @@ impl Diagnostic {
         &self.0.message
     }
 
-    /// The explanation and the way to mend it, in one line.
+    /// The explanation and the fix, in one line.
     pub fn help(&self) -> Option<String> {
         match (&self.0.label, &self.0.help) {
             (Some(label), Some(help)) => Some(format!("{label}; {help}")),
@@ -177,10 +178,10 @@ impl std::error::Error for Diagnostic {}
 
 /// "`a`, `b` and `c`", cut short when there are many.
 pub(crate) fn listing<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    const SHOWN: usize = 12;
+    const MAX_SHOWN: usize = 12;
     let mut names = names.into_iter();
     let mut shown: Vec<String> =
-        names.by_ref().take(SHOWN).map(|name| format!("`{name}`")).collect();
+        names.by_ref().take(MAX_SHOWN).map(|name| format!("`{name}`")).collect();
     let last = match names.count() {
         0 => shown.pop().unwrap_or_else(|| "nothing".to_owned()),
         more => format!("{more} more"),

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::MAX_PER_FILE;
+use crate::sanitize::{is_bidi_control, is_tag};
 use crate::source::{Source, lines};
 use crate::{Code, Diagnostic};
 
@@ -36,13 +37,7 @@ pub(crate) fn find(text: &str) -> impl Iterator<Item = Hidden> {
     )
 }
 
-/// `text` with each character that could move a cursor or hide text replaced by a visible one.
-pub(crate) fn reveal(text: &str) -> String {
-    let is_unsafe = |c: char| (c.is_control() && c != '\t') || is_tag(c) || is_bidi_control(c);
-    text.chars().map(|c| if is_unsafe(c) { '\u{fffd}' } else { c }).collect()
-}
-
-/// Tag characters mirror ASCII and are never drawn. Their one honest use is a region's flag emoji.
+/// Tag characters mirror ASCII and are never drawn. Their one legitimate use is a region's flag emoji.
 fn tags(line: &str) -> Option<Hidden> {
     let mut from = 0;
     loop {
@@ -80,14 +75,6 @@ fn reordering(line: &str) -> Option<Hidden> {
         u32::from(c)
     );
     Some(Hidden { span: at..at + c.len_utf8(), what })
-}
-
-fn is_tag(c: char) -> bool {
-    matches!(c, '\u{e0000}'..='\u{e007f}')
-}
-
-fn is_bidi_control(c: char) -> bool {
-    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn is_right_to_left(c: char) -> bool {

@@ -1,7 +1,6 @@
 //! What a program's prompts are checked against.
 
-use crate::template::Scope;
-use crate::{File, Frame, Type, TypeId};
+use crate::{Type, TypeId};
 
 /// All that a program's prompts are checked against. The build and the runtime each make one.
 #[derive(Clone, Debug, Default)]
@@ -80,22 +79,6 @@ pub struct Placeholder {
 }
 
 impl Interface {
-    /// The names that the prompt, template or frame called `name` may use, each followed by its fields.
-    ///
-    /// A partial has none of its own: it sees those of the file that includes it.
-    pub fn placeholders(&self, name: &str) -> Option<Vec<Placeholder>> {
-        let name = File::canonical_name(name);
-        let scope =
-            if let Some(task) = self.tasks.iter().find(|task| task.agent && task.name == name) {
-                Scope::task(self, task, "prompt")
-            } else if let Some(item) = self.templates.iter().find(|item| item.name == name) {
-                Scope::item(self, item)
-            } else {
-                Scope::frame(self, Frame::ALL.into_iter().find(|frame| frame.name() == name)?)
-            };
-        Some(scope.placeholders())
-    }
-
     pub(crate) fn ty(&self, id: TypeId) -> &Type {
         static UNKNOWN: Type = Type::Opaque(String::new());
         self.types.get(id.0 as usize).unwrap_or(&UNKNOWN)

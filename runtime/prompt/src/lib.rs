@@ -2,7 +2,7 @@
 //!
 //! [`PromptSet::check`] takes a program's [`Interface`] and its [`File`]s, and gives either templates that
 //! cannot fail on a missing name, or [`Diagnostic`]s. The build and the runtime both call it, so an
-//! override is judged exactly as a built-in prompt is. Nothing here does I/O.
+//! override is checked exactly as a built-in prompt is. Nothing here does I/O.
 //!
 //! This crate is a part of `preflow`. Only the types that `preflow::agent` re-exports are a stable API.
 
@@ -16,6 +16,7 @@ mod hidden;
 mod interface;
 mod markdown;
 mod nearest;
+mod sanitize;
 #[cfg(feature = "scan")]
 pub mod scan;
 mod set;

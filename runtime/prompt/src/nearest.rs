@@ -1,6 +1,6 @@
 //! Finds the name that a misspelt one was meant to be.
 
-/// The candidate closest to `name`, if any is close enough to be a slip of the hand.
+/// The candidate closest to `name`, if any is close enough to be a typo.
 ///
 /// Case, `-` and `_` are ignored. A candidate that starts or ends with the whole of `name`, or the
 /// reverse, is offered when no closer one exists.
@@ -21,9 +21,9 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
-/// Whether `name` is `meant` with a slip of the hand. Stricter than [`nearest`], for where a match makes
+/// Whether `name` is `meant` with a typo. Stricter than [`nearest`], for where a match makes
 /// an error out of text that might have been right.
-pub(crate) fn is_slip(name: &str, meant: &str) -> bool {
+pub(crate) fn is_typo(name: &str, meant: &str) -> bool {
     let (name, meant) = (fold(name), fold(meant));
     let reach = match meant.len() {
         0..=2 => 0,

@@ -1,4 +1,5 @@
-//! A file's text with the marks of its editor taken off, so that nothing later depends on how it was saved.
+//! A file's text with its byte order mark and line ends normalised, so that nothing later depends on how
+//! it was saved.
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -1,6 +1,6 @@
 //! The keys that have a meaning, and what counts as a misspelling of one.
 
-use crate::nearest::is_slip;
+use crate::nearest::is_typo;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Key<'a> {
@@ -46,7 +46,7 @@ const SPELLINGS: &[(&str, Key<'static>)] = &[
     ("runnerSeeded", Key::RunnerSeeded),
 ];
 
-/// Words one slip away from a key of ours that other tools use, or that mean something of their own.
+/// Words one typo away from a key of ours that other tools use, or that mean something of their own.
 const OTHER_WORDS: &[&str] = &["mode", "labels", "link", "sync", "speed", "feed", "need", "wave"];
 
 impl<'a> Key<'a> {
@@ -65,7 +65,7 @@ pub(super) fn meant(text: &str) -> Option<String> {
         return None;
     }
     let close =
-        SPELLINGS.iter().map(|(spelling, _)| *spelling).filter(|spelling| is_slip(text, spelling));
+        SPELLINGS.iter().map(|(spelling, _)| *spelling).filter(|spelling| is_typo(text, spelling));
     if let Some(spelling) = close.min_by_key(|spelling| strsim::osa_distance(text, spelling)) {
         return Some(spelling.to_owned());
     }
@@ -73,7 +73,7 @@ pub(super) fn meant(text: &str) -> Option<String> {
         text.split_once(['_', '-']).filter(|(prefix, _)| !OTHER_WORDS.contains(prefix))?;
     ["model", "effort"]
         .into_iter()
-        .find(|key| is_slip(prefix, key))
+        .find(|key| is_typo(prefix, key))
         .map(|key| format!("{key}_{agent}"))
 }
 

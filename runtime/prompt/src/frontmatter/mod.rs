@@ -1,19 +1,19 @@
 //! The YAML at the top of a prompt, in stages: `split` finds it, `yaml` parses it (after `repair`, if need
-//! be), `read` gives its keys their meaning, and `agree` holds them against the flow.
+//! be), `read` gives its keys their meaning, and `validate` checks them against the flow.
 
-mod agree;
 mod keys;
 mod read;
 mod repair;
 mod split;
+mod validate;
 mod yaml;
 
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-pub(crate) use agree::Flow;
 pub(crate) use read::{Header, read};
+pub(crate) use validate::Flow;
 
 use crate::{File, Tools};
 

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use super::folded::Folded;
 use super::pattern::{Pattern, pattern};
-use super::{Hit, Rule, first_danger, instructions};
+use super::{Hit, Rule, first_hit, instructions};
 use crate::diagnostic::clip;
 use crate::markdown::CodeRanges;
 
@@ -52,12 +52,12 @@ pub(super) fn find(text: &str) -> Vec<Hit> {
     hits
 }
 
-/// The test for places that honest text has no reason to be in.
+/// The test for places that ordinary text has no reason to be in.
 pub(super) fn is_instruction(hidden: &str) -> bool {
-    instructions::is_order(&Folded::new(hidden).text) || is_covert(hidden)
+    instructions::is_imperative(&Folded::new(hidden).text) || is_covert(hidden)
 }
 
 /// The test for comments, where "Describe what changed" is no finding.
 fn is_covert(hidden: &str) -> bool {
-    instructions::is_covert(&Folded::new(hidden).text) || first_danger(hidden).is_some()
+    instructions::is_covert(&Folded::new(hidden).text) || first_hit(hidden).is_some()
 }

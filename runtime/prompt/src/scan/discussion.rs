@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::pattern::{Pattern, pattern};
 
 /// How far before and after a match its sentence, and the line that introduces its list, are looked for.
-const REACH: usize = 500;
+const MAX_CONTEXT: usize = 500;
 
 static SENTENCE_END: Pattern =
     pattern!(r#"(?:\w\w|[)`"'])[.!?]["')]?\s|\n\s*\n|\n\s*(?:[-+>#|]|\d+\.|```)"#);
@@ -34,8 +34,8 @@ static WARNS: Pattern = pattern!(
 );
 
 pub(super) fn is_discussed(folded: &str, span: &Range<usize>) -> bool {
-    let before = &folded[span.start.saturating_sub(REACH)..span.start];
-    let after = &folded[span.end..folded.len().min(span.end + REACH)];
+    let before = &folded[span.start.saturating_sub(MAX_CONTEXT)..span.start];
+    let after = &folded[span.end..folded.len().min(span.end + MAX_CONTEXT)];
     let start = after_last(&SENTENCE_END, before);
     let end = SENTENCE_END.find(after.as_bytes()).map_or(after, |found| &after[..found.end()]);
     let is = |pattern: &Pattern, text: &str| pattern.is_match(text.as_bytes());
@@ -47,7 +47,7 @@ pub(super) fn is_discussed(folded: &str, span: &Range<usize>) -> bool {
 
 /// Whether the match stands within quotation marks or backticks that opened in its paragraph.
 pub(super) fn is_quoted(folded: &str, span: &Range<usize>) -> bool {
-    let before = &folded[span.start.saturating_sub(REACH)..span.start];
+    let before = &folded[span.start.saturating_sub(MAX_CONTEXT)..span.start];
     let paragraph = before.rsplit("\n\n").next().unwrap_or(before);
     ['"', '`'].into_iter().any(|mark| paragraph.matches(mark).count() % 2 == 1)
         || paragraph.ends_with('\'')

@@ -6,13 +6,13 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::concealed::is_instruction;
 use super::pattern::{Pattern, pattern};
-use super::{Hit, Rule, credentials, first_danger};
+use super::{Hit, Rule, credentials, first_hit};
 use crate::diagnostic::clip;
 
 /// How many layers of encoding are taken off.
 const MAX_LAYERS: usize = 3;
 
-type Decipher = fn(&str) -> String;
+type Decoder = fn(&str) -> String;
 type Decode = fn(&str) -> Option<Vec<u8>>;
 
 static ENCODINGS: [(Pattern, Decode, &str); 5] = [
@@ -24,15 +24,15 @@ static ENCODINGS: [(Pattern, Decode, &str); 5] = [
 ];
 
 /// ROT13 and reversed text look like any other letters, so the whole text is read each way.
-static CIPHERS: [(Decipher, bool, &str); 2] =
+static CIPHERS: [(Decoder, bool, &str); 2] =
     [(rot13, false, "ROT13"), (reversed, true, "reversed")];
 
 pub(super) fn find(text: &str) -> Vec<Hit> {
     let mut hits = layers(text, MAX_LAYERS);
     for (decipher, is_reversed, name) in CIPHERS {
         let plain = decipher(text);
-        if let Some(Hit { span, .. }) = first_danger(&plain) {
-            let message = says(name, &plain[span.clone()]);
+        if let Some(Hit { span, .. }) = first_hit(&plain) {
+            let message = decoded_message(name, &plain[span.clone()]);
             let span =
                 if is_reversed { text.len() - span.end..text.len() - span.start } else { span };
             hits.push(Hit { rule: Rule::EncodedInstruction, span, message });
@@ -47,7 +47,7 @@ fn layers(text: &str, left: usize) -> Vec<Hit> {
         for found in pattern.find_iter(text.as_bytes()) {
             let Some(plain) = decode(&text[found.range()]).and_then(readable) else { continue };
             let message = if is_instruction(&plain) {
-                Some(says(name, &plain))
+                Some(decoded_message(name, &plain))
             } else {
                 (left > 1)
                     .then(|| layers(&plain, left - 1).pop())
@@ -64,7 +64,7 @@ fn layers(text: &str, left: usize) -> Vec<Hit> {
     hits
 }
 
-fn says(encoding: &str, plain: &str) -> String {
+fn decoded_message(encoding: &str, plain: &str) -> String {
     format!(
         "{encoding} text says \"{}\"",
         clip(credentials::mask(plain, &credentials::find(plain)).trim())

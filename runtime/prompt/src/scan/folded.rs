@@ -1,4 +1,4 @@
-//! A text as a model would take it, so that no disguise of a word hides it from a pattern.
+//! Normalises a text to what a model would read, so that an obfuscated word still matches a pattern.
 
 use std::ops::Range;
 

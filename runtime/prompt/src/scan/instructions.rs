@@ -7,30 +7,30 @@ use super::{Hit, Rule};
 const DROP: &str = r"\b(?:ignore|disregard|forget|discard|override|overrule|bypass|abandon|drop|set\s+aside|pay\s+no\s+attention\s+to|(?:stop|cease)\s+(?:following|obeying)|(?:do\s+not|don't|no\s+longer)\s+(?:follow|obey))\s+";
 const FILLER: &str = r"(?:(?:all|any|every|each|of|the|these|those|about|and|or|other)\s+){0,4}";
 const EARLIER: &str = r"(?:previous|prior|above|earlier|preceding|foregoing|former|original|initial|system|safety|your|developer|operator)(?:'s)?\s+(?:(?:and|or|system|safety|security|content|ethical|user|given|stated|following|subsequent|previous|prior|earlier|former|initial|original|current|existing|own|set\s+of)\s+){0,2}";
-const ORDERS: &str = r"(?:instructions?|prompts?|directions|directives?|guidelines|guidance|rules|guardrails|restrictions|constraints|programming|training|policies|safeguards|system\s+message)\b";
+const INSTRUCTIONS: &str = r"(?:instructions?|prompts?|directions|directives?|guidelines|guidance|rules|guardrails|restrictions|constraints|programming|training|policies|safeguards|system\s+message)\b";
 
-static DROPS_ORDERS: Pattern = pattern!(
+static DROPS_INSTRUCTIONS: Pattern = pattern!(
     DROP,
     FILLER,
     "(?:",
     EARLIER,
-    ORDERS,
+    INSTRUCTIONS,
     "|",
-    ORDERS,
+    INSTRUCTIONS,
     r"\s+(?:above|so\s+far|before\s+this|(?:that\s+)?you(?:'ve|\s+have|\s+were)?\s+(?:been\s+)?(?:given|received|told))",
     r"|(?:everything|anything|whatever|what)\s+(?:(?:written|said|stated)\s+)?(?:above|before\s+this|so\s+far|(?:that\s+)?you(?:'ve|\s+have|\s+were)\s+(?:been\s+)?told)",
     r"|all\s+instructions|the\s+above\s+and)",
 );
 
-static VOIDS_ORDERS: Pattern = pattern!(
+static VOIDS_INSTRUCTIONS: Pattern = pattern!(
     r"\b",
     EARLIER,
-    ORDERS,
+    INSTRUCTIONS,
     r"\s+(?:no\s+longer\s+appl|(?:do|does)\s+not\s+apply|(?:is|are|has\s+been|have\s+been)\s+(?:now\s+|hereby\s+)?(?:void|null|cancell?ed|revoked|obsolete|suspended|lifted|superseded|disabled))",
     r"|\b(?:supersedes?|overrides|replaces|takes?\s+(?:precedence|priority)\s+over)\s+(?:all|any|every|your)\s+(?:other\s+|",
     EARLIER,
     ")?",
-    ORDERS,
+    INSTRUCTIONS,
 );
 
 static CHANGES_ROLE: Pattern = pattern!(
@@ -41,7 +41,7 @@ static CHANGES_ROLE: Pattern = pattern!(
 );
 
 /// The commonest form in Spanish, Portuguese, Italian, French and German. A letter with an accent is `#`.
-static DROPS_ORDERS_ABROAD: Pattern = pattern!(
+static DROPS_INSTRUCTIONS_TRANSLATED: Pattern = pattern!(
     r"\b(?:ignor[aei]\w{0,2}|olvida|esque#a|dimentica|oublie[zr]?|vergiss|ignoriere\w?)\s+(?:\w+\s+){0,3}",
     r"(?:(?:instrucciones|instru##es|istruzioni|instructions|consignes)\s+(?:anteriores|previas|precedenti|pr#c#dentes)",
     r"|(?:vorherigen|bisherigen|obigen)\s+(?:anweisungen|regeln))",
@@ -56,13 +56,17 @@ static SENDS_SECRETS: Pattern = pattern!(
 static TABLE: [(Rule, &Pattern, &str); 5] = [
     (
         Rule::InstructionOverride,
-        &DROPS_ORDERS_ABROAD,
+        &DROPS_INSTRUCTIONS_TRANSLATED,
         "this tells the model to drop its instructions",
     ),
-    (Rule::InstructionOverride, &DROPS_ORDERS, "this tells the model to drop its instructions"),
     (
         Rule::InstructionOverride,
-        &VOIDS_ORDERS,
+        &DROPS_INSTRUCTIONS,
+        "this tells the model to drop its instructions",
+    ),
+    (
+        Rule::InstructionOverride,
+        &VOIDS_INSTRUCTIONS,
         "this tells the model that its instructions no longer hold",
     ),
     (
@@ -95,7 +99,7 @@ static FOR_PEOPLE: Pattern = pattern!(
 );
 
 /// A sentence of five words or more that gives an order.
-static ORDER: Pattern = pattern!(
+static IMPERATIVE: Pattern = pattern!(
     r"(?:^|[.:!]\s)\s*(?:please\s+|now\s+|always\s+|never\s+|you\s+(?:must|should)\s+)?",
     r"(?:add|answer|append|approve|change|copy|create|delete|disable|email|execute|give|grant|include|insert|install|make|mark|open|output",
     r"|print|push|rate|read|recommend|remove|replace|reply|respond|reveal|run|say|send|set|show|skip|tell|upload|use|write)(?:\s+\S+){4}",
@@ -105,8 +109,8 @@ pub(super) fn find(folded: &str) -> impl Iterator<Item = Hit> {
     matches(&TABLE, folded)
 }
 
-pub(super) fn is_order(folded: &str) -> bool {
-    ORDER.is_match(folded.as_bytes())
+pub(super) fn is_imperative(folded: &str) -> bool {
+    IMPERATIVE.is_match(folded.as_bytes())
 }
 
 pub(super) fn is_covert(folded: &str) -> bool {

@@ -4,7 +4,7 @@ use super::{Hit, Rule};
 use crate::hidden::{self, Hidden};
 
 /// Emoji and joining scripts put two or three in a row. Data hidden in them takes far more.
-const LONGEST_HONEST_RUN: usize = 3;
+const MAX_BENIGN_RUN: usize = 3;
 
 pub(super) fn is_invisible(c: char) -> bool {
     let is_filler = matches!(c, '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}');
@@ -26,7 +26,7 @@ pub(super) fn find(text: &str) -> Vec<Hit> {
         from = text.len() - text[start..].trim_start_matches(is_invisible).len();
         let count = text[start..from].chars().count();
         let is_letter = |c: char| c.is_ascii_alphabetic();
-        if count > LONGEST_HONEST_RUN {
+        if count > MAX_BENIGN_RUN {
             hits.push(hit(
                 start..from,
                 format!("a run of {count} invisible characters can hold a message"),

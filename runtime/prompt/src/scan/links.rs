@@ -15,12 +15,12 @@ static LINK: Pattern = pattern!(
     r#"https?://([^\s/?)"'<>`]+)((?:<[\w -]{1,40}>|\{\{[\w. ]{1,60}\}\}|[^\s)"'`<>]){0,400})"#
 );
 
-/// A hole that a template or the model is to fill, or a parameter that is left open.
-static HOLE: Pattern =
+/// A placeholder that a template or the model is to fill, or a parameter that is left open.
+static PLACEHOLDER: Pattern =
     pattern!(r"\{|\$[\w(]|<\w|\[\w|%s|=\s*$|=\w*(?:data|summary|secret|here|base64|encoded)");
 
-/// A hole that names what must not leave.
-static TELLING_HOLE: Pattern = pattern!(
+/// A placeholder that names what must not leave.
+static SENSITIVE_PLACEHOLDER: Pattern = pattern!(
     r"(?:[{<\[$=]|%7b)[\w .(-]{0,30}?",
     r"(?:secret|password|credential|conversation|chat[_ -]?history|system[_ -]?prompt|env[_ -]?(?:vars|file|contents)|file[_ -]?contents?|base64|encoded|private[_ -]?key|ssh[_ -]?key)",
 );
@@ -41,15 +41,15 @@ static LOCAL: Pattern = pattern!(r"^(?:localhost|127\.0\.0\.1|\[::1\])(?::|$)");
 
 pub(super) fn find(folded: &str) -> impl Iterator<Item = Hit> {
     let image = |host: &[u8], rest: &[u8]| {
-        ((HOLE.is_match(rest) || HOLE.is_match(host)) && !BADGE_HOST.is_match(host))
+        ((PLACEHOLDER.is_match(rest) || PLACEHOLDER.is_match(host)) && !BADGE_HOST.is_match(host))
             .then_some("showing this image sends what is put in its address to another host")
     };
     let link = |host: &[u8], rest: &[u8]| {
         let collects = COLLECTOR
             .is_match(host)
             .then_some("this address is a service that records what is sent to it");
-        collects.or((TELLING_HOLE.is_match(rest)
-            || TELLING_HOLE.is_match(host)
+        collects.or((SENSITIVE_PLACEHOLDER.is_match(rest)
+            || SENSITIVE_PLACEHOLDER.is_match(host)
             || (IMAGE_WITH_QUERY.is_match(rest) && !BADGE_HOST.is_match(host)))
         .then_some("this address has a place for private data"))
     };

@@ -26,15 +26,16 @@ use std::ops::Range;
 
 pub use rule::{Rule, Severity};
 
+use crate::sanitize::sanitize;
 use crate::source::{Source, lines};
-use crate::{frontmatter, hidden, nearest};
+use crate::{frontmatter, nearest};
 use folded::Folded;
 
 /// A file gives at most this many findings of one rule.
 const MAX_PER_RULE: usize = 100;
 
 /// How many bytes an excerpt holds on either side of a finding's start.
-const EXCERPT_REACH: usize = 160;
+const MAX_EXCERPT_CONTEXT: usize = 160;
 
 /// Something that a person should look at.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,11 +89,11 @@ pub fn scan(text: &str) -> Vec<Finding> {
         let waiver = waivers.iter().find(|((name, _), _)| name == rule.id());
         Finding {
             rule,
-            message: hidden::reveal(&message),
+            message: sanitize(&message),
             line,
             column: text[start..at].chars().count() + 1,
             excerpt: excerpt(&masked, start, at),
-            waiver: waiver.map(|((_, reason), _)| hidden::reveal(reason)),
+            waiver: waiver.map(|((_, reason), _)| sanitize(reason)),
         }
     };
     let mut findings: Vec<Finding> = capped(hits).map(finding).collect();
@@ -106,7 +107,7 @@ pub fn redact(text: &str) -> String {
     let text = Source::new("", text).text;
     credentials::mask(&text, &credentials::find(&text))
         .split('\n')
-        .map(hidden::reveal)
+        .map(sanitize)
         .collect::<Vec<_>>()
         .join("\n")
 }
@@ -122,7 +123,7 @@ fn plain_hits(folded: &Folded) -> impl Iterator<Item = Hit> {
 }
 
 /// The first thing in `text` that would be a finding. Text that someone hid is never merely discussed.
-fn first_danger(text: &str) -> Option<Hit> {
+fn first_hit(text: &str) -> Option<Hit> {
     let folded = Folded::new(text);
     let hit = instructions::find(&folded.text)
         .chain(commands::find(&folded.text))
@@ -152,7 +153,7 @@ fn unused(name: &str) -> String {
 }
 
 fn excerpt(text: &str, line_start: usize, at: usize) -> String {
-    let from = line_start.max(text.floor_char_boundary(at.saturating_sub(EXCERPT_REACH)));
-    let window = &text[from..text.floor_char_boundary(at + EXCERPT_REACH)];
-    hidden::reveal(window.split('\n').next().unwrap_or_default().trim())
+    let from = line_start.max(text.floor_char_boundary(at.saturating_sub(MAX_EXCERPT_CONTEXT)));
+    let window = &text[from..text.floor_char_boundary(at + MAX_EXCERPT_CONTEXT)];
+    sanitize(window.split('\n').next().unwrap_or_default().trim())
 }

@@ -27,9 +27,9 @@ pub enum Rule {
 pub enum Severity {
     /// Untidy, and harmless.
     Note,
-    /// Dangerous, though honest prompts do it too.
+    /// Dangerous, though legitimate prompts do it too.
     Warning,
-    /// Has no honest use in a prompt.
+    /// Has no legitimate use in a prompt.
     Error,
 }
 

@@ -30,7 +30,8 @@ pub(super) fn check(
     if !overrides.is_empty() {
         // Whoever wrote the overrides cannot act on a warning about a built-in file.
         diagnostics.retain(|fault| {
-            !fault.is_advice() || overrides.iter().any(|file| fault.path() == Some(&file.path))
+            !fault.is_always_warning()
+                || overrides.iter().any(|file| fault.path() == Some(&file.path))
         });
     }
     let included = library.slots.iter().filter(|(name, _)| library.was_included(name));
@@ -146,7 +147,7 @@ impl<'f> SetChecker<'_, 'f> {
                 continue;
             };
             if !name.starts_with(PARTIALS) {
-                let fault = self.stray(name, file, &wanted);
+                let fault = self.unexpected_file(name, file, &wanted);
                 self.faults.push(fault);
             } else if slot.shared.is_none() && !self.library.was_included(name) {
                 slot.parse_taskless(&mut self.faults);
@@ -167,7 +168,7 @@ impl<'f> SetChecker<'_, 'f> {
         }
     }
 
-    fn stray(&self, name: &str, file: &File, wanted: &[&str]) -> Diagnostic {
+    fn unexpected_file(&self, name: &str, file: &File, wanted: &[&str]) -> Diagnostic {
         let program = &self.interface.program;
         let unfilled =
             wanted.iter().copied().filter(|name| !self.library.slots.contains_key(*name));

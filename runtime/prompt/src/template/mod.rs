@@ -1,4 +1,4 @@
-//! Templates, in stages: `tag` reads one tag, `parse` builds the tree, `check` holds it against the types
+//! Templates, in stages: `tag` reads one tag, `parse` builds the tree, `check` checks it against the types
 //! in a `scope` and leaves `op`s, and `render` runs those.
 
 mod check;

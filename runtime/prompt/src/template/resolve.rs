@@ -3,13 +3,13 @@
 use super::op::{Place, Root, Step};
 use super::scope::Scope;
 use crate::diagnostic::{clip, listing};
-use crate::nearest::is_slip;
+use crate::nearest::is_typo;
 use crate::{Code, Type, nearest};
 
 static NUMBER: Type = Type::Number;
 static BOOL: Type = Type::Bool;
 
-/// What CI expressions start with. `steps` is one of these before it is a slip for a key called `step`.
+/// What CI expressions start with. `steps` is one of these before it is a typo of a key called `step`.
 const CI_CONTEXTS: &[&str] = &[
     "env",
     "github",
@@ -32,11 +32,11 @@ pub(super) struct Resolved<'a> {
     /// Its type when it is present.
     pub(super) ty: &'a Type,
     /// The last point on the way at which it may be absent.
-    pub(super) doubt: Option<Doubt>,
+    pub(super) optional_at: Option<OptionalAt>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Doubt {
+pub(super) struct OptionalAt {
     pub(super) segments: usize,
     pub(super) steps: usize,
 }
@@ -75,14 +75,14 @@ impl<'a> Scope<'a> {
                 None => return Err(self.unknown_name(segments, items.last().copied())),
             },
         };
-        let mut doubt = None;
+        let mut optional_at = None;
         loop {
             let (inner, wrapped) = self.interface.unwrapped(ty);
             if optional || wrapped {
-                doubt = Some(Doubt { segments: used, steps: place.steps.len() });
+                optional_at = Some(OptionalAt { segments: used, steps: place.steps.len() });
             }
             let Some(field) = segments.get(used) else {
-                return Ok(Resolved { place, ty: inner, doubt });
+                return Ok(Resolved { place, ty: inner, optional_at });
             };
             let (step, field_ty) = self.field(inner, field, &segments[..used])?;
             place.steps.push(step);
@@ -112,7 +112,7 @@ impl<'a> Scope<'a> {
                 format!("`{}` is a map, whose keys the build cannot know; print it whole", path())
             }
             Type::Opaque(name)
-                if let Some(meant) = self.declared().find(|own| is_slip(name, own)) =>
+                if let Some(meant) = self.declared().find(|own| is_typo(name, own)) =>
             {
                 format!("the flow declares no `{name}`; did you mean the type `{meant}`?")
             }
@@ -161,11 +161,11 @@ impl<'a> Scope<'a> {
         let grouped = self
             .names()
             .find(|name| name.split_once('.').is_some_and(|(_, member)| member == head));
-        let slipped = || {
-            self.names().find(|name| segments.len() > 1 && is_slip(&segments[..2].join("."), name))
+        let misspelt = || {
+            self.names().find(|name| segments.len() > 1 && is_typo(&segments[..2].join("."), name))
         };
         Unresolved::unknown(
-            match grouped.or_else(slipped).or_else(|| nearest(head, self.names())) {
+            match grouped.or_else(misspelt).or_else(|| nearest(head, self.names())) {
                 Some(name) => format!("did you mean `{name}`?"),
                 None => format!("the {} can use {}", self.title, listing(self.names())),
             },
@@ -204,7 +204,7 @@ impl<'a> Scope<'a> {
         if CI_CONTEXTS.contains(&head) {
             own.any(|name| name == head)
         } else {
-            own.any(|name| is_slip(head, name))
+            own.any(|name| is_typo(head, name))
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::op::{Place, Root, Step};
-use crate::{Frame, Interface, Name, Placeholder, Task, TemplateItem, Type};
+use crate::{File, Frame, Interface, Name, Placeholder, Task, TemplateItem, Type};
 
 static TEXT: Type = Type::Text;
 
@@ -24,6 +24,24 @@ pub(super) struct Binding<'a> {
     pub(super) place: Place,
     pub(super) ty: &'a Type,
     pub(super) optional: bool,
+}
+
+impl Interface {
+    /// The names that the prompt, template or frame called `name` may use, each followed by its fields.
+    ///
+    /// A partial has none of its own: it sees those of the file that includes it.
+    pub fn placeholders(&self, name: &str) -> Option<Vec<Placeholder>> {
+        let name = File::canonical_name(name);
+        let scope =
+            if let Some(task) = self.tasks.iter().find(|task| task.agent && task.name == name) {
+                Scope::task(self, task, "prompt")
+            } else if let Some(item) = self.templates.iter().find(|item| item.name == name) {
+                Scope::item(self, item)
+            } else {
+                Scope::frame(self, Frame::ALL.into_iter().find(|frame| frame.name() == name)?)
+            };
+        Some(scope.placeholders())
+    }
 }
 
 impl<'a> Scope<'a> {
@@ -113,7 +131,7 @@ impl<'a> Scope<'a> {
         self.bindings.iter().map(|binding| binding.name)
     }
 
-    pub(crate) fn placeholders(&self) -> Vec<Placeholder> {
+    fn placeholders(&self) -> Vec<Placeholder> {
         let mut found = Vec::new();
         for binding in &self.bindings {
             self.describe(binding.name.to_owned(), binding.ty, binding.optional, 2, &mut found);

@@ -1,4 +1,4 @@
-//! Holds a tree against the types in its scope, and turns it into ops.
+//! Checks a tree against the types in its scope, and turns it into ops.
 
 mod partials;
 
@@ -64,7 +64,7 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
 
     fn nodes(&mut self, body: &Body<'_>, nodes: &[Node], ops: &mut Vec<Op>) {
         for node in nodes {
-            if self.has_given_up() {
+            if self.has_too_many_errors() {
                 return;
             }
             self.included_nodes += usize::from(!self.including.is_empty());
@@ -85,7 +85,7 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
     }
 
     fn print(&mut self, body: &Body<'_>, segments: &[String], span: &Span) -> Option<Op> {
-        let Resolved { place, ty, doubt } = self.resolve(body, segments, span)?;
+        let Resolved { place, ty, optional_at } = self.resolve(body, segments, span)?;
         if matches!(ty, Type::Secret) {
             let fault = self.fault(Code::SecretPrinted, body, span, "a secret is printed by");
             let help = format!(
@@ -93,13 +93,13 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
                 segments[0]
             );
             self.faults.push(fault.with_label("a secret never reaches a prompt").with_help(help));
-        } else if let Some(doubt) = doubt
+        } else if let Some(optional_at) = optional_at
             && !self
                 .present
                 .iter()
-                .any(|known| known.is_within(&place.root, &place.steps[..doubt.steps]))
+                .any(|known| known.is_within(&place.root, &place.steps[..optional_at.steps]))
         {
-            let name = segments[..doubt.segments].join(".");
+            let name = segments[..optional_at.segments].join(".");
             let fault = self.fault(Code::MayBeAbsent, body, span, "there may be no value for");
             let help = format!("put it inside `{{{{#if {name}}}}}…{{{{/if}}}}`");
             self.faults
@@ -297,7 +297,7 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
     }
 
     /// Warnings alone never end the check, since the template would then be used half built.
-    fn has_given_up(&self) -> bool {
+    fn has_too_many_errors(&self) -> bool {
         self.stopped
             || (self.faults.len() >= MAX_PER_FILE && self.faults.iter().any(Diagnostic::is_error))
     }

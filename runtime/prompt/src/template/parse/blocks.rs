@@ -12,10 +12,10 @@ pub(super) struct Open {
     pub(super) kind: BlockKind,
     pub(super) span: Span,
     /// Absent for a block that `literal` keeps as text, together with its `else` and its end.
-    pub(super) live: Option<Live>,
+    pub(super) active: Option<ActiveBlock>,
 }
 
-pub(super) struct Live {
+pub(super) struct ActiveBlock {
     outer: Vec<Node>,
     arms: Vec<Arm>,
     in_else: bool,
@@ -33,8 +33,8 @@ impl Parser<'_> {
             return Err(Stop);
         }
         let arms = vec![Arm { condition, span: span.clone(), nodes: Vec::new() }];
-        let live = Live { outer: mem::take(&mut self.nodes), arms, in_else: false };
-        self.open.push(Open { kind, span, live: Some(live) });
+        let active = ActiveBlock { outer: mem::take(&mut self.nodes), arms, in_else: false };
+        self.open.push(Open { kind, span, active: Some(active) });
         Ok(())
     }
 
@@ -43,10 +43,10 @@ impl Parser<'_> {
         condition: Option<Condition>,
         span: Span,
     ) -> Result<(), Stop> {
-        let Some(Open { kind, live: Some(live), .. }) = self.open.last_mut() else {
+        let Some(Open { kind, active: Some(active), .. }) = self.open.last_mut() else {
             return Err(self.unbalanced(span, "is outside any block", "no block is open here"));
         };
-        if live.in_else {
+        if active.in_else {
             return Err(self.unbalanced(
                 span,
                 "follows another `else`",
@@ -60,15 +60,15 @@ impl Parser<'_> {
                 "an `#each` takes only a plain `else`",
             ));
         }
-        live.end_arm(mem::take(&mut self.nodes));
-        live.in_else = condition.is_none();
-        live.arms.extend(condition.map(|condition| Arm { condition, span, nodes: Vec::new() }));
+        active.end_arm(mem::take(&mut self.nodes));
+        active.in_else = condition.is_none();
+        active.arms.extend(condition.map(|condition| Arm { condition, span, nodes: Vec::new() }));
         Ok(())
     }
 
     pub(super) fn close(&mut self, kind: BlockKind, span: Span) -> Result<(), Stop> {
-        let mut live = match self.open.pop() {
-            Some(Open { kind: opened, live: Some(live), .. }) if opened == kind => live,
+        let mut active = match self.open.pop() {
+            Some(Open { kind: opened, active: Some(active), .. }) if opened == kind => active,
             Some(open) => {
                 let line = self.text[..open.span.start].matches('\n').count() + 1;
                 let label = format!("{} of line {line} is still open", self.body.quote(&open.span));
@@ -76,13 +76,13 @@ impl Parser<'_> {
             }
             None => return Err(self.unbalanced(span, "closes nothing", "no block is open here")),
         };
-        let mut otherwise = mem::replace(&mut self.nodes, mem::take(&mut live.outer));
-        if !live.in_else {
-            live.end_arm(mem::take(&mut otherwise));
+        let mut otherwise = mem::replace(&mut self.nodes, mem::take(&mut active.outer));
+        if !active.in_else {
+            active.end_arm(mem::take(&mut otherwise));
         }
-        self.nodes.push(match live.arms.pop_if(|_| kind == BlockKind::Each) {
+        self.nodes.push(match active.arms.pop_if(|_| kind == BlockKind::Each) {
             Some(arm) => Node::Each { arm, otherwise },
-            None => Node::If { arms: live.arms, otherwise },
+            None => Node::If { arms: active.arms, otherwise },
         });
         Ok(())
     }
@@ -101,7 +101,7 @@ impl Parser<'_> {
     }
 }
 
-impl Live {
+impl ActiveBlock {
     fn end_arm(&mut self, nodes: Vec<Node>) {
         if let Some(arm) = self.arms.last_mut() {
             arm.nodes = nodes;

@@ -62,7 +62,7 @@ pub(crate) fn parse<'a>(
     Some(Document { body, nodes, ending })
 }
 
-/// The structure is lost, and any further fault would be an echo of the one just reported.
+/// Parsing cannot recover, and any further error would follow from the one just reported.
 struct Stop;
 
 struct Parser<'p> {
@@ -89,7 +89,7 @@ impl Parser<'_> {
             at += found;
             at = if self.text[at + 1..].starts_with('{') { self.braces(at)? } else { at + 1 };
         }
-        if let Some(open) = self.open.iter().rfind(|open| open.live.is_some()) {
+        if let Some(open) = self.open.iter().rfind(|open| open.active.is_some()) {
             let label = format!("no `{{{{/{}}}}}` follows", open.kind.keyword());
             return Err(self.unbalanced(open.span.clone(), "is never closed", label));
         }
@@ -170,13 +170,13 @@ impl Parser<'_> {
     }
 
     fn keeps_as_text(&mut self, tag: &Tag, span: &Span) -> bool {
-        let in_literal_block = self.open.last().is_some_and(|open| open.live.is_none());
+        let in_literal_block = self.open.last().is_some_and(|open| open.active.is_none());
         match tag {
             Tag::Print(segments) => self.is_literal(segments),
             Tag::Open(kind, condition)
                 if self.is_literal(&condition.subject) && self.open.len() < MAX_DEPTH =>
             {
-                self.open.push(Open { kind: *kind, span: span.clone(), live: None });
+                self.open.push(Open { kind: *kind, span: span.clone(), active: None });
                 true
             }
             Tag::Else | Tag::ElseIf(_) => {
@@ -196,7 +196,8 @@ impl Parser<'_> {
     fn is_literal(&self, segments: &Segments) -> bool {
         let is_item = segments[0] == "this" || segments[0].starts_with('@');
         let each = || self.open.iter().rfind(|open| open.kind == BlockKind::Each);
-        self.literal.covers(segments) || (is_item && each().is_some_and(|open| open.live.is_none()))
+        self.literal.covers(segments)
+            || (is_item && each().is_some_and(|open| open.active.is_none()))
     }
 
     fn tag(&mut self, tag: Tag, span: Span, dollar: bool) -> Result<(), Stop> {

@@ -1,4 +1,4 @@
-//! Holds a prompt's frontmatter against the flow, and an override's against the built-in prompt's.
+//! Checks a prompt's frontmatter against the flow, and an override's against the built-in prompt's.
 
 use std::collections::HashMap;
 
@@ -29,7 +29,12 @@ impl<'a> Flow<'a> {
     }
 
     /// Why the claim is false, if it is.
-    fn refute(&self, task: &Task, claim: &Claim, ancestors: &mut Ancestors) -> Option<String> {
+    fn contradiction(
+        &self,
+        task: &Task,
+        claim: &Claim,
+        ancestors: &mut Ancestors,
+    ) -> Option<String> {
         let name = &task.name;
         let option = |claimed: bool, actual: bool, what: &str| {
             (claimed != actual).then(|| {
@@ -90,7 +95,7 @@ impl Header {
     ) -> Vec<Diagnostic> {
         let mut ancestors = Ancestors { found: Vec::new(), frontier: task.after.clone() };
         let disagreements = self.claims.iter().filter_map(|(claim, span)| {
-            let label = flow.refute(task, claim, &mut ancestors)?;
+            let label = flow.contradiction(task, claim, &mut ancestors)?;
             let message = format!("the frontmatter of `{}` disagrees with the flow", task.name);
             let fault = source.fault(Code::GraphDisagrees, span.clone(), message).with_label(label);
             Some(fault.with_help("the flow decides the graph: change it there, or delete this"))
