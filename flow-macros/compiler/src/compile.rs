@@ -22,7 +22,7 @@ pub fn compile(tokens: TokenStream) -> Compiled {
     let source = syntax::parse(tokens, &mut diagnostics);
     let mut flow = check::check(&source, &mut diagnostics);
     let mut well_formed = !diagnostics.iter().any(Diagnostic::is_error);
-    match prove::prove(&source, &flow, crate::limits::PROOF_STEPS, &mut diagnostics) {
+    match prove::prove(&source, &flow, crate::limits::MAX_PROOF_STEPS, &mut diagnostics) {
         Some(sure) => flow.settle(&sure),
         None => well_formed = false,
     }

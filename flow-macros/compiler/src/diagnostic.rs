@@ -127,9 +127,10 @@ impl Display for Diagnostic {
 
 /// Names in a sentence: "`a`, `b` or `c`". A long list is cut short.
 pub(crate) fn list(names: impl IntoIterator<Item = impl Display>, last_word: &str) -> String {
-    const MOST: usize = 16;
+    const MAX_LISTED: usize = 16;
     let mut names = names.into_iter();
-    let mut shown: Vec<_> = names.by_ref().take(MOST).map(|name| format!("`{name}`")).collect();
+    let mut shown: Vec<_> =
+        names.by_ref().take(MAX_LISTED).map(|name| format!("`{name}`")).collect();
     if let more @ 1.. = names.count() {
         shown.push(format!("{more} more"));
     }

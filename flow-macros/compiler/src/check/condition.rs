@@ -145,7 +145,7 @@ impl Checker<'_> {
     }
 
     fn wrong_type(&mut self, path: &syntax::Path, ty: &Ty, need: &str, help: String) -> Reported {
-        if self.is_told_already(ty.present()) {
+        if self.is_already_reported(ty.present()) {
             return Reported;
         }
         let message = format!("{need}, and `{path}` has type `{ty}`");
@@ -153,7 +153,7 @@ impl Checker<'_> {
     }
 
     /// However often the flow looks inside one outside type, that is one mistake.
-    pub(super) fn is_told_already(&mut self, ty: &Ty) -> bool {
+    pub(super) fn is_already_reported(&mut self, ty: &Ty) -> bool {
         matches!(ty, Ty::Outside(..)) && !self.names.unrestated.insert(ty.to_string())
     }
 

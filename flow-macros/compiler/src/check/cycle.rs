@@ -111,18 +111,18 @@ fn shortest_cycle<'e>(graph: &Graph<&'e Edge>, knot: &[NodeIndex<usize>]) -> Opt
 }
 
 fn describe(flow: &Flow, cycle: &[&Edge]) -> Diagnostic {
-    const SHOWN: usize = 12;
+    const MAX_SHOWN: usize = 12;
     let name = |node: NodeId| &flow.nodes[node].name;
     let first = cycle[0];
     let mut path: Vec<_> =
-        cycle.iter().take(SHOWN).map(|edge| format!("`{}`", name(edge.from))).collect();
-    path.extend((cycle.len() > SHOWN).then(|| format!("{} more", cycle.len() - SHOWN)));
+        cycle.iter().take(MAX_SHOWN).map(|edge| format!("`{}`", name(edge.from))).collect();
+    path.extend((cycle.len() > MAX_SHOWN).then(|| format!("{} more", cycle.len() - MAX_SHOWN)));
     let message = format!(
         "a cycle, in which each waits for the next: {} -> `{}`",
         path.join(" -> "),
         name(first.from)
     );
-    let steps = cycle.iter().take(SHOWN).map(|edge| {
+    let steps = cycle.iter().take(MAX_SHOWN).map(|edge| {
         let (waiter, awaited) =
             (within(flow, edge.waiter, edge.from), within(flow, edge.awaited, edge.to));
         match edge.reason {

@@ -21,8 +21,11 @@ use crate::syntax::{self, Group};
 const RESERVED: [&str; 7] = ["flags", "traits", "task", "resume", "prev", "this", "editors"];
 
 pub(crate) fn check(source: &syntax::Flow, diagnostics: &mut Vec<Diagnostic>) -> Flow {
-    let flow =
-        Flow { program: source.program.clone(), lost: source.lost.clone(), ..Flow::default() };
+    let flow = Flow {
+        program: source.program.clone(),
+        unparsed: source.unparsed.clone(),
+        ..Flow::default()
+    };
     let mut checker = Checker { source, flow, diagnostics, names: Names::default() };
     checker.declare_types();
     checker.declare_settings();
@@ -69,10 +72,10 @@ impl Checker<'_> {
     /// Reports an unknown name, unless an item that could not be parsed may have declared it.
     fn unknown(&mut self, name: &Name, describe: impl FnOnce(&Self) -> Diagnostic) -> Reported {
         // Each suggestion searches all the names, which would be quadratic in a flow that is all wrong.
-        const ENOUGH: usize = 100;
+        const MAX_ERRORS: usize = 100;
         let enough =
-            self.diagnostics.iter().filter(|earlier| earlier.is_error()).nth(ENOUGH).is_some();
-        if enough || self.source.lost.words.contains(&name.text) {
+            self.diagnostics.iter().filter(|earlier| earlier.is_error()).nth(MAX_ERRORS).is_some();
+        if enough || self.source.unparsed.words.contains(&name.text) {
             return Reported;
         }
         self.report(describe(self))

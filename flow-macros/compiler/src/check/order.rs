@@ -52,7 +52,7 @@ impl Edges {
     }
 
     fn is_full(&self) -> bool {
-        self.0.len() > limits::EDGES
+        self.0.len() > limits::MAX_EDGES
     }
 }
 
@@ -74,11 +74,12 @@ impl<'a> Checker<'a> {
         if edges.is_full() {
             let message = format!(
                 "this flow has more than {} pairs of a task and one that it waits for",
-                limits::EDGES
+                limits::MAX_EDGES
             );
             let help = "let one task wait for the many, and the others wait for that one";
             self.report(
-                Diagnostic::new(Code::PastLimit, edges.0[limits::EDGES].place, message).help(help),
+                Diagnostic::new(Code::PastLimit, edges.0[limits::MAX_EDGES].place, message)
+                    .help(help),
             );
             return;
         }

@@ -20,7 +20,7 @@ impl Checker<'_> {
             let id = match (ty.present(), self.flow.declared(ty.present(), Shape::Struct)) {
                 (_, Some(id)) => id,
                 (Ty::Broken, _) => return Err(Reported),
-                (ty, None) if self.is_told_already(ty) => return Err(Reported),
+                (ty, None) if self.is_already_reported(ty) => return Err(Reported),
                 (ty, None) => return Err(self.no_fields(ty, field)),
             };
             let position = self.member(id, field, Code::UnknownField, "field")?;

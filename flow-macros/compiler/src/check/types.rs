@@ -38,7 +38,7 @@ impl Checker<'_> {
                         .note("`flow!` generates or relies on a type of that name")
                         .help("choose another name"),
                 );
-                self.flow.lost.words.insert(name.text.clone());
+                self.flow.unparsed.words.insert(name.text.clone());
             } else if self.names.types.contains_key(name.text.as_str()) {
                 self.twice("the type", name);
             } else {
@@ -138,7 +138,7 @@ impl Checker<'_> {
         {
             return Ty::Declared(id, last.ident.clone());
         }
-        if self.flow.lost.types.iter().any(|lost| lost.text == name) {
+        if self.flow.unparsed.types.iter().any(|unparsed| unparsed.text == name) {
             return Ty::Broken;
         }
         let standard =
@@ -189,7 +189,8 @@ impl Checker<'_> {
     }
 
     fn outside(&mut self, written: &syntax::Type) -> Ty {
-        if written.segments.last().is_some_and(|name| self.flow.lost.words.contains(&name.text)) {
+        if written.segments.last().is_some_and(|name| self.flow.unparsed.words.contains(&name.text))
+        {
             return Ty::Broken;
         }
         Ty::Outside(

@@ -9,13 +9,16 @@ use super::quiet;
 use crate::model::{Flow, Ty};
 
 /// The user's own derives: each one's last segment, and its path.
-type Asked = [(String, TokenStream)];
+type UserDerives = [(String, TokenStream)];
 
 /// Every declared type has these, by the runtime's own serde and schemars.
 const ALWAYS: [&str; 3] = ["Serialize", "Deserialize", "JsonSchema"];
 
-pub(super) fn for_enum(asked: &Asked) -> TokenStream {
-    attribute(&["Clone", "Copy", "Debug", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash"], asked)
+pub(super) fn for_enum(user_derives: &UserDerives) -> TokenStream {
+    attribute(
+        &["Clone", "Copy", "Debug", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash"],
+        user_derives,
+    )
 }
 
 /// The attribute that goes on the struct, and the `impl`s that go after it.
@@ -23,31 +26,36 @@ pub(super) fn for_struct(
     flow: &Flow,
     name: &Ident,
     fields: &[(&Ident, Ty)],
-    asked: &Asked,
+    user_derives: &UserDerives,
 ) -> (TokenStream, TokenStream) {
     const WANTED: [&str; 3] = ["Clone", "Debug", "PartialEq"];
     let outside = outside_types(flow, fields.iter().map(|(_, ty)| ty));
     if outside.is_empty() {
-        return (attribute(&WANTED, asked), TokenStream::new());
+        return (attribute(&WANTED, user_derives), TokenStream::new());
     }
     let fields: Vec<_> = fields.iter().map(|&(field, _)| field).collect();
-    let conditional = unasked(&WANTED, asked).map(|wanted| {
+    let conditional = not_yet_derived(&WANTED, user_derives).map(|wanted| {
         let (path, body) = method(wanted, name, &fields);
         let quiet = quiet();
         // Under `for<…>`, a bound that does not hold leaves the `impl` out, where otherwise it is an error.
         quote!(#quiet impl #path for #name where #(for<'__any> #outside: #path),* { #body })
     });
-    (attribute(&[], asked), conditional.collect())
+    (attribute(&[], user_derives), conditional.collect())
 }
 
-fn unasked<'a>(wanted: &'a [&str], asked: &Asked) -> impl Iterator<Item = &'a str> {
-    wanted.iter().copied().filter(move |wanted| asked.iter().all(|(name, _)| name != wanted))
+fn not_yet_derived<'a>(
+    wanted: &'a [&str],
+    user_derives: &UserDerives,
+) -> impl Iterator<Item = &'a str> {
+    wanted.iter().copied().filter(move |wanted| user_derives.iter().all(|(name, _)| name != wanted))
 }
 
-fn attribute(wanted: &[&str], asked: &Asked) -> TokenStream {
-    let ours = unasked(wanted, asked).map(|name| format_ident!("{name}"));
-    let theirs =
-        asked.iter().filter(|(name, _)| !ALWAYS.contains(&name.as_str())).map(|(_, path)| path);
+fn attribute(wanted: &[&str], user_derives: &UserDerives) -> TokenStream {
+    let ours = not_yet_derived(wanted, user_derives).map(|name| format_ident!("{name}"));
+    let theirs = user_derives
+        .iter()
+        .filter(|(name, _)| !ALWAYS.contains(&name.as_str()))
+        .map(|(_, path)| path);
     quote!(#[derive(#(::core::prelude::v1::#ours,)* #(#theirs),*)])
 }
 

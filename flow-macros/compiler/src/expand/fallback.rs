@@ -43,17 +43,21 @@ pub(super) fn stubs(flow: &Flow) -> TokenStream {
     let mut taken: HashSet<_> =
         flow.types.iter().map(|declared| declared.name.text.as_str()).collect();
     taken.extend(["Values", "ProgramSignature"]);
-    let lost =
-        flow.lost.types.iter().filter(|name| taken.insert(&name.text)).map(|name| &name.ident);
+    let unparsed =
+        flow.unparsed.types.iter().filter(|name| taken.insert(&name.text)).map(|name| &name.ident);
     // The user's functions and types are still named, so that their imports count as used.
     let functions = flow.tasks().filter_map(|(_, task)| task.options.run.as_ref());
     let functions = functions.chain(&flow.program.detect).map(|function| &function.path);
     let types = flow.slots.iter().map(|slot| &slot.ty);
     let mut taken: HashSet<_> = flow.templates.iter().map(|template| &template.name.text).collect();
-    let templates =
-        flow.lost.templates.iter().filter(|name| taken.insert(&name.text)).map(|name| &name.ident);
+    let templates = flow
+        .unparsed
+        .templates
+        .iter()
+        .filter(|name| taken.insert(&name.text))
+        .map(|name| &name.ident);
     quote! {
-        #(#quiet pub type #lost = __Broken;)*
+        #(#quiet pub type #unparsed = __Broken;)*
         #(#[allow(non_upper_case_globals)] #quiet pub static #templates: __Broken = ();)*
         #quiet pub type Values = __Broken;
         #quiet pub static PROGRAM: __Broken = {

@@ -9,12 +9,12 @@ use crate::model::{Flow, Origin, Slot, SlotId, Ty};
 use crate::syntax::Group;
 
 pub(super) fn settings(flow: &Flow) -> TokenStream {
-    let whole = Group::ALL.into_iter().filter(|group| !is_lost(flow, group.type_name()));
+    let whole = Group::ALL.into_iter().filter(|group| !is_unparsed(flow, group.type_name()));
     whole.map(|group| group_struct(flow, group)).collect()
 }
 
-fn is_lost(flow: &Flow, name: &str) -> bool {
-    flow.lost.types.iter().any(|lost| lost.text == name)
+fn is_unparsed(flow: &Flow, name: &str) -> bool {
+    flow.unparsed.types.iter().any(|unparsed| unparsed.text == name)
 }
 
 /// The associated function that gives a setting's default.
@@ -129,7 +129,7 @@ pub(super) fn signature(flow: &Flow) -> TokenStream {
         flow.name()
     );
     let quiet = quiet();
-    let context = (!is_lost(flow, "Context")).then(|| {
+    let context = (!is_unparsed(flow, "Context")).then(|| {
         quote! {
             /// What this program's Rust tasks get as their first argument.
             #quiet

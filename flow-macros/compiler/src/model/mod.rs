@@ -9,7 +9,7 @@ use proc_macro2::TokenStream;
 pub use self::types::Ty;
 pub(crate) use self::types::{Declared, Member, Shape, TypeId};
 use crate::diagnostic::Place;
-use crate::syntax::{Attributes, Group, Lost, Program};
+use crate::syntax::{Attributes, Group, Program, Unparsed};
 pub use crate::syntax::{Mode, Name, Options};
 
 /// A position in [`Flow::nodes`].
@@ -32,7 +32,7 @@ pub struct Flow {
     /// Each node after all that it waits for. `None` if there is no such order.
     pub(crate) order: Option<Vec<NodeId>>,
     pub(crate) templates: Vec<Template>,
-    pub(crate) lost: Lost,
+    pub(crate) unparsed: Unparsed,
 }
 
 /// A place for one value. A key that is owned inside a block has a slot in each scope around it too.

@@ -138,7 +138,7 @@ impl Circuit {
         self.conjoined(&[bit]) != 0
     }
 
-    /// Makes a sample of inputs that the solver worked hard for, since they may answer later questions.
+    /// Makes a sample of inputs that were costly to find, since they may answer later questions.
     pub(super) fn adopt(&mut self, inputs: &[(usize, bool)]) {
         let sample = 1 << (self.adopted % 64);
         self.adopted += 1;

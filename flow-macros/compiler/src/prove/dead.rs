@@ -4,28 +4,30 @@
 use std::collections::HashSet;
 
 use super::encode::Runs;
-use super::explain::MOST_LINES;
+use super::explain::MAX_LINES;
 use super::solver::Result;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Atom, Flow, Kind, Mode, NodeId, Path};
 
 pub(super) fn dead(runs: &mut Runs<'_>, id: NodeId) -> Result<Diagnostic> {
-    let Runs { flow, solver, fates, .. } = runs;
-    let (node, fate) = (&flow.nodes[id], &fates[id]);
+    let Runs { flow, solver, node_states, .. } = runs;
+    let (node, node_state) = (&flow.nodes[id], &node_states[id]);
     let message = format!("`{}` can never run", node.name);
-    if !solver.possible(&[fate.reached])? {
+    if !solver.possible(&[node_state.reached])? {
         let note = "it comes after a `repeat` that always runs out of rounds, because its `until` cannot hold";
         let help = "mend that `until`, or add `or continue` after it";
         return Ok(Diagnostic::new(Code::NeverRuns, node.place, message).note(note).help(help));
     }
     let mut notes = Vec::new();
-    for ((path, atom), tested) in node.when.iter().flat_map(|when| when.atoms()).zip(&fate.tests) {
+    for ((path, atom), tested) in
+        node.when.iter().flat_map(|when| when.atoms()).zip(&node_state.tests)
+    {
         for (value, otherwise) in [(true, !tested.holds), (false, tested.holds)] {
-            if !solver.possible(&[fate.reached, otherwise])? {
+            if !solver.possible(&[node_state.reached, otherwise])? {
                 notes.push(format!("`{}` is always {value} here", atom_text(flow, path, atom)));
             }
         }
-        notes.extend(circumstances(flow, path));
+        notes.extend(owner_note(flow, path));
     }
     let blocks = flow.outwards(id).skip(1).map(|block| &flow.nodes[block]);
     notes.extend(blocks.filter_map(|block| {
@@ -33,7 +35,7 @@ pub(super) fn dead(runs: &mut Runs<'_>, id: NodeId) -> Result<Diagnostic> {
     }));
     let mut seen = HashSet::new();
     notes.retain(|note| seen.insert(note.clone()));
-    notes.truncate(MOST_LINES);
+    notes.truncate(MAX_LINES);
     let (place, why) = match (&node.when, &node.kind) {
         (Some(when), Kind::For { .. }) => {
             (when.place, format!("`{}` is false whenever its list has an item", when.text))
@@ -50,7 +52,7 @@ pub(super) fn dead(runs: &mut Runs<'_>, id: NodeId) -> Result<Diagnostic> {
 }
 
 /// What the owner of a tested key says about that key.
-fn circumstances(flow: &Flow, path: &Path) -> Option<String> {
+fn owner_note(flow: &Flow, path: &Path) -> Option<String> {
     let slot = &flow.slots[path.read.slot];
     let [owner] = slot.owners.as_slice() else { return None };
     let (key, node) = (&slot.name, &flow.nodes[owner.node]);

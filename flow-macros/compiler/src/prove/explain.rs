@@ -4,32 +4,35 @@ use std::collections::HashSet;
 
 use super::circuit::Bit;
 use super::dead::dead;
-use super::encode::{Gift, Need, NeedKind, Runs};
+use super::encode::{Need, NeedKind, Runs, SlotWrite};
+use super::faults::{Fault, FaultSearch};
 use super::fix::Fixer;
 use super::solver::Result;
-use super::survey::{Fault, Survey};
 use super::variables::Variable;
 use crate::diagnostic::{Code, Diagnostic, join, list};
 use crate::model::{Flow, Kind, Mode, NodeId, Origin, Path, SlotId};
 use crate::syntax;
 
 /// More errors than anyone reads, and more lines than anyone reads of one.
-const MOST_ERRORS: usize = 50;
-pub(super) const MOST_LINES: usize = 8;
+const MAX_ERRORS: usize = 50;
+pub(super) const MAX_LINES: usize = 8;
 
-pub(super) fn faults(source: &syntax::Flow, survey: &mut Survey<'_>) -> Result<Vec<Diagnostic>> {
-    let Survey { runs, faults } = survey;
+pub(super) fn faults(
+    source: &syntax::Flow,
+    search: &mut FaultSearch<'_>,
+) -> Result<Vec<Diagnostic>> {
+    let FaultSearch { runs, faults } = search;
     let mut fixer = Fixer::new(source, runs.flow, faults, runs.solver.steps_left);
-    let mut told = HashSet::new();
+    let mut reported = HashSet::new();
     let mut diagnostics = Vec::new();
     for fault in faults.iter() {
-        if diagnostics.len() == MOST_ERRORS {
+        if diagnostics.len() == MAX_ERRORS {
             break;
         }
         diagnostics.push(match *fault {
             // Many readers that lack one key are one mistake.
             Fault::Absent(need @ Need { kind: NeedKind::Read, read, .. }) => {
-                if !told.insert(read.slot) {
+                if !reported.insert(read.slot) {
                     continue;
                 }
                 let alike = faults.iter().filter_map(|other| match *other {
@@ -43,7 +46,7 @@ pub(super) fn faults(source: &syntax::Flow, survey: &mut Survey<'_>) -> Result<V
                 absent(runs, &mut fixer, need, &alike.collect::<Vec<_>>())?
             }
             Fault::Absent(need) => absent(runs, &mut fixer, need, &[need])?,
-            Fault::Twice(slot, gifts) => twice(runs, &mut fixer, slot, gifts)?,
+            Fault::Twice(slot, writes) => twice(runs, &mut fixer, slot, writes)?,
             Fault::Dead(node) => dead(runs, node)?,
         });
     }
@@ -59,17 +62,17 @@ struct Example {
 
 impl Example {
     fn of(runs: &mut Runs<'_>, fault: Bit) -> Result<Self> {
-        let inputs = runs.solver.cause(fault, |input| runs.variables.worth_naming(input))?;
+        let inputs = runs.solver.cause(fault, |input| runs.variables.variable_to_report(input))?;
         let gates = runs.solver.circuit.evaluate(inputs.iter().copied());
         Ok(Self { facts: runs.variables.facts(&inputs, &gates), gates })
     }
 
-    /// Takes the fact about an optional task out of the list, to be told in other words.
-    fn take_outcome(&mut self, task: NodeId, lapses: bool) -> bool {
+    /// Takes the fact about an optional task out of the list, to be reported in other words.
+    fn take_outcome(&mut self, task: NodeId, gives_nothing: bool) -> bool {
         let position = self
             .facts
             .iter()
-            .position(|fact| *fact == (Variable::Lapses(task), usize::from(lapses)));
+            .position(|fact| *fact == (Variable::GivesNothing(task), usize::from(gives_nothing)));
         position.map(|position| self.facts.remove(position)).is_some()
     }
 
@@ -138,7 +141,7 @@ fn chain(runs: &Runs<'_>, example: &mut Example, reader: NodeId, slot: SlotId) -
     let mut seen = HashSet::from([slot]);
     while let Some((reader, slot)) = keys.pop_front() {
         let mut reasons = Vec::new();
-        for (task, skipped) in silent_owners(runs, example, reader, slot) {
+        for (task, skipped) in skipped_owners(runs, example, reader, slot) {
             let name = &flow.nodes[task].name;
             if example.take_outcome(task, true) {
                 reasons.push(format!("`{name}` is optional, so it may fail or be left out"));
@@ -149,7 +152,7 @@ fn chain(runs: &Runs<'_>, example: &mut Example, reader: NodeId, slot: SlotId) -
                 false => format!("`{name}` is skipped with `{}`", flow.nodes[skipped].name),
             });
             let paths = flow.nodes[skipped].when.iter().flat_map(|when| when.paths());
-            for (path, tested) in paths.zip(&runs.fates[skipped].tests) {
+            for (path, tested) in paths.zip(&runs.node_states[skipped].tests) {
                 let is_key = flow.slots[path.read.slot].origin == Origin::Key
                     && path.read.mode != Mode::Prev;
                 if is_key
@@ -166,10 +169,9 @@ fn chain(runs: &Runs<'_>, example: &mut Example, reader: NodeId, slot: SlotId) -
                 format!("its only owner {}", reasons[0])
             }
             count => {
-                reasons.truncate(MOST_LINES);
+                reasons.truncate(MAX_LINES);
                 reasons.extend(
-                    (count > MOST_LINES)
-                        .then(|| format!("{} more give nothing", count - MOST_LINES)),
+                    (count > MAX_LINES).then(|| format!("{} more give nothing", count - MAX_LINES)),
                 );
                 format!("no owner gives it: {}", reasons.join("; "))
             }
@@ -182,15 +184,15 @@ fn chain(runs: &Runs<'_>, example: &mut Example, reader: NodeId, slot: SlotId) -
         });
     }
     // The end of a long chain is its cause, so it is the middle that goes.
-    if lines.len() > MOST_LINES {
-        let middle = MOST_LINES / 2..lines.len() - MOST_LINES / 2;
+    if lines.len() > MAX_LINES {
+        let middle = MAX_LINES / 2..lines.len() - MAX_LINES / 2;
         lines.splice(middle.clone(), [format!("(and so on, through {} more keys)", middle.len())]);
     }
     lines
 }
 
 /// Each task that could have given `reader` this key, and the node whose condition stops it.
-fn silent_owners(
+fn skipped_owners(
     runs: &Runs<'_>,
     example: &Example,
     reader: NodeId,
@@ -203,7 +205,7 @@ fn silent_owners(
         let reader = flow.lift(reader, flow.slots[slot].scope);
         for owner in flow.slots[slot].owners.iter().take_while(|owner| Some(owner.node) != reader) {
             let node = &flow.nodes[owner.node];
-            let may_run = runs.fates[owner.node].runs.under(&example.gates) != Some(false);
+            let may_run = runs.node_states[owner.node].runs.under(&example.gates) != Some(false);
             if may_run && matches!(node.kind, Kind::Repeat { .. }) {
                 slots.extend(
                     node.exports().iter().filter(|export| export.1 == slot).map(|export| export.0),
@@ -221,22 +223,22 @@ fn twice(
     runs: &mut Runs<'_>,
     fixer: &mut Fixer<'_>,
     slot: SlotId,
-    gifts: [Gift; 2],
+    writes: [SlotWrite; 2],
 ) -> Result<Diagnostic> {
     let flow = runs.flow;
-    let both = runs.solver.circuit.all(&gifts.map(|gift| gift.given));
+    let both = runs.solver.circuit.all(&writes.map(|write| write.written));
     let mut example = Example::of(runs, both)?;
-    gifts.iter().for_each(|gift| _ = example.take_outcome(gift.node, false));
+    writes.iter().for_each(|write| _ = example.take_outcome(write.node, false));
     let owners = || flow.slots[slot].owners.iter();
     let place = owners()
-        .find(|owner| owner.node == gifts[1].node)
-        .map_or(flow.nodes[gifts[1].node].place, |owner| owner.place);
-    let [first, second] = gifts.map(|gift| &flow.nodes[gift.node].name);
+        .find(|owner| owner.node == writes[1].node)
+        .map_or(flow.nodes[writes[1].node].place, |owner| owner.place);
+    let [first, second] = writes.map(|write| &flow.nodes[write.node].name);
     let message = format!("`{first}` and `{second}` can both produce `{}`", flow.slots[slot].name);
     let note = example
         .when(flow)
         .map_or("nothing keeps either from running".to_owned(), |when| format!("{when}, both do"));
     Ok(Diagnostic::new(Code::ProducedTwice, place, message)
         .note(note)
-        .help(fixer.for_twice(slot, gifts.map(|gift| gift.node))))
+        .help(fixer.for_twice(slot, writes.map(|write| write.node))))
 }

@@ -4,13 +4,13 @@
 use std::collections::HashSet;
 
 use super::encode::{Need, NeedKind};
-use super::survey::{Fault, Survey};
+use super::faults::{Fault, FaultSearch};
 use crate::check::check;
 use crate::model::{Flow, Mode, Name, NodeId, Origin, SlotId};
 use crate::syntax::{self, Condition, Expression, Kind};
 
 /// Each trial proves the whole flow again. This many nodes may be proved in all of them.
-const TRIAL_NODES: usize = 10_000;
+const MAX_TRIAL_NODES: usize = 10_000;
 
 type Identity = (Option<NodeId>, Option<SlotId>);
 
@@ -29,8 +29,10 @@ impl<'a> Fixer<'a> {
         faults: &[Fault<'_>],
         steps_left: u64,
     ) -> Self {
-        let (faults, trials_left) =
-            (faults.iter().map(Fault::identity).collect(), TRIAL_NODES / flow.nodes.len().max(1));
+        let (faults, trials_left) = (
+            faults.iter().map(Fault::identity).collect(),
+            MAX_TRIAL_NODES / flow.nodes.len().max(1),
+        );
         Self { source, flow, faults, trials_left, steps_left }
     }
 
@@ -38,7 +40,7 @@ impl<'a> Fixer<'a> {
     pub(super) fn for_absent(&mut self, need: Need<'_>, alike: &[Need<'_>]) -> String {
         let slot = &self.flow.slots[need.read.slot];
         let key = &slot.name;
-        let mended: Vec<_> = alike.iter().map(|&need| Fault::Absent(need).identity()).collect();
+        let fixed: Vec<_> = alike.iter().map(|&need| Fault::Absent(need).identity()).collect();
         let in_each = if alike.len() > 1 { "in each, " } else { "" };
         let mut offers = Vec::new();
 
@@ -52,7 +54,7 @@ impl<'a> Fixer<'a> {
         }
 
         let has = Expression::Has(self.needed_path(need));
-        if self.works(&mended, |source| {
+        if self.works(&fixed, |source| {
             alike.iter().for_each(|need| guard(&mut source.nodes[need.node], has.clone()))
         }) {
             offers.push(match alike {
@@ -68,14 +70,14 @@ impl<'a> Fixer<'a> {
             let (task, name) = (owner.task, &self.flow.nodes[owner.task].name);
             let is_optional = self.flow.nodes[task].is(|it| it.optional && !it.seeded);
             if is_optional
-                && self.works(&mended, |source| {
+                && self.works(&fixed, |source| {
                     edit_task(source, task, |task| task.options.optional = false)
                 })
             {
                 return format!("remove `optional` from `{name}`");
             }
             if self.flow.nodes[task].when.is_some()
-                && self.works(&mended, |source| source.nodes[task].when = None)
+                && self.works(&fixed, |source| source.nodes[task].when = None)
             {
                 return format!("remove the `when` of `{name}`");
             }
@@ -106,7 +108,7 @@ impl<'a> Fixer<'a> {
 
     pub(super) fn for_twice(&mut self, slot: SlotId, [first, second]: [NodeId; 2]) -> String {
         let key = &self.flow.slots[slot].name;
-        let mended = [(None, Some(slot))];
+        let fixed = [(None, Some(slot))];
         let pairs = [(second, first), (first, second)];
         let reworks = |&node: &NodeId| {
             let reads = self.flow.nodes[node].task().map_or(&[][..], |task| &task.reads);
@@ -125,7 +127,7 @@ impl<'a> Fixer<'a> {
                 Expression::Not(inner) => *inner,
                 expression => expression.negated(),
             };
-            if self.works(&mended, |source| guard(&mut source.nodes[edited], opposite.clone())) {
+            if self.works(&fixed, |source| guard(&mut source.nodes[edited], opposite.clone())) {
                 return format!(
                     "in `{}`, {}",
                     self.flow.nodes[edited].name,
@@ -143,7 +145,7 @@ impl<'a> Fixer<'a> {
                     task.reads.push(read);
                 });
             };
-            if self.works(&mended, fall_back) {
+            if self.works(&fixed, fall_back) {
                 let node = &self.flow.nodes[edited];
                 let read = node.task().map_or_else(String::new, |_| format!("read `{key}?` and "));
                 return format!(
@@ -170,7 +172,7 @@ impl<'a> Fixer<'a> {
         }
     }
 
-    fn works(&mut self, mended: &[Identity], edit: impl FnOnce(&mut syntax::Flow)) -> bool {
+    fn works(&mut self, fixed: &[Identity], edit: impl FnOnce(&mut syntax::Flow)) -> bool {
         let Some(trials_left) = self.trials_left.checked_sub(1) else { return false };
         self.trials_left = trials_left;
         let mut source = self.source.clone();
@@ -180,16 +182,16 @@ impl<'a> Fixer<'a> {
         let newly_damaged =
             flow.nodes.iter().zip(&self.flow.nodes).any(|(new, old)| new.damaged && !old.damaged);
         let Some(order) = flow.order.as_deref().filter(|_| !newly_damaged) else { return false };
-        let Ok(survey) = Survey::of(&flow, order, self.steps_left) else {
+        let Ok(search) = FaultSearch::of(&flow, order, self.steps_left) else {
             self.trials_left = 0;
             return false;
         };
-        self.steps_left = survey.runs.solver.steps_left;
-        survey
+        self.steps_left = search.runs.solver.steps_left;
+        search
             .faults
             .iter()
             .map(Fault::identity)
-            .all(|fault| self.faults.contains(&fault) && !mended.contains(&fault))
+            .all(|fault| self.faults.contains(&fault) && !fixed.contains(&fault))
     }
 }
 

@@ -1,20 +1,20 @@
 //! The third stage: no plain read can be absent, no key is produced twice, and no task is dead.
 //!
 //! `encode` turns all the runs of a flow into one boolean circuit, whose inputs are whatever can vary.
-//! Each fault is then one bit of that circuit, and `survey` asks the solver whether it can be true.
+//! Each fault is then one bit of that circuit, and `faults` asks the solver whether it can be true.
 //! `explain` finds the fewest facts that bring a fault about, and `fix` tries out what it will suggest.
 
 mod circuit;
 mod dead;
 mod encode;
 mod explain;
+mod faults;
 mod fix;
 mod solver;
-mod survey;
 mod variables;
 
+use self::faults::FaultSearch;
 use self::solver::TooHard;
-use self::survey::Survey;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::Flow;
 use crate::syntax;
@@ -28,12 +28,12 @@ pub(crate) fn prove(
     steps: u64,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Vec<bool>> {
-    if !source.lost.words.is_empty() {
+    if !source.unparsed.words.is_empty() {
         return None;
     }
-    let proved = Survey::of(flow, flow.order.as_deref()?, steps).and_then(|mut survey| {
-        diagnostics.extend(explain::faults(source, &mut survey)?);
-        Ok(survey.runs.sure)
+    let proved = FaultSearch::of(flow, flow.order.as_deref()?, steps).and_then(|mut search| {
+        diagnostics.extend(explain::faults(source, &mut search)?);
+        Ok(search.runs.sure)
     });
     proved.map_err(|TooHard| diagnostics.push(too_hard(flow, steps))).ok()
 }
@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_proof_past_its_budget_is_refused_and_never_guessed() {
-        assert_eq!(errors(&pigeonhole(4), crate::limits::PROOF_STEPS), [Code::NeverRuns]);
+        assert_eq!(errors(&pigeonhole(4), crate::limits::MAX_PROOF_STEPS), [Code::NeverRuns]);
         assert_eq!(errors(&pigeonhole(11), 20_000), [Code::PastLimit]);
     }
 }

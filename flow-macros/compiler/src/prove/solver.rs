@@ -66,7 +66,7 @@ impl Solver {
     }
 
     /// Inputs that make `goal` true whatever the others are, of which no group could be left out.
-    /// An input that is in no group goes without saying, and is always kept.
+    /// An input that is in no group is an assumption, and is always kept.
     pub(super) fn cause(
         &mut self,
         goal: Bit,

@@ -24,7 +24,7 @@ pub(super) enum Variable {
     Empty(Part),
     Variant(Part, TypeId),
     /// An optional task fails, is not needed, is declined or is left out by the planner.
-    Lapses(NodeId),
+    GivesNothing(NodeId),
     /// A required task fails.
     Fails(NodeId),
 }
@@ -54,8 +54,8 @@ impl Variables {
                     circuit.choice(declared.members.len() + usize::from(declared.open))
                 }
                 _ => {
-                    let input =
-                        circuit.input(matches!(variable, Variable::Lapses(_) | Variable::Fails(_)));
+                    let input = circuit
+                        .input(matches!(variable, Variable::GivesNothing(_) | Variable::Fails(_)));
                     (vec![input], vec![!input, input])
                 }
             };
@@ -66,8 +66,8 @@ impl Variables {
         self.all[position].1[value]
     }
 
-    /// The variable that an input belongs to. That a required task does not fail goes without saying.
-    pub(super) fn worth_naming(&self, (input, value): (usize, bool)) -> Option<usize> {
+    /// The variable that an input belongs to. That a required task does not fail is assumed, and not reported.
+    pub(super) fn variable_to_report(&self, (input, value): (usize, bool)) -> Option<usize> {
         Some(self.owners[&input])
             .filter(|&position| value || !matches!(self.all[position].0, Variable::Fails(_)))
     }
@@ -79,7 +79,7 @@ impl Variables {
         gates: &[Option<bool>],
     ) -> Vec<(Variable, usize)> {
         let mut positions: Vec<_> =
-            inputs.iter().filter_map(|&input| self.worth_naming(input)).collect();
+            inputs.iter().filter_map(|&input| self.variable_to_report(input)).collect();
         positions.dedup();
         let fact = |position: usize| {
             let (variable, values) = &self.all[position];
@@ -108,7 +108,7 @@ impl Variable {
                     variant.unwrap_or("a variant that is not restated")
                 )
             }
-            Self::Lapses(task) => format!(
+            Self::GivesNothing(task) => format!(
                 "`{}` {}",
                 flow.nodes[*task].name,
                 if yes { "gives nothing" } else { "succeeds" }

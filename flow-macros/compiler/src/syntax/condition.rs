@@ -7,7 +7,7 @@ use proc_macro2::{Delimiter, TokenTree};
 use super::{Condition, Cursor, Expression, Path, Result, Variant, deeper, error};
 use crate::diagnostic::{Code, Diagnostic};
 
-const RICHER: &str = "let a Rust task work it out and own a `bool`, then test that";
+const USE_A_RUST_TASK: &str = "let a Rust task work it out and own a `bool`, then test that";
 
 pub(super) fn condition(input: &mut Cursor) -> Result<Condition> {
     let start = input.at;
@@ -104,14 +104,16 @@ fn test(input: &mut Cursor) -> Result<Expression> {
     if let Some(arguments) = input.enter(Delimiter::Parenthesis) {
         let Some(method) = path.rest.pop() else {
             let message = format!("a condition cannot call `{path}`");
-            return Err(error(path.place(), message).help(RICHER));
+            return Err(error(path.place(), message).help(USE_A_RUST_TASK));
         };
         let help = match method.text.as_str() {
             "is_empty" => return arguments.finish().map(|()| Expression::Empty(path)),
             "is_some" => format!("write `has({path})`"),
             "is_none" => format!("write `!has({path})`"),
-            "len" => format!("write `{path}.is_empty()` or `!{path}.is_empty()`, or {RICHER}"),
-            _ => RICHER.to_owned(),
+            "len" => {
+                format!("write `{path}.is_empty()` or `!{path}.is_empty()`, or {USE_A_RUST_TASK}")
+            }
+            _ => USE_A_RUST_TASK.to_owned(),
         };
         return Err(error(&method, format!("a condition cannot call `{method}`")).help(help));
     }
@@ -130,22 +132,26 @@ fn test(input: &mut Cursor) -> Result<Expression> {
         return Err(input.expected("`==`"));
     }
     if ["<", ">", "+", "-", "*", "/", "%"].iter().any(|symbol| input.at(symbol)) {
-        return Err(wrong_type(input, "a condition cannot compare or compute numbers").help(RICHER));
+        return Err(wrong_type(input, "a condition cannot compare or compute numbers")
+            .help(USE_A_RUST_TASK));
     }
     Ok(Expression::True(path))
 }
 
 fn variant(input: &mut Cursor, path: &Path) -> Result<Variant> {
     if let Some(TokenTree::Literal(_)) = input.peek(0) {
-        return Err(wrong_type(input, "a condition compares only with a variant of an enum")
-            .help(format!("name a variant, with no quotes; if `{path}` is no enum, {RICHER}")));
+        return Err(wrong_type(input, "a condition compares only with a variant of an enum").help(
+            format!("name a variant, with no quotes; if `{path}` is no enum, {USE_A_RUST_TASK}"),
+        ));
     }
     let mut variant = Variant { qualifier: None, name: input.word("a variant")? };
     while input.eat("::") {
         variant = Variant { qualifier: Some(variant.name), name: input.word("a variant")? };
     }
     if input.at(".") {
-        return Err(wrong_type(input, "a condition cannot compare two values").help(RICHER));
+        return Err(
+            wrong_type(input, "a condition cannot compare two values").help(USE_A_RUST_TASK)
+        );
     }
     Ok(variant)
 }

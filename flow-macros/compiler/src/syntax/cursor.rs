@@ -134,16 +134,16 @@ impl Cursor {
     pub(super) fn label(&mut self, what: &str) -> Result<Name> {
         let start = self.at;
         let name = self.word(what)?;
-        let mut mended = name.text.clone();
+        let mut fixed = name.text.clone();
         while let Some(part) = self.word_at(1).filter(|_| self.at("-")) {
-            mended = format!("{mended}_{part}");
+            fixed = format!("{fixed}_{part}");
             self.at += 2;
         }
-        if mended == name.text {
+        if fixed == name.text {
             return Ok(name);
         }
         Err(error(self.place_since(start), "a name in a flow cannot hold a `-`")
-            .help(format!("write `{mended}`")))
+            .help(format!("write `{fixed}`")))
     }
 
     /// A word that becomes a name in Rust.

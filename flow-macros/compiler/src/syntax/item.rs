@@ -6,8 +6,8 @@ use super::condition::{condition, path};
 use super::task::{function, option_name};
 use super::types::{ty, visibility};
 use super::{
-    Attributes, Cursor, Group, Kind, Lost, Name, Node, Parser, Program, Result, Template, deeper,
-    error,
+    Attributes, Cursor, Group, Kind, Name, Node, Parser, Program, Result, Template, Unparsed,
+    deeper, error,
 };
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
@@ -40,7 +40,7 @@ impl Parser<'_> {
     fn items(&mut self, input: &mut Cursor, scope: Scope) {
         while !input.is_empty() {
             let start = input.at;
-            if self.tasks > limits::TASKS {
+            if self.tasks > limits::MAX_TASKS {
                 return;
             }
             if input.eat(";") {
@@ -49,7 +49,7 @@ impl Parser<'_> {
             if let Err(diagnostic) = self.item(input, scope) {
                 self.diagnostics.push(diagnostic);
                 input.at = start;
-                self.pass_over(input);
+                self.skip_item(input);
             }
         }
     }
@@ -77,7 +77,7 @@ impl Parser<'_> {
             "flags" => self.settings(input, Group::Flags),
             "template" => self.template(input, attributes),
             "for" | "repeat" => self.block(input, attributes.description, scope),
-            _ if self.tasks == limits::TASKS => Err(self.too_many_tasks(input)),
+            _ if self.tasks == limits::MAX_TASKS => Err(self.too_many_tasks(input)),
             _ => self.task(input, attributes.description, scope.block),
         }
     }
@@ -86,7 +86,7 @@ impl Parser<'_> {
         self.tasks += 1;
         // With the rest unread, whatever else was said of the tasks would be noise.
         self.flow.nodes.clear();
-        let message = format!("this flow has more than {} tasks", limits::TASKS);
+        let message = format!("this flow has more than {} tasks", limits::MAX_TASKS);
         Diagnostic::new(Code::PastLimit, input.span(), message)
             .help("use a `for` block for work that repeats, or split the program")
     }
@@ -111,7 +111,7 @@ impl Parser<'_> {
             Ok(())
         });
         if self.diagnostics.len() > errors {
-            self.flow.lost.note_context(name.span());
+            self.flow.unparsed.note_context(name.span());
         }
         self.flow.program = program;
         ended
@@ -181,23 +181,26 @@ impl Parser<'_> {
 
     /// Notes what the item here would have generated, even if its keyword is misspelt.
     fn note_declared(&mut self, input: &Cursor) {
-        let lost = &mut self.flow.lost;
+        let unparsed = &mut self.flow.unparsed;
         let keyword = preflow_prompt::nearest(&input.word_at(0).unwrap_or_default(), ITEMS);
         let group = Group::ALL.into_iter().find(|group| Some(group.keyword()) == keyword);
-        lost.types
+        unparsed
+            .types
             .extend(group.map(|group| Name::new(Ident::new(group.type_name(), input.span()))));
         let name =
             input.peek(1).and_then(|name| syn::parse2(name.clone().into()).ok()).map(Name::new);
         match keyword {
-            Some("struct" | "enum") => lost.types.extend(name),
-            Some("template") => lost.templates.extend(name),
-            Some("program") if self.flow.program.name.is_none() => lost.note_context(input.span()),
+            Some("struct" | "enum") => unparsed.types.extend(name),
+            Some("template") => unparsed.templates.extend(name),
+            Some("program") if self.flow.program.name.is_none() => {
+                unparsed.note_context(input.span())
+            }
             _ => {}
         }
     }
 
     /// Skips an item that cannot be parsed, and notes what it might have declared.
-    fn pass_over(&mut self, input: &mut Cursor) {
+    fn skip_item(&mut self, input: &mut Cursor) {
         let start = input.at;
         skip_attributes(input);
         visibility(input);
@@ -213,10 +216,12 @@ impl Parser<'_> {
         }
         let mut tokens: Vec<_> = input.since(start).into_iter().collect();
         // Even an item with no words leaves its mark, so that the flow is known to be incomplete.
-        self.flow.lost.words.insert(String::new());
+        self.flow.unparsed.words.insert(String::new());
         while let Some(token) = tokens.pop() {
             match token {
-                TokenTree::Ident(ident) => drop(self.flow.lost.words.insert(Name::new(ident).text)),
+                TokenTree::Ident(ident) => {
+                    self.flow.unparsed.words.insert(Name::new(ident).text);
+                }
                 TokenTree::Group(group) => tokens.extend(group.stream()),
                 _ => {}
             }
@@ -224,8 +229,8 @@ impl Parser<'_> {
     }
 }
 
-impl Lost {
-    /// The program's `state` may have been lost, and with it what `Context` is.
+impl Unparsed {
+    /// The program's `state` may not have parsed, and then `Context` is unknown.
     fn note_context(&mut self, span: proc_macro2::Span) {
         self.types.push(Name::new(Ident::new("Context", span)));
     }
@@ -264,7 +269,9 @@ fn state(input: &mut Cursor) -> Result<proc_macro2::TokenStream> {
     let start = input.at;
     let (tokens, place) = input.rust("a type")?;
     // The length bounds how deep syn may recurse.
-    if input.at - start > 4 * limits::NESTING || syn::parse2::<syn::Type>(tokens.clone()).is_err() {
+    if input.at - start > 4 * limits::MAX_NESTING
+        || syn::parse2::<syn::Type>(tokens.clone()).is_err()
+    {
         return Err(error(place, "expected a type").help("write it like `state: MyState`"));
     }
     Ok(tokens)

@@ -37,9 +37,9 @@ fn error(place: impl Into<Place>, message: impl Into<String>) -> Diagnostic {
 
 /// One level further into `what`, unless that is too far.
 fn deeper(depth: usize, what: &str, place: impl Into<Place>) -> Result<usize> {
-    if depth < limits::NESTING {
+    if depth < limits::MAX_NESTING {
         return Ok(depth + 1);
     }
-    let message = format!("{what} is nested more than {} levels deep", limits::NESTING);
+    let message = format!("{what} is nested more than {} levels deep", limits::MAX_NESTING);
     Err(Diagnostic::new(Code::PastLimit, place, message).help("write it with fewer levels"))
 }

@@ -52,12 +52,12 @@ pub(crate) struct Flow {
     /// In the order of the source, each block before what it holds.
     pub nodes: Vec<Node>,
     pub templates: Vec<Template>,
-    pub lost: Lost,
+    pub unparsed: Unparsed,
 }
 
 /// What the items that could not be parsed might have declared.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Lost {
+pub(crate) struct Unparsed {
     /// Every word in them. Such a name is not reported as unknown.
     pub words: HashSet<String>,
     /// The types that they would have made, which get a stub.

@@ -17,7 +17,7 @@ use crate::model::{
 
 /// What becomes of one node.
 #[derive(Clone, Default)]
-pub(super) struct Fate {
+pub(super) struct NodeState {
     /// Its turn comes, so that its condition is tested.
     pub reached: Bit,
     /// It runs. For a block: what is inside it does.
@@ -61,9 +61,9 @@ pub(super) enum NeedKind<'f> {
 
 /// A node's part in filling a slot.
 #[derive(Clone, Copy)]
-pub(super) struct Gift {
+pub(super) struct SlotWrite {
     pub node: NodeId,
-    pub given: Bit,
+    pub written: Bit,
     /// An owner that was taken earlier has filled the slot.
     pub already: Bit,
 }
@@ -74,10 +74,10 @@ pub(super) struct Runs<'f> {
     pub variables: Variables,
     /// The nodes in the order that they were taken, each block before what it holds.
     pub order: Vec<NodeId>,
-    pub fates: Vec<Fate>,
+    pub node_states: Vec<NodeState>,
     pub needs: Vec<Need<'f>>,
     /// By slot.
-    pub gifts: Vec<Vec<Gift>>,
+    pub writes: Vec<Vec<SlotWrite>>,
     /// By slot.
     pub sure: Vec<bool>,
     /// By slot: each value that it may hold by now, and when it does.
@@ -108,9 +108,9 @@ impl<'f> Runs<'f> {
             solver: Solver::new(steps),
             variables: Variables::default(),
             order: Vec::new(),
-            fates: vec![Fate::default(); flow.nodes.len()],
+            node_states: vec![NodeState::default(); flow.nodes.len()],
             needs: Vec::new(),
-            gifts: vec![Vec::new(); slots],
+            writes: vec![Vec::new(); slots],
             sure: vec![false; slots],
             contents: vec![Vec::new(); slots],
             members,
@@ -138,8 +138,12 @@ impl<'f> Runs<'f> {
             let node = &self.flow.nodes[id];
             let replaceable = self.has_planner && scope.is_none() && !node.is(|it| it.seeded);
             let after = if replaceable { &[] } else { node.after.as_slice() };
-            let before: Vec<_> =
-                node.needs.iter().chain(after).map(|&awaited| self.fates[awaited].ok).collect();
+            let before: Vec<_> = node
+                .needs
+                .iter()
+                .chain(after)
+                .map(|&awaited| self.node_states[awaited].ok)
+                .collect();
             let unharmed = self.all(&before);
             let reached =
                 if node.is(|it| it.always) { active } else { self.all(&[active, unharmed]) };
@@ -147,7 +151,7 @@ impl<'f> Runs<'f> {
             let holds =
                 node.when.as_ref().map_or(Bit::TRUE, |when| self.test(&when.test, &mut tests));
             let runs = self.all(&[reached, holds]);
-            self.fates[id] = Fate { reached, runs, ok: Bit::TRUE, tests };
+            self.node_states[id] = NodeState { reached, runs, ok: Bit::TRUE, tests };
             let fails = match &node.kind {
                 Kind::Task(task) => self.task(id, task, runs),
                 Kind::For { list, .. } => self.each(id, list.as_ref(), runs)?,
@@ -155,7 +159,7 @@ impl<'f> Runs<'f> {
                     self.repeat(id, until.as_ref(), *or_continue, runs)?
                 }
             };
-            self.fates[id].ok = *all_ok.push_mut(self.all(&[unharmed, !fails]));
+            self.node_states[id].ok = *all_ok.push_mut(self.all(&[unharmed, !fails]));
         }
         Ok(self.all(&all_ok))
     }
@@ -166,16 +170,16 @@ impl<'f> Runs<'f> {
             self.need(id, read, NeedKind::Read, runs);
         }
         task.dir.iter().for_each(|dir| self.need(id, dir.read, NeedKind::Path(dir), runs));
-        let lapses = match (task.options.optional, self.failures_matter) {
-            (true, _) if task.owns.is_some() => self.yes(Variable::Lapses(id)),
+        let gives_nothing = match (task.options.optional, self.failures_matter) {
+            (true, _) if task.owns.is_some() => self.yes(Variable::GivesNothing(id)),
             (false, true) => self.yes(Variable::Fails(id)),
             _ => Bit::FALSE,
         };
         if let Some(slot) = task.owns {
-            let given = self.all(&[runs, !lapses]);
-            self.give(slot, id, vec![(Value::Of(Root::Slot(slot)), given)]);
+            let written = self.all(&[runs, !gives_nothing]);
+            self.write_slot(slot, id, vec![(Value::Of(Root::Slot(slot)), written)]);
         }
-        if task.options.optional { Bit::FALSE } else { self.all(&[runs, lapses]) }
+        if task.options.optional { Bit::FALSE } else { self.all(&[runs, gives_nothing]) }
     }
 
     fn each(&mut self, id: NodeId, list: Option<&'f Path>, runs: Bit) -> Result<Bit> {
@@ -186,13 +190,13 @@ impl<'f> Runs<'f> {
             self.solver.circuit.any(&ways)
         });
         let active = self.all(&[runs, !empty]);
-        self.fates[id].runs = active;
+        self.node_states[id].runs = active;
         let item_ok = self.scope(Some(id), active)?;
         let fails = self.all(&[active, !item_ok]);
         let ended = self.all(&[runs, !fails]);
         for &(inner, outer) in self.flow.nodes[id].exports() {
             self.decide_sure(inner, item_ok)?;
-            self.give(outer, id, vec![(Value::Collected { empty }, ended)]);
+            self.write_slot(outer, id, vec![(Value::Collected { empty }, ended)]);
         }
         Ok(fails)
     }
@@ -217,7 +221,7 @@ impl<'f> Runs<'f> {
         let ended = self.all(&[round_ok, may_end]);
         for &(inner, outer) in self.flow.nodes[id].exports() {
             // Even a block that fails leaves its last round's keys, which `always` tasks can see.
-            self.give(outer, id, self.contents[inner].clone());
+            self.write_slot(outer, id, self.contents[inner].clone());
         }
         Ok(self.all(&[runs, !ended]))
     }

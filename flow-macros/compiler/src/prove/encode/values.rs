@@ -1,6 +1,6 @@
 //! What each slot may hold as a run goes on, and what a condition makes of that.
 
-use super::{Gift, Runs, Tested};
+use super::{Runs, SlotWrite, Tested};
 use crate::model::{Atom, Mode, NodeId, Origin, Path, Read, SlotId, Test, Ty};
 use crate::prove::circuit::Bit;
 use crate::prove::variables::{Part, Root, Variable};
@@ -15,17 +15,17 @@ pub(super) enum Value {
 }
 
 impl Runs<'_> {
-    pub(super) fn give(&mut self, slot: SlotId, node: NodeId, values: Vec<(Value, Bit)>) {
-        let gift = Gift { node, given: self.any_of(&values), already: self.filled(slot) };
-        self.gifts[slot].push(gift);
-        for (value, given) in values {
+    pub(super) fn write_slot(&mut self, slot: SlotId, node: NodeId, values: Vec<(Value, Bit)>) {
+        let write = SlotWrite { node, written: self.any_of(&values), already: self.filled(slot) };
+        self.writes[slot].push(write);
+        for (value, written) in values {
             // Even in a flow that has two owners produce it, a slot holds one value.
             for (_, held) in self.contents[slot].iter_mut().filter(|(held, _)| *held != value) {
-                *held = self.solver.circuit.all(&[*held, !given]);
+                *held = self.solver.circuit.all(&[*held, !written]);
             }
             match self.contents[slot].iter_mut().find(|(held, _)| *held == value) {
-                Some((_, held)) => *held = self.solver.circuit.any(&[*held, given]),
-                None => self.contents[slot].push((value, given)),
+                Some((_, held)) => *held = self.solver.circuit.any(&[*held, written]),
+                None => self.contents[slot].push((value, written)),
             }
         }
     }

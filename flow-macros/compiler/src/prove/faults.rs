@@ -1,70 +1,71 @@
 //! Asks the solver about every possible fault, and keeps those that do not merely follow from another.
 
-use super::encode::{Gift, Need, Runs};
+use super::encode::{Need, Runs, SlotWrite};
 use super::solver::Result;
 use crate::model::{Flow, NodeId, SlotId};
 
 #[derive(Clone, Copy)]
 pub(super) enum Fault<'f> {
     Absent(Need<'f>),
-    /// Two gifts to one slot.
-    Twice(SlotId, [Gift; 2]),
+    /// Two writes to one slot.
+    Twice(SlotId, [SlotWrite; 2]),
     Dead(NodeId),
 }
 
-pub(super) struct Survey<'f> {
+pub(super) struct FaultSearch<'f> {
     pub runs: Runs<'f>,
     /// In the order of the source.
     pub faults: Vec<Fault<'f>>,
 }
 
-impl<'f> Survey<'f> {
+impl<'f> FaultSearch<'f> {
     pub(super) fn of(flow: &'f Flow, order: &[NodeId], steps: u64) -> Result<Self> {
-        let mut survey = Self { runs: Runs::of(flow, order, steps)?, faults: Vec::new() };
-        let doubts = survey.dead()?;
-        survey.absent(&doubts)?;
-        survey.twice(&doubts)?;
-        survey.faults.sort_by_key(Fault::node);
-        Ok(survey)
+        let mut search = Self { runs: Runs::of(flow, order, steps)?, faults: Vec::new() };
+        let tainted = search.dead()?;
+        search.absent(&tainted)?;
+        search.twice(&tainted)?;
+        search.faults.sort_by_key(Fault::node);
+        Ok(search)
     }
 
-    fn dead(&mut self) -> Result<Doubts> {
-        let Runs { flow, solver, order, fates, .. } = &mut self.runs;
+    fn dead(&mut self) -> Result<Tainted> {
+        let Runs { flow, solver, order, node_states, .. } = &mut self.runs;
         let mut dead = vec![false; flow.nodes.len()];
         // From the end, since a run that reaches a late task has run many early ones.
         for &node in order.iter().rev() {
-            dead[node] = !solver.possible(&[fates[node].runs])?;
+            dead[node] = !solver.possible(&[node_states[node].runs])?;
         }
-        let mut doubts =
-            Doubts { nodes: vec![false; flow.nodes.len()], slots: vec![false; flow.slots.len()] };
+        let mut tainted =
+            Tainted { nodes: vec![false; flow.nodes.len()], slots: vec![false; flow.slots.len()] };
         let mut cut_off = Vec::new();
         for &id in order.iter() {
             let node = &flow.nodes[id];
             let follows = node.damaged
-                || node.scope.is_some_and(|block| doubts.nodes[block])
-                || node.header().iter().any(|path| doubts.about(flow, path.read.slot));
+                || node.scope.is_some_and(|block| tainted.nodes[block])
+                || node.header().iter().any(|path| tainted.about(flow, path.read.slot));
             if dead[id] && !follows {
-                match solver.possible(&[fates[id].reached])? {
+                match solver.possible(&[node_states[id].reached])? {
                     true => self.faults.push(Fault::Dead(id)),
                     false => cut_off.push(id),
                 }
             }
             if follows || dead[id] {
-                doubts.add(flow, id);
+                tainted.add(flow, id);
             }
         }
         // All that comes after a `repeat` that cannot end is dead for that one reason.
         self.faults.extend(cut_off.into_iter().min().map(Fault::Dead));
-        Ok(doubts)
+        Ok(tainted)
     }
 
-    fn absent(&mut self, doubts: &Doubts) -> Result<()> {
+    fn absent(&mut self, tainted: &Tainted) -> Result<()> {
         let Runs { flow, solver, needs, .. } = &mut self.runs;
         let mut found = std::collections::HashSet::new();
         for &need in needs.iter() {
             let (node, slot) = (need.node, need.read.slot);
-            let is_open =
-                !doubts.nodes[node] && !doubts.about(flow, slot) && !found.contains(&(node, slot));
+            let is_open = !tainted.nodes[node]
+                && !tainted.about(flow, slot)
+                && !found.contains(&(node, slot));
             if is_open && solver.possible(&[need.unmet])? {
                 found.insert((node, slot));
                 self.faults.push(Fault::Absent(need));
@@ -73,19 +74,19 @@ impl<'f> Survey<'f> {
         Ok(())
     }
 
-    fn twice(&mut self, doubts: &Doubts) -> Result<()> {
-        let Runs { solver, gifts, .. } = &mut self.runs;
-        'slots: for (slot, gifts) in
-            gifts.iter().enumerate().filter(|&(slot, _)| !doubts.slots[slot])
+    fn twice(&mut self, tainted: &Tainted) -> Result<()> {
+        let Runs { solver, writes, .. } = &mut self.runs;
+        'slots: for (slot, writes) in
+            writes.iter().enumerate().filter(|&(slot, _)| !tainted.slots[slot])
         {
-            for (position, &second) in gifts.iter().enumerate().skip(1) {
-                if !solver.possible(&[second.given, second.already])? {
+            for (position, &second) in writes.iter().enumerate().skip(1) {
+                if !solver.possible(&[second.written, second.already])? {
                     continue;
                 }
-                for &first in &gifts[..position] {
-                    if solver.possible(&[first.given, second.given])? {
+                for &first in &writes[..position] {
+                    if solver.possible(&[first.written, second.written])? {
                         let mut both = [first, second];
-                        both.sort_by_key(|gift| gift.node);
+                        both.sort_by_key(|write| write.node);
                         self.faults.push(Fault::Twice(slot, both));
                         continue 'slots;
                     }
@@ -101,7 +102,7 @@ impl Fault<'_> {
     pub(super) fn node(&self) -> NodeId {
         match *self {
             Self::Absent(Need { node, .. })
-            | Self::Twice(_, [_, Gift { node, .. }])
+            | Self::Twice(_, [_, SlotWrite { node, .. }])
             | Self::Dead(node) => node,
         }
     }
@@ -116,13 +117,13 @@ impl Fault<'_> {
     }
 }
 
-/// What rests on a mistake that has been reported, and so may change when that is mended.
-struct Doubts {
+/// What rests on a mistake that has been reported, and so may change when that is fixed.
+struct Tainted {
     nodes: Vec<bool>,
     slots: Vec<bool>,
 }
 
-impl Doubts {
+impl Tainted {
     fn about(&self, flow: &Flow, slot: SlotId) -> bool {
         flow.chain(slot).any(|slot| self.slots[slot])
     }
