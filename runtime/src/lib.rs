@@ -131,4 +131,16 @@ pub mod __private {
 
     pub use crate::run::{Handle, Order, Watcher};
     pub use crate::{Context, Error, Program, Secret, Types, glue, table};
+
+    /// For the compiler's tests: what overrides are checked against.
+    pub fn interface(flow: &table::Flow) -> &'static preflow_prompt::Interface {
+        &flow.embedded().interface
+    }
+
+    /// For the compiler's tests: the graph page, and the resolved graph as text.
+    #[cfg(feature = "cli")]
+    pub fn graph(given: &crate::given::Given) -> serde_json::Result<(String, String)> {
+        use crate::graph::{Drawing, page, text};
+        Ok((page(given.flow(), Some(given))?, text(&Drawing::resolved(given))))
+    }
 }

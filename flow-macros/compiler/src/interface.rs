@@ -1,6 +1,6 @@
 //! A checked flow as its prompts see it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use preflow_prompt::{Interface, Template, TemplateItem, Type, TypeId};
 
@@ -68,7 +68,8 @@ impl Catalog {
     }
 }
 
-pub(crate) fn interface(flow: &Flow) -> Interface {
+/// What the prompts of `flow` are checked against. The runtime derives the same from the tables.
+pub fn interface(flow: &Flow) -> Interface {
     let Catalog { types, slots, templates, .. } = Catalog::of(flow);
     let name =
         |slot: usize, name, optional| preflow_prompt::Name { name, ty: slots[slot], optional };
@@ -99,12 +100,13 @@ pub(crate) fn interface(flow: &Flow) -> Interface {
     let keys = flow.slots.iter().filter(|slot| {
         slot.origin == Origin::Item || slot.origin == Origin::Key && slot.scope.is_none()
     });
+    let keys: BTreeSet<_> = keys.map(|slot| slot.name.text.clone()).collect();
     Interface {
         program: flow.name(),
         globals: settings
             .map(|(id, slot)| name(id, slot.label(), slot.origin.is_optional()))
             .collect(),
-        keys: keys.map(|slot| slot.name.text.clone()).collect(),
+        keys: keys.into_iter().collect(),
         tasks: flow.tasks().map(task).collect(),
         templates: (flow.templates.iter().zip(templates))
             .map(|(item, ty)| TemplateItem { name: item.name.dashed(), ty, lenient: item.lenient })
@@ -115,7 +117,7 @@ pub(crate) fn interface(flow: &Flow) -> Interface {
 
 fn awaited_tasks(flow: &Flow, task: NodeId) -> impl Iterator<Item = NodeId> {
     flow.outwards(task)
-        .flat_map(|node| flow.nodes[node].waits_for())
+        .flat_map(|node| flow.nodes[node].waits_for().collect::<BTreeSet<_>>())
         .flat_map(|node| node..flow.inside(node).end)
         .filter(|&node| flow.nodes[node].task().is_some())
 }

@@ -30,4 +30,5 @@ pub mod __private {
     pub use crate::diagnostic::Diagnostic;
     pub use crate::embed::embed_into;
     pub use crate::expand::expand;
+    pub use crate::interface::interface;
 }

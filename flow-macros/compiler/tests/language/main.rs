@@ -1,13 +1,17 @@
-//! The compiler, in process: its proofs, its messages, its manual and `embed`.
+//! The compiler, in process: its proofs, its tables, its messages, its manual and `embed`.
 
 mod docs;
 mod embed;
+mod emitted;
+mod graph_page;
+mod interface;
 mod limits;
 mod mangled;
 mod messages;
 mod promise;
 mod proofs;
 mod random;
+mod runtime;
 
 use preflow_build::__private::Compiled;
 

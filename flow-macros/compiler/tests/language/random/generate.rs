@@ -12,7 +12,7 @@ pub(crate) fn flow(seed: u64, size: usize) -> Flow {
     while generator.last_id < size {
         nodes.push(generator.node());
     }
-    Flow { planner, nodes }
+    Flow { planner, nodes, extras: Vec::new() }
 }
 
 #[derive(Default)]

@@ -2,17 +2,19 @@
 //!
 //! Each is written in an order in which it could run. Every key and item has the type `V`.
 
+mod extras;
 mod generate;
 pub(crate) mod oracle;
+mod values;
 
 use std::fmt::{self, Display};
 
+use self::extras::Extra;
+pub(crate) use self::extras::flow_with_extras;
 pub(crate) use self::generate::flow;
+pub(crate) use self::values::{settings, value};
 
-const PRELUDE: &str = "program random;
-inputs { a: bool, mode: Plan, note: Option<V>, list: Vec<V> }
-traits { t: bool }
-flags { x: bool = false, y: bool = true }
+const DECLARATIONS: &str = "flags { x: bool = false, y: bool = true }
 struct V { ok: bool, kind: Kind, items: Vec<V>, extra: Option<bool> }
 enum Kind { A, B, C }
 extern enum Plan { A, B, .. }
@@ -23,6 +25,7 @@ pub(crate) struct Flow {
     /// The task `t0` is a planner.
     pub planner: bool,
     pub nodes: Vec<Node>,
+    pub extras: Vec<Extra>,
 }
 
 #[derive(Clone)]
@@ -49,6 +52,8 @@ pub(crate) struct Task {
     pub after: Vec<usize>,
     pub optional: bool,
     pub always: bool,
+    /// Options that have no part in the proofs.
+    pub more_options: Vec<&'static str>,
 }
 
 #[derive(Clone)]
@@ -132,8 +137,14 @@ impl Cond {
 
 impl Display for Flow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{PRELUDE}{}", if self.planner { "planner t0;\n" } else { "" })?;
-        self.nodes.iter().try_for_each(|node| node.fmt(f))
+        let inputs: String = self.extras.iter().map(|extra| extra.inputs).collect();
+        let traits: String = self.extras.iter().map(|extra| extra.traits).collect();
+        writeln!(f, "program random;")?;
+        writeln!(f, "inputs {{ {inputs} a: bool, mode: Plan, note: Option<V>, list: Vec<V> }}")?;
+        writeln!(f, "traits {{ {traits} t: bool }}")?;
+        write!(f, "{DECLARATIONS}{}", if self.planner { "planner t0;\n" } else { "" })?;
+        self.nodes.iter().try_for_each(|node| node.fmt(f))?;
+        self.extras.iter().try_for_each(|extra| writeln!(f, "{}", extra.items))
     }
 }
 
@@ -163,6 +174,7 @@ impl Display for Node {
                 let mut options = vec![when(":"), format!("after: [{}]", after.join(", "))];
                 options.extend(task.optional.then(|| "optional".to_owned()));
                 options.extend(task.always.then(|| "always".to_owned()));
+                options.extend(task.more_options.iter().map(|&option| option.to_owned()));
                 options.retain(|option| !option.is_empty() && option != "after: []");
                 return writeln!(
                     f,
