@@ -17,7 +17,7 @@ mod sources;
 use preflow_structure::published_libraries;
 
 /// Crates that still have a cycle. A name may be removed from here, and none added.
-const KNOWN_CYCLES: &[&str] = &["preflow", "preflow_prompt", "preflow_temporal"];
+const KNOWN_CYCLES: &[&str] = &["preflow", "preflow_temporal"];
 
 #[test]
 fn every_published_crate_keeps_to_its_layers() {
