@@ -55,13 +55,13 @@ fn each_code_has_a_failing_and_a_mended_example() {
     for code in (1..=count).map(|number| format!("F{number:03}")) {
         let section = page.split("\n## ").find(|section| section.starts_with(&code));
         let blocks = blocks(section.unwrap_or_else(|| panic!("{code} has no section")));
-        let [(_, failing), (_, message), (_, mended), ..] = blocks[..] else {
+        let [(_, failing), (_, message), (_, fixed), ..] = blocks[..] else {
             panic!("{code} lacks an example")
         };
-        assert!(message.contains(&format!(": [{code}] ")) && failing != mended, "{code}");
+        assert!(message.contains(&format!(": [{code}] ")) && failing != fixed, "{code}");
         // The last two are about files. The tests of `embed` and the fixture crates check theirs.
         assert!(
-            flow_in(failing).is_some() && flow_in(mended).is_some() || *code >= *"F030",
+            flow_in(failing).is_some() && flow_in(fixed).is_some() || *code >= *"F030",
             "{code}"
         );
     }

@@ -191,13 +191,13 @@ fn two_programs_cannot_share_a_name_or_a_prompt_folder() {
     assert!(!krate.source("draft").contains("compile_error!"));
     assert!(include_str!("../../../../docs/errors.md").contains(message));
 
-    let mended = [
+    let fixed = [
         ("draft/mod.rs", draft),
         ("draft/agent/write.md", "."),
         ("review/mod.rs", review),
         ("review/agent/read.md", "."),
     ];
-    let krate = Crate::with(&mended);
+    let krate = Crate::with(&fixed);
     assert!(
         ["draft", "review"].iter().all(|program| !krate.source(program).contains("compile_error!"))
     );

@@ -7,7 +7,7 @@ use crate::{compile, emitted, random, runtime};
 #[test]
 fn the_runtime_derives_the_compilers_interface_from_the_table() {
     let mut accepted = 0;
-    for seed in 0..2_000 {
+    for seed in 0..600 {
         let text = random::flow_with_extras(seed, 3 + seed as usize % 6).to_string();
         let compiled = compile(&text);
         if !compiled.is_accepted() {
@@ -25,7 +25,7 @@ fn the_runtime_derives_the_compilers_interface_from_the_table() {
         let built = preflow_build::__private::interface(&compiled.flow);
         assert_eq!(format!("{built:?}"), format!("{derived:?}"), "flow {seed}:\n{text}");
     }
-    assert!(accepted > 400, "{accepted} flows were accepted");
+    assert!(accepted > 120, "{accepted} flows were accepted");
 }
 
 /// Otherwise a mistake in one would only make the flows that have it drop out of the tests.

@@ -198,7 +198,7 @@ fn each_counter_example_shows_its_fault_and_names_nothing_it_could_do_without() 
 }
 
 /// The flow after doing what one offer of an error's help says, if it says something definite.
-fn mended(flow: &Flow, error: &str, offer: &str) -> Option<Flow> {
+fn fixed(flow: &Flow, error: &str, offer: &str) -> Option<Flow> {
     let mut flow = flow.clone();
     let words = quoted(offer);
     let named = offer.starts_with("in `") || offer.starts_with("to make `");
@@ -248,8 +248,8 @@ fn each_fix_that_is_offered_makes_the_flow_build() {
         let [error] = errors.as_slice() else { continue };
         let help =
             if error.starts_with("[F023]") { "" } else { error.rsplit_once("help: ").unwrap().1 };
-        for mended in help.split(", or ").filter_map(|offer| mended(flow, error, offer)) {
-            assert_eq!(diagnostics(&mended.to_string()), [""; 0], "{flow}\n{error}\n{mended}");
+        for fixed in help.split(", or ").filter_map(|offer| fixed(flow, error, offer)) {
+            assert_eq!(diagnostics(&fixed.to_string()), [""; 0], "{flow}\n{error}\n{fixed}");
             tried += 1;
         }
     }

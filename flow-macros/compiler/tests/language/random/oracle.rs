@@ -234,7 +234,7 @@ impl Run<'_> {
             Cond::Not(inner) => return !self.holds(node, inner),
             Cond::And(parts) => return parts.iter().all(|part| self.holds(node, part)),
             Cond::Or(parts) => return parts.iter().any(|part| self.holds(node, part)),
-            Cond::Offered(_) => unreachable!("a mended flow is only compiled"),
+            Cond::Offered(_) => unreachable!("a fixed flow is only compiled"),
             Cond::True(path) | Cond::OneOf(path, _) | Cond::Has(path) | Cond::Empty(path) => path,
         };
         let maker = match self.read(node, &path.root) {
