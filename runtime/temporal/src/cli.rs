@@ -2,26 +2,23 @@
 
 use std::process::ExitCode;
 
-use preflow::__private::Handle;
-use preflow::cli::cluster::{Cluster, Stop};
-use preflow::conduct::Terms;
-use preflow::journal::Timed;
-use preflow::remote::{Departure, Post};
-use preflow::table::Flow;
-use preflow::{AnyProgram, Error, RunId, StoredRun};
+use preflow_cli::cluster::{Cluster, Stop};
+use preflow_engine::driver::{
+    AnyProgram, Error, Flow, Handle, RunId, RunOptions, RunRequest, StoredRun, TimedEntry,
+    WorkerProgram,
+};
 
-use crate::client::Described;
 use crate::{Server, Temporal, Worker};
 
 /// All of `preflow::cli::main`, plus `worker --temporal ADDR`, and `--temporal ADDR` on `run`, `resume`,
 /// `show` and `runs`.
 pub fn main(programs: &[&'static dyn AnyProgram]) -> ExitCode {
-    preflow::cli::cluster::main(programs, |way: Way| way.temporal.is_some().then_some(way))
+    preflow_cli::cluster::main(programs, |args: ServerArgs| args.temporal.is_some().then_some(args))
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Temporal")]
-struct Way {
+struct ServerArgs {
     /// Use the Temporal server at this host:port
     #[arg(long, value_name = "ADDR")]
     temporal: Option<String>,
@@ -33,7 +30,7 @@ struct Way {
     task_queue: Option<String>,
 }
 
-impl Way {
+impl ServerArgs {
     async fn connect(&self) -> Result<Temporal, Error> {
         let server = Server::at(self.temporal.clone().unwrap_or_default());
         let server = self.namespace.iter().fold(server, Server::namespace);
@@ -41,7 +38,7 @@ impl Way {
     }
 }
 
-impl Cluster for Way {
+impl Cluster for ServerArgs {
     fn options(&self) -> Vec<String> {
         let options = [
             ("--temporal", &self.temporal),
@@ -55,29 +52,29 @@ impl Cluster for Way {
             .collect()
     }
 
-    async fn start(&self, departure: Departure) -> Result<Handle, Error> {
-        self.connect().await?.depart(departure).await
+    async fn start(&self, request: RunRequest) -> Result<Handle, Error> {
+        self.connect().await?.submit(request).await
     }
 
     async fn resume(
         &self,
         flow: &'static Flow,
         run: RunId,
-        terms: Terms,
-        attended: bool,
+        options: RunOptions,
+        wait_for_answers: bool,
     ) -> Result<Handle, Error> {
-        self.connect().await?.pick_up(flow, run, terms, attended).await
+        self.connect().await?.resume_flow(flow, run, options, wait_for_answers).await
     }
 
     async fn runs(&self) -> Result<Vec<StoredRun>, Error> {
-        Ok(self.connect().await?.list().await?.into_iter().map(stored).collect())
+        self.connect().await?.list().await
     }
 
     async fn run(&self, run: &RunId) -> Result<Option<StoredRun>, Error> {
-        Ok(self.connect().await?.look_up(run).await?.map(stored))
+        Ok(self.connect().await?.find(run).await?.map(|found| found.run))
     }
 
-    async fn journal(&self, run: &RunId, transcripts: bool) -> Result<Vec<Timed>, Error> {
+    async fn journal(&self, run: &RunId, transcripts: bool) -> Result<Vec<TimedEntry>, Error> {
         let temporal = self.connect().await?;
         let latest = temporal.describe(run).await?.execution;
         Ok(temporal.journal(run, latest, transcripts).await?.entries)
@@ -85,16 +82,12 @@ impl Cluster for Way {
 
     async fn work(
         &self,
-        posts: Vec<Post>,
+        programs: Vec<WorkerProgram>,
         site: Option<String>,
         slots: usize,
         stop: Stop,
     ) -> Result<(), Error> {
-        let worker = posts.into_iter().fold(Worker::new().slots(slots), Worker::post);
+        let worker = programs.into_iter().fold(Worker::new().slots(slots), Worker::add);
         site.into_iter().fold(worker, Worker::site).run(&self.connect().await?, stop).await
     }
-}
-
-fn stored(run: Described) -> StoredRun {
-    StoredRun::elsewhere(run.run, run.program, run.status, run.dir, run.started, run.updated)
 }

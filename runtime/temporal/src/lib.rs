@@ -1,8 +1,5 @@
 #![doc = include_str!("../README.md")]
-// Only the command line lists runs.
-#![cfg_attr(not(feature = "cli"), allow(dead_code))]
 
-mod activities;
 mod catalog;
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use preflow::Error;
+use preflow_engine::driver::{Error, error};
 use temporalio_client::envconfig::LoadClientConfigProfileOptions;
 use temporalio_client::{Client, ClientOptions, Connection, ConnectionOptions};
 use temporalio_common::envconfig::load_client_config_profile;
 
-use crate::Temporal;
+use crate::client::Temporal;
 
 pub(crate) const DEFAULT_QUEUE: &str = "preflow";
 
@@ -50,7 +50,7 @@ impl Server {
         let refuse = |error: &(dyn std::error::Error + 'static)| {
             Error::Unreachable(format!(
                 "cannot connect to Temporal at {address}: {}",
-                preflow::remote::chain(error)
+                error::chain(error)
             ))
         };
         let mut profile =

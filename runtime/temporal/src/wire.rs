@@ -2,20 +2,18 @@
 //!
 //! The JSON of these types is kept in workflow histories: add to it, and never rename or remove.
 
-use preflow::conduct::Terms;
-use preflow::given::Blocks;
-use preflow::journal::Timed;
-use preflow::remote::Assignment;
-use preflow::{Event, RunId};
+use preflow_engine::driver::{
+    Assignment, Event, FlowVersion, ParamsJson, RunId, RunOptions, TimedEntry,
+};
 use serde::{Deserialize, Serialize};
 
 /// The most bytes of one payload. Temporal refuses 2 MiB, and this leaves room for its envelope.
-pub(crate) const PAYLOAD_BYTES: usize = 1_900_000;
+pub(crate) const MAX_PAYLOAD_BYTES: usize = 1_900_000;
 
 /// The type of the failure with which a workflow says that its run never began.
 pub(crate) const REFUSED: &str = "PreflowRefused";
 
-/// How a worker begins its complaint about a run that it cannot take.
+/// How a worker begins its error about a run that it cannot take. Clients of any release look for these words.
 pub(crate) const UNFIT: &str = "a worker cannot take this run";
 
 /// The keys of a workflow's memo, which is all that a list of runs has to go by.
@@ -42,23 +40,10 @@ pub(crate) fn site_queue(queue: &str, site: &str) -> String {
     format!("{queue}@{site}")
 }
 
-/// One version of one program's flow.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Version {
-    pub(crate) program: String,
-    pub(crate) fingerprint: String,
-}
-
-impl Version {
-    pub(crate) fn of(flow: &preflow::table::Flow) -> Self {
-        Self { program: flow.name.to_owned(), fingerprint: preflow::remote::fingerprint(flow) }
-    }
-}
-
 /// The input of the workflow. A run is a chain of executions with one workflow id.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Start {
-    pub(crate) version: Version,
+    pub(crate) version: FlowVersion,
     pub(crate) run: RunId,
     pub(crate) begin: Begin,
 }
@@ -67,31 +52,34 @@ pub(crate) struct Start {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Begin {
     New {
-        given: Blocks,
-        terms: Terms,
+        #[serde(rename = "given")]
+        params: ParamsJson,
+        #[serde(rename = "terms")]
+        options: RunOptions,
     },
-    /// A new sitting, after the execution `earlier` has closed.
+    /// A new invocation, after the execution `earlier` has closed.
     Resume {
         earlier: String,
-        terms: Terms,
+        #[serde(rename = "terms")]
+        options: RunOptions,
     },
-    /// The same sitting, because the history of `earlier` was getting long.
-    Continue {
-        earlier: String,
-    },
+    /// The same invocation, because the history of `earlier` was getting long.
+    Continue { earlier: String },
 }
 
 /// Asks a worker whether it can take a run. The answer is the same, with what only a worker knows:
 /// which secrets there are, and where the prompts come from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Offer {
-    pub(crate) version: Version,
-    pub(crate) given: Blocks,
-    pub(crate) terms: Terms,
+    pub(crate) version: FlowVersion,
+    #[serde(rename = "given")]
+    pub(crate) params: ParamsJson,
+    #[serde(rename = "terms")]
+    pub(crate) options: RunOptions,
     pub(crate) resumed: bool,
 }
 
-/// What a sitting on Temporal keeps as its host's own.
+/// What an invocation on Temporal keeps as its host's own.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Placement {
@@ -108,13 +96,13 @@ impl Placement {
 /// The input of the activity that makes an attempt.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Work {
-    pub(crate) version: Version,
+    pub(crate) version: FlowVersion,
     pub(crate) assignment: Assignment,
 }
 
 /// Which part of an execution's journal is wanted.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Excerpt {
+pub(crate) struct JournalRequest {
     pub(crate) execution: String,
     pub(crate) from: usize,
     /// Whether to include requests and replies, which only a person needs.
@@ -123,7 +111,7 @@ pub(crate) struct Excerpt {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct JournalPage {
-    pub(crate) entries: Vec<Timed>,
+    pub(crate) entries: Vec<TimedEntry>,
     /// Where the next page starts, if there is one.
     pub(crate) next: Option<usize>,
     /// The execution before, and how many of the first entries were taken over from it.
@@ -146,9 +134,9 @@ pub(crate) fn size(value: &impl Serialize) -> usize {
 
 /// Says that something of this size cannot be sent, unless it can.
 pub(crate) fn refuse_size(what: &str, bytes: usize) -> Option<String> {
-    (bytes > PAYLOAD_BYTES).then(|| {
+    (bytes > MAX_PAYLOAD_BYTES).then(|| {
         format!(
-            "{what} {bytes} bytes as JSON, and Temporal takes {PAYLOAD_BYTES} at most; \
+            "{what} {bytes} bytes as JSON, and Temporal takes {MAX_PAYLOAD_BYTES} at most; \
              keep large data in a file or a database, and pass its name"
         )
     })

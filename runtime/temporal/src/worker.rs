@@ -4,20 +4,20 @@ use std::future::Future;
 use std::sync::Arc;
 use std::time::Duration;
 
-use preflow::agent::{Agent, AnyAgent};
-use preflow::remote::Post;
-use preflow::{Error, Overrides, Program, Secret, Signature};
+use preflow_engine::driver::{
+    Agent, AnyAgent, Error, Overrides, Program, Secret, Signature, WorkerProgram, error,
+};
 use prost::Message;
 use temporalio_common::protos::temporal::api::history::v1::History;
 use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
 use temporalio_sdk::workflow_replayer::{WorkflowReplayer, WorkflowReplayerOptions};
 use temporalio_sdk::{Runtime, WorkerOptions};
 
-use crate::Temporal;
-use crate::activities::{Activities, HEARTBEAT};
+use crate::client::Temporal;
+
 use crate::catalog::Catalog;
 use crate::wire;
-use crate::workflow::RunWorkflow;
+use crate::workflow::{Activities, HEARTBEAT, RunWorkflow};
 
 /// Carries out the runs of some programs. Any number of workers may share a task queue.
 ///
@@ -34,7 +34,7 @@ use crate::workflow::RunWorkflow;
 /// ```
 #[must_use = "a worker does nothing until it is run"]
 pub struct Worker {
-    posts: Vec<Post>,
+    programs: Vec<WorkerProgram>,
     agent: Option<AnyAgent>,
     secrets: Vec<(String, Secret)>,
     overrides: Option<Overrides>,
@@ -45,7 +45,7 @@ pub struct Worker {
 impl Default for Worker {
     fn default() -> Self {
         Self {
-            posts: Vec::new(),
+            programs: Vec::new(),
             agent: None,
             secrets: Vec::new(),
             overrides: None,
@@ -67,11 +67,11 @@ impl Worker {
         program: &'static Program<S>,
         state: S::State,
     ) -> Self {
-        self.post(Post::new(program, state))
+        self.add(WorkerProgram::new(program, state))
     }
 
-    pub(crate) fn post(mut self, post: Post) -> Self {
-        self.posts.push(post);
+    pub(crate) fn add(mut self, program: WorkerProgram) -> Self {
+        self.programs.push(program);
         self
     }
 
@@ -120,8 +120,8 @@ impl Worker {
             .clone()
             .unwrap_or_else(|| gethostname::gethostname().to_string_lossy().into());
         if let Some(overrides) = &self.overrides {
-            for post in &mut self.posts {
-                post.load(overrides).await?;
+            for program in &mut self.programs {
+                program.load(overrides).await?;
             }
         }
         let slots = self.slots;
@@ -145,11 +145,11 @@ impl Worker {
         let for_all = options(&temporal.queue).register_workflow_with_factory(factory(&catalog));
         let for_site = options(&wire::site_queue(&temporal.queue, &site));
 
-        let runtime = Runtime::from_current_tokio(Default::default()).map_err(fault)?;
+        let runtime = Runtime::from_current_tokio(Default::default()).map_err(broken)?;
         let worker =
             |options| temporalio_sdk::Worker::new(&runtime, temporal.client.clone(), options);
-        let mut for_all = worker(for_all.map_err(fault)?.build()).map_err(fault)?;
-        let mut for_site = worker(for_site.build()).map_err(fault)?;
+        let mut for_all = worker(for_all.map_err(broken)?.build()).map_err(broken)?;
+        let mut for_site = worker(for_site.build()).map_err(broken)?;
         let shut_down = (for_all.shutdown_handle(), for_site.shutdown_handle());
         let stopping = async {
             stop.await;
@@ -158,7 +158,7 @@ impl Worker {
             std::future::pending().await
         };
         tokio::select! {
-            ended = async { tokio::try_join!(for_all.run(), for_site.run()) } => ended.map(drop).map_err(fault),
+            ended = async { tokio::try_join!(for_all.run(), for_site.run()) } => ended.map(drop).map_err(broken),
             never = stopping => never,
         }
     }
@@ -172,16 +172,17 @@ impl Worker {
     pub async fn replay(self, history: &[u8]) -> Result<(), Error> {
         let options = WorkflowReplayerOptions::new()
             .register_workflow_with_factory(factory(&self.into_catalog()));
-        let replayer = WorkflowReplayer::new(options.map_err(fault)?.build()).map_err(fault)?;
+        let replayer = WorkflowReplayer::new(options.map_err(broken)?.build()).map_err(broken)?;
         replayer
-            .replay_workflow(History::decode(history).map_err(fault)?.into())
+            .replay_workflow(History::decode(history).map_err(broken)?.into())
             .await
-            .map_err(fault)
+            .map_err(broken)
     }
 
     fn into_catalog(self) -> Arc<Catalog> {
-        let equip = |post: Post| post.equipped(self.agent.clone(), &self.secrets);
-        Arc::new(Catalog::new(self.posts.into_iter().map(equip)))
+        let equip =
+            |program: WorkerProgram| program.with_defaults(self.agent.clone(), &self.secrets);
+        Arc::new(Catalog::new(self.programs.into_iter().map(equip)))
     }
 }
 
@@ -196,6 +197,6 @@ fn factory(catalog: &Arc<Catalog>) -> impl Fn() -> RunWorkflow + Send + Sync + u
     move || RunWorkflow::new(Arc::clone(&catalog))
 }
 
-fn fault(error: impl std::error::Error + 'static) -> Error {
-    Error::Broken(format!("the worker cannot go on: {}", preflow::remote::chain(&error)))
+fn broken(error: impl std::error::Error + 'static) -> Error {
+    Error::Broken(format!("the worker cannot go on: {}", error::chain(&error)))
 }

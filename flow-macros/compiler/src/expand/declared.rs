@@ -64,9 +64,9 @@ fn view(flow: &Flow, id: TypeId) -> TokenStream {
                 (!open).then(|| quote_spanned!(span=> let #name { #(#idents: _),* } = #value;));
             let fields = flow.types[id].fields().map(|(field, ty)| {
                 let (span, ident) = (field.name.span(), &field.name.ident);
-                quote_spanned!(span=> __preflow::glue::json({ let field = &#value.#ident; let _: #ty = *field; field }))
+                quote_spanned!(span=> __preflow::bindings::json({ let field = &#value.#ident; let _: #ty = *field; field }))
             });
-            quote!(#whole __preflow::glue::fields([#((#names, #fields)),*]))
+            quote!(#whole __preflow::bindings::fields([#((#names, #fields)),*]))
         }
         Shape::Enum => {
             let others = open.then(|| quote!(_ => __preflow::serde_json::Value::Null));
@@ -79,7 +79,7 @@ fn view(flow: &Flow, id: TypeId) -> TokenStream {
         #quiet
         #[allow(non_snake_case, unreachable_patterns, unused_variables)]
         fn #view(json: &__preflow::serde_json::Value) -> __preflow::serde_json::Value {
-            __preflow::glue::view::<#name>(json, |#value| { #look })
+            __preflow::bindings::view::<#name>(json, |#value| { #look })
         }
     }
 }

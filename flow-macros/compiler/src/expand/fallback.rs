@@ -17,7 +17,7 @@ pub(super) fn diagnostics(diagnostics: &[Diagnostic]) -> TokenStream {
     let mut errors = errors.into_iter().map(error);
     let (first, warnings) = (errors.next().into_iter(), warnings.into_iter().map(warning));
     quote! {
-        #(type __Broken = <[(); #first] as __preflow::glue::Stub>::Broken;)*
+        #(type __Broken = <[(); #first] as __preflow::bindings::Stub>::Broken;)*
         #(const _: () = #errors;)*
         #(#warnings)*
     }

@@ -43,7 +43,7 @@ impl<'a> Functions<'a> {
     }
 }
 
-pub(super) fn glue(flow: &Flow, functions: &Functions<'_>) -> TokenStream {
+pub(super) fn bindings(flow: &Flow, functions: &Functions<'_>) -> TokenStream {
     let calls = functions.calls.iter().map(|(task, function)| call(flow, task, function));
     let detect = option(flow.program.detect.as_ref().map(|function| detect(flow, function)));
     let secrets =
@@ -60,7 +60,7 @@ pub(super) fn glue(flow: &Flow, functions: &Functions<'_>) -> TokenStream {
         if slot.sure { quote!(#field: _keys.sure(#id)?) } else { quote!(#field: _keys.maybe(#id)?) }
     });
     quote! {
-        __preflow::glue::Glue {
+        __preflow::bindings::Bindings {
             functions: &[#(#calls),*],
             detect: #detect,
             secrets: |_inputs| ::std::vec![#(#secrets),*],
@@ -90,18 +90,18 @@ fn call(flow: &Flow, task: &Task, function: &Function) -> TokenStream {
     let called = quote_spanned!(span=> #path(&#call.context #(, #arguments)*));
     let finish = |result: TokenStream| match task.owns.map(|slot| &flow.slots[slot].ty) {
         Some(ty) => {
-            quote_spanned!(span=> __preflow::glue::owned::<#ty>(__preflow::glue::outcome::<#ty, _>(#result)?))
+            quote_spanned!(span=> __preflow::bindings::owned::<#ty>(__preflow::bindings::outcome::<#ty, _>(#result)?))
         }
         None => {
-            quote_spanned!(span=> __preflow::glue::outcome::<(), _>(#result).map(|()| __preflow::None))
+            quote_spanned!(span=> __preflow::bindings::outcome::<(), _>(#result).map(|()| __preflow::None))
         }
     };
-    let variants = quote!(__preflow::glue::Function::<ProgramSignature>);
+    let variants = quote!(__preflow::bindings::Function::<ProgramSignature>);
     if function.blocking {
         let body = finish(called);
         return quote_spanned!(span=> #variants::Blocking(|#call| { #fetched #body }));
     }
-    let body = finish(quote_spanned!(span=> __preflow::glue::awaited(#called).await));
+    let body = finish(quote_spanned!(span=> __preflow::bindings::awaited(#called).await));
     quote_spanned!(span=> #variants::Async(|#call| ::std::boxed::Box::pin(async move { #fetched #body })))
 }
 
@@ -113,7 +113,7 @@ fn detect(flow: &Flow, function: &Function) -> TokenStream {
     });
     quote_spanned! {span=>
         |__dir| {
-            let _found = __preflow::glue::detected(#path(__dir))?;
+            let _found = __preflow::bindings::detected(#path(__dir))?;
             ::core::result::Result::Ok(Traits { #(#fields),* })
         }
     }
@@ -131,7 +131,7 @@ pub(super) fn templates(flow: &Flow) -> TokenStream {
             #[doc = #doc]
             #quiet
             pub fn #name(cx: &Context, value: &#ty) -> ::core::result::Result<::std::string::String, __preflow::Error> {
-                __preflow::glue::render(cx, #position, value)
+                __preflow::bindings::render(cx, #position, value)
             }
         }
     };

@@ -44,7 +44,7 @@ fn program(flow: &Flow) -> TokenStream {
     let values = generated::values(flow);
     let functions = functions::Functions::of(flow);
     let table = tables::flow(flow, &functions);
-    let glue = functions::glue(flow, &functions);
+    let bindings = functions::bindings(flow, &functions);
     let doc = match flow.program.description.as_str() {
         "" => format!("The program `{}`.", flow.name()),
         description => description.to_owned(),
@@ -57,7 +57,7 @@ fn program(flow: &Flow) -> TokenStream {
         #quiet
         pub static PROGRAM: __preflow::Program<ProgramSignature> = {
             static __DERIVED: __preflow::table::Derived = __preflow::table::Derived::new();
-            __preflow::Program::new(#table, #glue)
+            __preflow::Program::new(#table, #bindings)
         };
     }
 }

@@ -64,7 +64,7 @@ fn slot(slot: &Slot, type_id: u32) -> TokenStream {
     let default = option(slot.origin.group().filter(|_| slot.default.is_some()).map(|group| {
         let (group, function) =
             (format_ident!("{}", group.type_name()), generated::default_name(slot));
-        quote!(|| __preflow::glue::json(&#group::#function()))
+        quote!(|| __preflow::bindings::json(&#group::#function()))
     }));
     let (scope, outer) = (option(slot.scope.map(number)), option(slot.outer.map(number)));
     quote! {

@@ -1,37 +1,40 @@
-//! Every use that these tests make of the runtime's hidden API, but for the tables that `flow!` names.
+//! Every use that these tests make of the runtime's internal crates, but for the tables that `flow!` names.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use preflow::__private::table::{Flow, NodeId, SlotId};
-use preflow::data::Datum;
-use preflow::given::Given;
-use preflow::plan::Queued;
-use preflow::schedule::{Done, Job, Outcome, Rules, Scheduler, Ticket};
 use preflow::{GraphMode, Status, TaskId};
+use preflow_cli::drawing::{Drawing, page, text};
+use preflow_core::flow::Params;
+use preflow_core::flow::plan::Queued;
+use preflow_core::flow::table::{Flow, NodeId, SlotId};
+use preflow_core::schedule::{AttemptResult, Done, InstanceId, Job, Scheduler, SchedulerConfig};
+use preflow_core::types::SharedValue;
 use preflow_prompt::Interface;
 use serde_json::{Map, Value};
 
-/// The graph page's copy of the rules that resolve a flow.
-pub(crate) const RESOLVE_JS: &str = include_str!("../../../../runtime/src/graph/page/resolve.js");
+/// The graph page's copy of the config that resolve a flow.
+pub(crate) const RESOLVE_JS: &str =
+    include_str!("../../../../runtime/cli/src/drawing/page/resolve.js");
 
 /// What the runtime checks an override against.
 pub(crate) fn interface(flow: &Flow) -> Interface {
-    preflow::__private::interface(flow).clone()
+    flow.embedded().interface.clone()
 }
 
 /// What `graph` prints as HTML, and as text.
 pub(crate) fn graph(flow: &'static Flow, settings: &Map<String, Value>) -> (String, String) {
-    preflow::__private::graph(&given(flow, settings)).unwrap()
+    let params = params(flow, settings);
+    (page(flow, Some(&params)).unwrap(), text(&Drawing::resolved(&params)))
 }
 
 /// `settings` has inputs, traits and flags by name.
-fn given(flow: &'static Flow, settings: &Map<String, Value>) -> Given {
-    let mut given = Given::new(flow);
+fn params(flow: &'static Flow, settings: &Map<String, Value>) -> Params {
+    let mut params = Params::new(flow);
     for (id, slot) in (0..).zip(flow.slots) {
-        settings.get(slot.name).into_iter().for_each(|value| given.set(id, value).unwrap());
+        settings.get(slot.name).into_iter().for_each(|value| params.set(id, value).unwrap());
     }
-    given
+    params
 }
 
 /// The real scheduler.
@@ -39,7 +42,7 @@ pub(crate) struct Run(Scheduler);
 
 /// A task that the scheduler has started.
 pub(crate) struct Started {
-    ticket: Ticket,
+    instance: InstanceId,
     pub id: TaskId,
     pub node: NodeId,
     pub reads: Vec<Option<Value>>,
@@ -62,29 +65,31 @@ impl Run {
         settings: &Map<String, Value>,
         graph: GraphMode,
     ) -> Self {
-        let rules = Rules { graph, ..Rules::default() };
-        Self(Scheduler::new(&given(flow, settings), rules, HashMap::new()))
+        let config = SchedulerConfig { graph, ..SchedulerConfig::default() };
+        Self(Scheduler::new(&params(flow, settings), config, HashMap::new()))
     }
 
     pub(crate) fn start(&mut self) -> Option<Started> {
-        let ticket = self.0.poll_start()?;
-        let Job { id, node, reads, .. } = self.0.job(ticket);
+        let instance = self.0.poll_start()?;
+        let Job { id, node, reads, .. } = self.0.job(instance);
         let reads = reads.iter().map(|read| read.as_ref().map(|it| it.json().clone())).collect();
-        Some(Started { ticket, id, node, reads })
+        Some(Started { instance, id, node, reads })
     }
 
     pub(crate) fn finish(&mut self, task: &Started, result: TaskResult) {
         let queued = |(task, after)| Queued { task, after, note: String::new() };
         let outcome = match result {
-            TaskResult::Done { value, queue } => Outcome::Done(Done {
-                value: value.map(|value| Arc::new(Datum::new(value))),
+            TaskResult::Done { value, queue } => AttemptResult::Done(Done {
+                value: value.map(|value| Arc::new(SharedValue::new(value))),
                 queue: queue.into_iter().map(queued).collect(),
                 ..Done::default()
             }),
-            TaskResult::NotNeeded => Outcome::NotNeeded(String::new()),
-            TaskResult::Failed => Outcome::Failed { cause: "it went wrong".into(), retry: false },
+            TaskResult::NotNeeded => AttemptResult::NotNeeded(String::new()),
+            TaskResult::Failed => {
+                AttemptResult::Failed { cause: "it went wrong".into(), retry: false }
+            }
         };
-        self.0.handle_outcome(task.ticket, outcome);
+        self.0.handle_result(task.instance, outcome);
     }
 
     pub(crate) fn status(&self) -> Status {

@@ -1,13 +1,11 @@
-//! Stands behind a run's handle: it watches the workflow's history, which costs a worker nothing, and
+//! Follows a run for its handle: it watches the workflow's history, which costs a worker nothing, and
 //! asks for events only when something has happened and somebody is listening.
 
 use std::time::{Duration, SystemTime};
 
-use preflow::__private::{Order, Watcher};
-use preflow::conduct::Conductor;
-use preflow::journal::{Entry, History};
-use preflow::table::Flow;
-use preflow::{Error, RunId, Status};
+use preflow_engine::driver::{
+    Command, Coordinator, Error, EventSender, Flow, RunId, Status, run_finished,
+};
 use temporalio_common::protos::temporal::api::failure::v1::failure::FailureInfo;
 use temporalio_common::protos::temporal::api::history::v1::history_event::Attributes;
 use tokio::sync::mpsc;
@@ -19,13 +17,13 @@ use crate::wire;
 use crate::workflow::RunWorkflow;
 
 /// Events are fetched no more often than this, so that watching does not slow the run.
-const BREATH: Duration = Duration::from_millis(100);
+const MIN_FETCH_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How long a run may go untaken before the user is told.
-const UNTAKEN: Duration = Duration::from_secs(5);
+const UNCLAIMED_WARNING: Duration = Duration::from_secs(5);
 
 /// How long it waits for a worker that fits, or for one to confirm a cancellation.
-const STUCK: Duration = Duration::from_secs(25);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(25);
 
 pub(super) struct Follower {
     pub(super) temporal: Temporal,
@@ -33,10 +31,10 @@ pub(super) struct Follower {
     pub(super) run: RunId,
     pub(super) execution: String,
     /// How many of the execution's events have been passed on.
-    pub(super) told: usize,
-    pub(super) attended: bool,
-    pub(super) orders: mpsc::UnboundedReceiver<Order>,
-    pub(super) watcher: Watcher,
+    pub(super) events_sent: usize,
+    pub(super) wait_for_answers: bool,
+    pub(super) commands: mpsc::UnboundedReceiver<Command>,
+    pub(super) events_out: EventSender,
 }
 
 /// How following one execution ended.
@@ -46,25 +44,40 @@ enum End {
     Continued(String),
 }
 
+/// When to stop following, and with what error.
+#[derive(Clone)]
+struct GiveUp {
+    at: Instant,
+    cause: String,
+    /// Whether a worker that takes the run puts an end to it.
+    until_taken: bool,
+}
+
+impl GiveUp {
+    fn soon(cause: String, until_taken: bool) -> Self {
+        Self { at: Instant::now() + GIVE_UP_AFTER, cause, until_taken }
+    }
+}
+
 /// What the follower means to do next, and when.
 #[derive(Default)]
-struct Agenda {
-    look: Option<Instant>,
+struct Timers {
+    fetch: Option<Instant>,
     warn: Option<Instant>,
-    give_up: Option<(Instant, String)>,
+    give_up: Option<GiveUp>,
     /// Whether the workflow has announced that it waits, for all that is known.
     may_wait: bool,
 }
 
 impl Follower {
-    pub(super) async fn run(mut self) -> Result<Box<Conductor>, Error> {
+    pub(super) async fn run(mut self) -> Result<Box<Coordinator>, Error> {
         loop {
             match self.follow().await? {
-                End::Continued(next) => (self.execution, self.told) = (next, 0),
+                End::Continued(next) => (self.execution, self.events_sent) = (next, 0),
                 End::Closed => return self.restore().await,
                 End::Waiting => {
-                    let last = preflow::remote::finished(Status::Waiting, SystemTime::now());
-                    preflow::remote::tell(last, &self.run, &self.watcher);
+                    let last = run_finished(Status::Waiting, SystemTime::now());
+                    self.events_out.send(last);
                     return self.restore().await;
                 }
             }
@@ -74,27 +87,29 @@ impl Follower {
     async fn follow(&mut self) -> Result<End, Error> {
         let mut history =
             Watch::new(self.temporal.execution(&self.run, Some(self.execution.clone())));
-        let mut agenda = Agenda { warn: Some(Instant::now() + UNTAKEN), ..Agenda::default() };
+        let mut timers =
+            Timers { warn: Some(Instant::now() + UNCLAIMED_WARNING), ..Timers::default() };
         loop {
-            let (give_up, cause) = agenda.give_up.clone().unzip();
+            let (give_up, cause) =
+                timers.give_up.clone().map(|give_up| (give_up.at, give_up.cause)).unzip();
             tokio::select! {
-                Some(order) = self.orders.recv() => self.obey(order, &mut agenda).await?,
-                event = history.next() => if let Some(end) = self.take(event?, &mut agenda)? {
-                    if preflow::remote::is_watched(&self.watcher) && let Err(why) = self.look().await {
+                Some(command) = self.commands.recv() => self.handle_command(command, &mut timers).await?,
+                event = history.next() => if let Some(end) = self.take(event?, &mut timers)? {
+                    if self.events_out.is_watched() && let Err(why) = self.fetch_events().await {
                         tracing::warn!("some of the run's events are missing here: {why}");
                     }
                     return Ok(end);
                 },
-                () = at(agenda.look) => {
+                () = at(timers.fetch) => {
                     // A fault of the server shows in the history's stream too, which waits for it to pass.
-                    let idle = self.look().await;
-                    agenda.look = idle.is_err().then(|| Instant::now() + UNTAKEN);
-                    if matches!(idle, Ok(true)) && !self.attended && agenda.give_up.is_none() {
+                    let idle = self.fetch_events().await;
+                    timers.fetch = idle.is_err().then(|| Instant::now() + UNCLAIMED_WARNING);
+                    if matches!(idle, Ok(true)) && !self.wait_for_answers && timers.give_up.is_none() {
                         return Ok(End::Waiting);
                     }
                 }
-                () = at(agenda.warn) => {
-                    agenda.warn = None;
+                () = at(timers.warn) => {
+                    timers.warn = None;
                     tracing::warn!("no worker has taken the run yet from the task queue `{}`", self.temporal.queue);
                 }
                 () = at(give_up) => return Err(Error::Store(cause.unwrap_or_default())),
@@ -102,14 +117,14 @@ impl Follower {
         }
     }
 
-    async fn obey(&mut self, order: Order, agenda: &mut Agenda) -> Result<(), Error> {
+    async fn handle_command(&mut self, command: Command, timers: &mut Timers) -> Result<(), Error> {
         let latest = self.temporal.execution(&self.run, None);
-        match order {
-            Order::Answer(word, receipt) => {
-                let (task, answer) = *word;
+        match command {
+            Command::Answer(message, ack) => {
+                let (task, answer) = *message;
                 let refusal = match wire::refuse_size("the answer takes", wire::size(&answer)) {
                     None => {
-                        read::answered(latest.execute_update(
+                        read::with_worker_timeout(latest.execute_update(
                             RunWorkflow::answer,
                             (task, answer),
                             Default::default(),
@@ -118,15 +133,15 @@ impl Follower {
                     }
                     too_large => Ok(too_large),
                 };
-                let _ = receipt.send(
+                let _ = ack.send(
                     refusal.and_then(|refusal| refusal.map(Error::Invalid).map_or(Ok(()), Err)),
                 );
             }
-            Order::Leave => {
-                self.attended = false;
-                agenda.look = agenda.look.or(agenda.may_wait.then(Instant::now));
+            Command::StopWhenWaiting => {
+                self.wait_for_answers = false;
+                timers.fetch = timers.fetch.or(timers.may_wait.then(Instant::now));
             }
-            Order::Cancel => {
+            Command::Cancel => {
                 // A workflow that has just closed needs no cancelling, and its history is about to say so.
                 let cause = match latest.cancel(Default::default()).await {
                     Ok(()) => {
@@ -137,27 +152,26 @@ impl Follower {
                         format!("the run could not be cancelled: {}", read::cause(&error))
                     }
                 };
-                agenda.give_up = Some((Instant::now() + STUCK, cause));
+                timers.give_up = Some(GiveUp::soon(cause, false));
             }
-            Order::Dropped => return Err(Error::Invalid("nobody follows the run".to_owned())),
+            Command::Dropped => return Err(Error::Invalid("nobody follows the run".to_owned())),
         }
         Ok(())
     }
 
     /// Takes in one event of the history.
-    fn take(&self, event: Attributes, agenda: &mut Agenda) -> Result<Option<End>, Error> {
-        let soon = || Some(Instant::now() + BREATH);
+    fn take(&self, event: Attributes, timers: &mut Timers) -> Result<Option<End>, Error> {
+        let soon = || Some(Instant::now() + MIN_FETCH_INTERVAL);
         match event {
             Attributes::WorkflowTaskCompletedEventAttributes(_) => {
-                agenda.warn = None;
-                agenda.give_up.take_if(|(_, cause)| cause.starts_with(wire::UNFIT));
-                agenda.look = agenda
-                    .look
-                    .or_else(|| soon().filter(|_| preflow::remote::is_watched(&self.watcher)));
+                timers.warn = None;
+                timers.give_up.take_if(|give_up| give_up.until_taken);
+                timers.fetch =
+                    timers.fetch.or_else(|| soon().filter(|_| self.events_out.is_watched()));
             }
             Attributes::WorkflowPropertiesModifiedEventAttributes(_) => {
-                agenda.may_wait = true;
-                agenda.look = agenda.look.or_else(soon);
+                timers.may_wait = true;
+                timers.fetch = timers.fetch.or_else(soon);
             }
             Attributes::WorkflowTaskFailedEventAttributes(failed) => {
                 let message = failed.failure.map(|failure| failure.message).unwrap_or_default();
@@ -167,8 +181,8 @@ impl Follower {
                         &message[start..],
                         self.run
                     );
-                    agenda.give_up.get_or_insert((Instant::now() + STUCK, cause));
-                    agenda.warn = None;
+                    timers.give_up.get_or_insert(GiveUp::soon(cause, true));
+                    timers.warn = None;
                 }
             }
             Attributes::WorkflowExecutionContinuedAsNewEventAttributes(continued) => {
@@ -197,34 +211,22 @@ impl Follower {
     }
 
     /// Passes on the events that are new, and says whether the run only waits.
-    async fn look(&mut self) -> Result<bool, Error> {
+    async fn fetch_events(&mut self) -> Result<bool, Error> {
         loop {
-            let from =
-                if preflow::remote::is_watched(&self.watcher) { self.told } else { usize::MAX };
+            let from = if self.events_out.is_watched() { self.events_sent } else { usize::MAX };
             let page = self.temporal.events(&self.run, &self.execution, from).await?;
-            self.told += page.events.len();
-            page.events
-                .into_iter()
-                .for_each(|event| preflow::remote::tell(event, &self.run, &self.watcher));
+            self.events_sent += page.events.len();
+            page.events.into_iter().for_each(|event| self.events_out.send(event));
             if !page.more {
                 return Ok(page.idle);
             }
         }
     }
 
-    /// The sitting as it ended, worked out here from its journal.
-    async fn restore(self) -> Result<Box<Conductor>, Error> {
+    /// The invocation as it ended, worked out here from its journal.
+    async fn restore(self) -> Result<Box<Coordinator>, Error> {
         let entries = self.temporal.journal(&self.run, self.execution, false).await?.entries;
-        let stopped = match entries.last().map(|last| &last.entry) {
-            Some(Entry::Closed { status: Status::Waiting, .. }) => None,
-            Some(Entry::Closed { reason, .. }) => Some(reason.clone()),
-            _ => Some(None),
-        };
-        let history = History::read(entries)?;
-        let given = preflow::remote::given(self.flow, &history.header.given)?;
-        let mut conductor = Conductor::restore(self.run, &given, &history);
-        stopped.into_iter().for_each(|reason| conductor.stop(reason));
-        Ok(Box::new(conductor))
+        Coordinator::replay(self.run, self.flow, entries).map(Box::new)
     }
 }
 

@@ -1,40 +1,25 @@
 //! Starts and resumes runs on Temporal, behind the same handle as a local run.
 
 mod follow;
+#[cfg(feature = "cli")]
+mod list;
 mod read;
 mod watch;
 
 use std::time::{Duration, SystemTime};
 
-use preflow::__private::Handle;
-use preflow::conduct::{Conductor, Terms};
-use preflow::journal::History;
-use preflow::remote::Departure;
-use preflow::table::Flow;
-use preflow::{Budget, Error, Program, Run, RunBuilder, RunId, Signature};
-use temporalio_client::errors::WorkflowStartError;
-use temporalio_client::{
-    Client, NamespacedClient, WorkflowExecutionInfo, WorkflowHandle, WorkflowStartOptions,
+use preflow_engine::driver::{
+    Budget, Coordinator, Error, Flow, FlowVersion, Handle, History, Params, Program, Run,
+    RunBuilder, RunId, RunOptions, RunRequest, Signature, check_program, error, flow_of,
 };
+use temporalio_client::errors::WorkflowStartError;
+use temporalio_client::{Client, WorkflowStartOptions};
 use temporalio_common::MemoValues;
 
 use self::follow::Follower;
-#[cfg(feature = "cli")]
-pub(crate) use self::read::Described;
-use crate::wire::{self, Begin, Start, Version, memo};
-use crate::workflow::RunWorkflow;
 
-pub(crate) type Execution =
-    WorkflowHandle<Client, <RunWorkflow as temporalio_sdk::workflows::WorkflowImplementation>::Run>;
-
-/// One execution of a run's workflow, or with no id the latest.
-pub(crate) fn execution(client: &Client, workflow_id: String, id: Option<String>) -> Execution {
-    let info = WorkflowExecutionInfo::builder()
-        .namespace(client.namespace())
-        .workflow_id(workflow_id)
-        .maybe_run_id(id);
-    WorkflowHandle::new(client.clone(), info.build())
-}
+use crate::wire::{self, Begin, Start, memo};
+use crate::workflow::{Execution, RunWorkflow, execution};
 
 /// A connection to Temporal, and the task queue that the workers poll. Clones share the connection.
 ///
@@ -49,32 +34,32 @@ pub struct Temporal {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Resume {
-    terms: Terms,
-    unattended: bool,
+    options: RunOptions,
+    stop_when_waiting: bool,
 }
 
 impl Resume {
     /// Forgets the values, skips and approvals of this task and of all after it, so that they run again.
     pub fn from(mut self, task: impl ToString) -> Self {
-        self.terms.from = Some(task.to_string());
+        self.options.from = Some(task.to_string());
         self
     }
 
     /// Replaces the limits that this budget sets. What was spent before still counts.
     pub fn budget(mut self, budget: Budget) -> Self {
-        self.terms.budget = budget;
+        self.options.budget = budget;
         self
     }
 
     /// Gives every approval that is asked for until the run is next resumed.
     pub fn approve_all(mut self) -> Self {
-        self.terms.yes = true;
+        self.options.yes = true;
         self
     }
 
     /// Ends the handle's events as soon as the run has nothing to do but wait.
     pub fn stop_when_waiting(self) -> Self {
-        Self { unattended: true, ..self }
+        Self { stop_when_waiting: true, ..self }
     }
 }
 
@@ -93,8 +78,8 @@ impl Temporal {
     /// If something that the run was given is wrong, or Temporal does not take it. If no worker can, the
     /// error comes from [`Run::finish`].
     pub async fn start<S: Signature>(&self, run: RunBuilder<S>) -> Result<Run<S>, Error> {
-        let (program, departure) = preflow::remote::depart(run).await?;
-        Ok(self.depart(departure).await?.typed(program))
+        let (program, request) = RunRequest::from_builder(run).await?;
+        Ok(self.submit(request).await?.typed(program))
     }
 
     /// Picks a run up. One that is under way is just followed. Any other tries its failed required
@@ -109,59 +94,60 @@ impl Temporal {
         run: RunId,
         changes: Resume,
     ) -> Result<Run<S>, Error> {
-        let flow = preflow::remote::flow(program);
-        Ok(self.pick_up(flow, run, changes.terms, !changes.unattended).await?.typed(program))
+        let flow = flow_of(program);
+        Ok(self
+            .resume_flow(flow, run, changes.options, !changes.stop_when_waiting)
+            .await?
+            .typed(program))
     }
 
-    pub(crate) async fn depart(&self, departure: Departure) -> Result<Handle, Error> {
-        let Departure { flow, run, given, terms, attended } = departure;
-        let memo = memo_of(flow, SystemTime::now(), &terms);
-        let id = self.begin(flow, &run, Begin::New { given, terms }, memo).await?;
-        Ok(self.follow(flow, run, id, 0, attended))
+    pub(crate) async fn submit(&self, request: RunRequest) -> Result<Handle, Error> {
+        let RunRequest { flow, run, params, options, wait_for_answers } = request;
+        let memo = memo_of(flow, SystemTime::now(), &options);
+        let id = self.begin(flow, &run, Begin::New { params, options }, memo).await?;
+        Ok(self.follow(flow, run, id, 0, wait_for_answers))
     }
 
-    pub(crate) async fn pick_up(
+    pub(crate) async fn resume_flow(
         &self,
         flow: &'static Flow,
         run: RunId,
-        mut terms: Terms,
-        attended: bool,
+        mut options: RunOptions,
+        wait_for_answers: bool,
     ) -> Result<Handle, Error> {
         let latest = self.describe(&run).await?;
-        if latest.program != flow.name {
-            return Err(Error::Invalid(format!(
-                "that is a run of `{}`, not of `{}`",
-                latest.program, flow.name
-            )));
-        }
-        if let Some(cause) = wire::refuse_size("the answers take", wire::size(&terms)) {
+        check_program(&latest.run.program, flow)?;
+        if let Some(cause) = wire::refuse_size("the answers take", wire::size(&options)) {
             return Err(Error::Invalid(cause));
         }
         if latest.is_open {
             let open = self.execution(&run, Some(latest.execution.clone()));
-            let resumed =
-                read::answered(open.execute_update(RunWorkflow::resume, terms, Default::default()))
-                    .await?;
+            let resumed = read::with_worker_timeout(open.execute_update(
+                RunWorkflow::resume,
+                options,
+                Default::default(),
+            ))
+            .await?;
             return Ok(self.follow(
                 flow,
                 run,
                 latest.execution,
                 resumed.map_err(Error::Invalid)?,
-                attended,
+                wait_for_answers,
             ));
         }
 
         // Whatever the workflow would refuse is refused here, before a new execution exists.
         let journal = self.journal(&run, latest.execution, false).await?;
         let history = History::read(journal.entries)?;
-        terms.inherit(&history);
-        let given = preflow::remote::given(flow, &history.header.given)?;
-        Conductor::open(run.clone(), &given, terms.clone(), Some(history), true)?;
-        let memo = memo_of(flow, latest.started, &terms);
+        options.inherit(&history);
+        let params = Params::with_placeholders(flow, &history.header.params)?;
+        Coordinator::open(run.clone(), &params, options.clone(), Some(history), true)?;
+        let memo = memo_of(flow, latest.run.started, &options);
         let id = self
-            .begin(flow, &run, Begin::Resume { earlier: journal.execution, terms }, memo)
+            .begin(flow, &run, Begin::Resume { earlier: journal.execution, options }, memo)
             .await?;
-        Ok(self.follow(flow, run, id, 0, attended))
+        Ok(self.follow(flow, run, id, 0, wait_for_answers))
     }
 
     /// Starts an execution, and returns its id.
@@ -172,7 +158,7 @@ impl Temporal {
         begin: Begin,
         memo: MemoValues,
     ) -> Result<String, Error> {
-        let start = Start { version: Version::of(flow), run: run.clone(), begin };
+        let start = Start { version: FlowVersion::of(flow), run: run.clone(), begin };
         if let Some(cause) = wire::refuse_size("the run's inputs take", wire::size(&start)) {
             return Err(Error::Invalid(cause));
         }
@@ -182,7 +168,7 @@ impl Temporal {
             .task_timeout(Duration::from_secs(30));
         match self.client.start_workflow(RunWorkflow::run, start, options.build()).await {
             Ok(started) => Ok(started.info().run_id.clone().unwrap_or_default()),
-            Err(WorkflowStartError::AlreadyStarted { .. }) => Err(preflow::remote::in_use(run)),
+            Err(WorkflowStartError::AlreadyStarted { .. }) => Err(error::in_use(run)),
             Err(error) => Err(Error::Unreachable(format!(
                 "Temporal did not start the run: {}",
                 read::cause(&error)
@@ -195,12 +181,22 @@ impl Temporal {
         flow: &'static Flow,
         run: RunId,
         execution: String,
-        told: usize,
-        attended: bool,
+        events_sent: usize,
+        wait_for_answers: bool,
     ) -> Handle {
         let temporal = self.clone();
-        Handle::spawn(run.clone(), move |orders, watcher| {
-            Follower { temporal, flow, run, execution, told, attended, orders, watcher }.run()
+        Handle::spawn(run.clone(), move |commands, events_out| {
+            Follower {
+                temporal,
+                flow,
+                run,
+                execution,
+                events_sent,
+                wait_for_answers,
+                commands,
+                events_out,
+            }
+            .run()
         })
     }
 
@@ -209,11 +205,11 @@ impl Temporal {
     }
 }
 
-fn memo_of(flow: &Flow, started: SystemTime, terms: &Terms) -> MemoValues {
+fn memo_of(flow: &Flow, started: SystemTime, options: &RunOptions) -> MemoValues {
     let mut values = MemoValues::new();
     values.insert(memo::PROGRAM, flow.name.to_owned());
     values.insert(memo::STARTED, started);
-    if let Some(dir) = &terms.dir {
+    if let Some(dir) = &options.dir {
         values.insert(memo::DIR, dir.clone());
     }
     values

@@ -1,24 +1,21 @@
 //! Reads runs back: from their memos, which the server has, and by queries, which a worker answers.
 
-use std::collections::HashSet;
 use std::future::Future;
-use std::path::PathBuf;
+
 use std::time::{Duration, SystemTime};
 
-use futures::StreamExt;
-use preflow::journal::{Entry, Timed};
-use preflow::{Error, RunId, Status};
+use preflow_engine::driver::{Entry, Error, RunId, Status, StoredRun, TimedEntry, error};
 use prost::Message;
 use temporalio_client::errors::{WorkflowInteractionError, WorkflowQueryError};
-use temporalio_client::{Memo, WorkflowExecutionStatus, WorkflowListOptions, tonic};
+use temporalio_client::{Memo, WorkflowExecutionStatus, tonic};
 use temporalio_common::protos::temporal::api::history::v1::History;
 
 use super::Temporal;
-use crate::wire::{self, EventPage, Excerpt, memo};
+use crate::wire::{self, EventPage, JournalRequest, memo};
 use crate::workflow::RunWorkflow;
 
 /// How long a query or an update may wait for a worker.
-const PATIENCE: Duration = Duration::from_secs(40);
+const WORKER_TIMEOUT: Duration = Duration::from_secs(40);
 
 /// How often a query is put, since it may reach a worker with another version of the flow.
 const TRIES: usize = 8;
@@ -26,20 +23,14 @@ const TRIES: usize = 8;
 /// A run's latest execution, as the server knows it.
 #[derive(Clone, Debug)]
 pub(crate) struct Described {
-    pub(crate) run: RunId,
+    /// It was `updated` when the execution closed, or else began.
+    pub(crate) run: StoredRun,
     pub(crate) execution: String,
-    pub(crate) program: String,
-    pub(crate) dir: Option<PathBuf>,
-    pub(crate) started: SystemTime,
-    /// When the execution closed, or else began.
-    pub(crate) updated: SystemTime,
     pub(crate) is_open: bool,
-    /// `None` while it is under way.
-    pub(crate) status: Option<Status>,
 }
 
 impl Described {
-    fn new(
+    pub(super) fn new(
         workflow_id: &str,
         execution: &str,
         state: WorkflowExecutionStatus,
@@ -56,16 +47,15 @@ impl Described {
             (_, WorkflowExecutionStatus::Failed) => Some(Status::Failed),
             _ => Some(Status::Interrupted),
         };
-        Some(Self {
-            run: wire::run_id(workflow_id)?,
-            execution: execution.to_owned(),
-            program: memo.get(memo::PROGRAM).ok()??,
-            dir: memo.get(memo::DIR).ok().flatten(),
-            started: memo.get(memo::STARTED).ok()??,
-            updated: updated?,
-            is_open,
+        let run = StoredRun::new(
+            wire::run_id(workflow_id)?,
+            memo.get(memo::PROGRAM).ok()??,
             status,
-        })
+            memo.get(memo::DIR).ok().flatten(),
+            memo.get(memo::STARTED).ok()??,
+            updated?,
+        );
+        Some(Self { run, execution: execution.to_owned(), is_open })
     }
 }
 
@@ -73,7 +63,7 @@ impl Described {
 pub(crate) struct Journal {
     /// The last execution that has any.
     pub(crate) execution: String,
-    pub(crate) entries: Vec<Timed>,
+    pub(crate) entries: Vec<TimedEntry>,
     earlier: Option<(String, usize)>,
 }
 
@@ -89,7 +79,7 @@ impl Temporal {
         Ok(History { events: events.map_err(|error| unreadable(&error))? }.encode_to_vec())
     }
 
-    pub(crate) async fn look_up(&self, run: &RunId) -> Result<Option<Described>, Error> {
+    pub(crate) async fn find(&self, run: &RunId) -> Result<Option<Described>, Error> {
         match self.execution(run, None).describe(Default::default()).await {
             Ok(found) => {
                 let updated = found.close_time().or(found.start_time());
@@ -107,37 +97,7 @@ impl Temporal {
     }
 
     pub(crate) async fn describe(&self, run: &RunId) -> Result<Described, Error> {
-        self.look_up(run).await?.ok_or_else(|| preflow::remote::unknown_run(run))
-    }
-
-    /// The runs of this task queue. The one that was last started or resumed comes first.
-    pub(crate) async fn list(&self) -> Result<Vec<Described>, Error> {
-        let mut listed = self
-            .client
-            .list_workflows("WorkflowType = 'preflow-run'", WorkflowListOptions::default());
-        let mut executions = Vec::new();
-        while let Some(next) = listed.next().await {
-            let found = next.map_err(|error| unreadable(&error))?;
-            let described = Described::new(
-                found.id(),
-                found.run_id(),
-                found.status(),
-                &found.memo(),
-                found.close_time().or(found.start_time()),
-            );
-            executions.extend(
-                described
-                    .filter(|_| found.task_queue() == self.queue)
-                    .map(|run| (found.start_time(), run)),
-            );
-        }
-        executions.sort_by_key(|(began, _)| std::cmp::Reverse(*began));
-        let mut seen = HashSet::new();
-        Ok(executions
-            .into_iter()
-            .map(|(_, run)| run)
-            .filter(|run| seen.insert(run.run.clone()))
-            .collect())
+        self.find(run).await?.ok_or_else(|| error::unknown_run(run))
     }
 
     /// A run's journal up to an execution. Requests and replies stay with the execution that made them,
@@ -180,22 +140,24 @@ impl Temporal {
         let mut journal = Journal { execution, entries: Vec::new(), earlier: None };
         let mut from = 0;
         loop {
-            let excerpt = Excerpt { execution: journal.execution.clone(), from, transcripts };
-            let page =
-                queried(|| handle.query(RunWorkflow::journal, excerpt.clone(), Default::default()))
-                    .await?;
+            let request =
+                JournalRequest { execution: journal.execution.clone(), from, transcripts };
+            let page = query_with_retries(|| {
+                handle.query(RunWorkflow::journal, request.clone(), Default::default())
+            })
+            .await?;
             journal.entries.extend(page.entries);
             journal.earlier = page.earlier;
             match (page.next, journal.entries.last()) {
                 (Some(next), _) => from = next,
-                // The workflow stays open for answers, and to a reader that is a sitting which is over.
-                (None, Some(&Timed { time, .. })) if page.idle => {
+                // The workflow stays open for answers, and to a reader that is an invocation which is over.
+                (None, Some(&TimedEntry { time, .. })) if page.idle => {
                     let entry = Entry::Closed {
                         status: Status::Waiting,
                         reason: None,
                         unstarted: Vec::new(),
                     };
-                    journal.entries.push(Timed { time, entry });
+                    journal.entries.push(TimedEntry { time, entry });
                     return Ok(journal);
                 }
                 (None, _) => return Ok(journal),
@@ -210,15 +172,15 @@ impl Temporal {
         from: usize,
     ) -> Result<EventPage, Error> {
         let handle = self.execution(run, Some(execution.to_owned()));
-        queried(|| handle.query(RunWorkflow::events, from, Default::default())).await
+        query_with_retries(|| handle.query(RunWorkflow::events, from, Default::default())).await
     }
 }
 
-async fn queried<T, F>(query: impl Fn() -> F) -> Result<T, Error>
+async fn query_with_retries<T, F>(query: impl Fn() -> F) -> Result<T, Error>
 where
     F: Future<Output = Result<T, WorkflowQueryError>>,
 {
-    answered(async {
+    with_worker_timeout(async {
         for _ in 1..TRIES {
             match query().await {
                 Err(WorkflowQueryError::Rpc(_)) => {
@@ -233,10 +195,10 @@ where
 }
 
 /// Waits for what only a worker can answer.
-pub(super) async fn answered<T, E: std::error::Error + 'static>(
+pub(super) async fn with_worker_timeout<T, E: std::error::Error + 'static>(
     call: impl Future<Output = Result<T, E>>,
 ) -> Result<T, Error> {
-    match tokio::time::timeout(PATIENCE, call).await {
+    match tokio::time::timeout(WORKER_TIMEOUT, call).await {
         Ok(answer) => answer.map_err(|error| unreadable(&error)),
         Err(_) => Err(Error::Store(
             "no worker answers for the run; is one running on its task queue?".to_owned(),
@@ -252,5 +214,5 @@ pub(super) fn unreadable(error: &(dyn std::error::Error + 'static)) -> Error {
 pub(super) fn cause(error: &(dyn std::error::Error + 'static)) -> String {
     let mut chain = std::iter::successors(Some(error), |error| error.source());
     let status = chain.find_map(|error| error.downcast_ref::<tonic::Status>());
-    status.map_or_else(|| preflow::remote::chain(error), |status| status.message().to_owned())
+    status.map_or_else(|| error::chain(error), |status| status.message().to_owned())
 }

@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use futures::StreamExt;
-use preflow::Error;
+use preflow_engine::driver::Error;
 use temporalio_client::{WorkflowFetchHistoryOptions, WorkflowHistory};
 use temporalio_common::protos::temporal::api::history::v1::history_event::Attributes;
 use tokio::time::{Instant, sleep_until};
 
-use super::{Execution, read};
+use super::read;
+use crate::workflow::Execution;
 
 /// How long it waits for a server that has gone.
-const OUTAGE: Duration = Duration::from_secs(120);
+const MAX_OUTAGE: Duration = Duration::from_secs(120);
 
 pub(super) struct Watch {
     execution: Execution,
@@ -50,7 +51,7 @@ impl Watch {
             };
             let now = Instant::now();
             let since = self.broken.map_or(now, |(since, _)| since);
-            if now - since > OUTAGE {
+            if now - since > MAX_OUTAGE {
                 return Err(error);
             }
             (self.stream, self.broken) = (None, Some((since, now + Duration::from_secs(1))));

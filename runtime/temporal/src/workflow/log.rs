@@ -2,18 +2,16 @@
 
 use std::time::SystemTime;
 
-use preflow::Event;
-use preflow::conduct::Conductor;
-use preflow::journal::{Entry, History, Timed};
+use preflow_engine::driver::{Coordinator, Entry, Event, History, TimedEntry};
 use serde::Serialize;
 
-use crate::wire::{self, EventPage, Excerpt, JournalPage};
+use crate::wire::{self, EventPage, JournalPage, JournalRequest};
 
-const PAGE_BYTES: usize = 1 << 20;
+const MAX_PAGE_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Log {
-    entries: Vec<Timed>,
+    entries: Vec<TimedEntry>,
     events: Vec<Event>,
     /// The execution before, and how many of the first entries were taken over from it.
     earlier: Option<(String, usize)>,
@@ -21,16 +19,14 @@ pub(super) struct Log {
 
 impl Log {
     /// Starts from the journal of the execution before.
-    pub(super) fn take_over(&mut self, earlier: &str, entries: Vec<Timed>) {
+    pub(super) fn take_over(&mut self, earlier: &str, entries: Vec<TimedEntry>) {
         self.earlier = Some((earlier.to_owned(), entries.len()));
         self.entries = entries;
     }
 
-    pub(super) fn take(&mut self, conductor: &mut Conductor, time: SystemTime) {
-        self.entries.extend(conductor.entries.items.drain(..).map(|entry| Timed { time, entry }));
-        self.events.extend(
-            conductor.events.items.drain(..).map(|kind| preflow::remote::event(kind, time)),
-        );
+    pub(super) fn take(&mut self, coordinator: &mut Coordinator, time: SystemTime) {
+        self.entries.extend(std::iter::from_fn(|| coordinator.poll_entry(time)));
+        self.events.extend(std::iter::from_fn(|| coordinator.poll_event(time)));
     }
 
     pub(super) fn history(&self) -> Result<History, String> {
@@ -42,15 +38,15 @@ impl Log {
     }
 
     pub(super) fn is_closed(&self) -> bool {
-        matches!(self.entries.last(), Some(Timed { entry: Entry::Closed { .. }, .. }))
+        matches!(self.entries.last(), Some(TimedEntry { entry: Entry::Closed { .. }, .. }))
     }
 
-    pub(super) fn journal(&self, excerpt: &Excerpt) -> JournalPage {
-        let wanted = |timed: &Timed| {
-            excerpt.transcripts
+    pub(super) fn journal(&self, request: &JournalRequest) -> JournalPage {
+        let wanted = |timed: &TimedEntry| {
+            request.transcripts
                 || !matches!(timed.entry, Entry::Requested { .. } | Entry::Replied { .. })
         };
-        let (entries, next) = page(&self.entries, excerpt.from, wanted);
+        let (entries, next) = page(&self.entries, request.from, wanted);
         JournalPage { entries, next, earlier: self.earlier.clone(), idle: false }
     }
 
@@ -69,7 +65,7 @@ fn page<T: Clone + Serialize>(
     let (mut page, mut bytes) = (Vec::new(), 0);
     for (index, item) in items.iter().enumerate().skip(from).filter(|(_, item)| wanted(item)) {
         bytes += wire::size(item);
-        if bytes > PAGE_BYTES && !page.is_empty() {
+        if bytes > MAX_PAGE_BYTES && !page.is_empty() {
             return (page, Some(index));
         }
         page.push(item.clone());

@@ -1,8 +1,10 @@
-//! The one workflow. It drives the same conductor as a local run, so it holds none of a run's rules.
+//! The one workflow. It drives the same coordinator as a local run, so it holds none of a run's rules.
 
-mod flight;
+mod activities;
+mod execution;
 mod log;
 mod opening;
+mod pending;
 
 use std::convert::Infallible;
 use std::future::{Future, poll_fn};
@@ -11,20 +13,19 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::{Duration, SystemTime};
 
-use preflow::conduct::{Conductor, Terms};
-use preflow::given::Given;
-use preflow::schedule::Answer;
-use preflow::{Status, TaskId};
+use preflow_engine::driver::{Answer, Coordinator, Params, RunOptions, Status, TaskId};
 use temporalio_macros::{workflow, workflow_methods};
 use temporalio_sdk::{
     ApplicationFailure, ContinueAsNewOptions, MemoValue, WorkflowContext, WorkflowContextView,
     WorkflowResult, WorkflowTermination,
 };
 
-use self::flight::Flight;
+pub(crate) use self::activities::{Activities, HEARTBEAT};
+pub(crate) use self::execution::{Execution, execution};
 use self::log::Log;
+use self::pending::PendingActivities;
 use crate::catalog::Catalog;
-use crate::wire::{self, Begin, EventPage, Excerpt, JournalPage, Start, memo};
+use crate::wire::{self, Begin, EventPage, JournalPage, JournalRequest, Start, memo};
 
 type Context = WorkflowContext<RunWorkflow>;
 
@@ -34,16 +35,16 @@ pub(crate) struct RunWorkflow {
     catalog: Arc<Catalog>,
     log: Log,
     /// There once the opening has passed.
-    live: Option<Live>,
+    invocation: Option<Invocation>,
     /// Whether the run has nothing to do but wait for a person.
     idle: bool,
     /// Whether an update has changed something that the main loop has not seen.
-    stirred: bool,
+    dirty: bool,
 }
 
-struct Live {
-    conductor: Conductor,
-    given: Given,
+struct Invocation {
+    coordinator: Coordinator,
+    params: Params,
 }
 
 #[workflow_methods]
@@ -53,32 +54,32 @@ impl RunWorkflow {
         cx: &mut WorkflowContext<Self>,
         start: Start,
     ) -> WorkflowResult<Status> {
-        let flow = match cx.state(|this| this.catalog.find(&start.version).map(|post| post.flow()))
-        {
-            Ok(flow) => flow,
-            // Failing the workflow task, and not the workflow, leaves the run to a worker that fits.
-            Err(cause) => {
-                cx.force_task_fail(cause);
-                return std::future::pending().await;
-            }
-        };
+        let flow =
+            match cx.state(|this| this.catalog.find(&start.version).map(|program| program.flow)) {
+                Ok(flow) => flow,
+                // Failing the workflow task, and not the workflow, leaves the run to a worker that fits.
+                Err(cause) => {
+                    cx.force_task_fail(cause);
+                    return std::future::pending().await;
+                }
+            };
         let refuse =
             |cause| ApplicationFailure::builder(cause).type_name(wire::REFUSED.to_owned()).build();
-        let (live, mut flight) = opening::open(cx, flow, &start).await.map_err(refuse)?;
-        cx.state_mut(|this| this.live = Some(live));
+        let (invocation, mut pending) = opening::open(cx, flow, &start).await.map_err(refuse)?;
+        cx.state_mut(|this| this.invocation = Some(invocation));
 
-        if drive(cx, &mut flight).await == End::Full {
+        if drive(cx, &mut pending).await == End::Full {
             let begin = Begin::Continue { earlier: cx.run_id().to_owned() };
             let continued: Infallible =
                 cx.continue_as_new(Start { begin, ..start }, ContinueAsNewOptions::default())?;
             match continued {}
         }
         cx.state_mut(|this| this.idle = false);
-        let summary = conduct(cx, |conductor| {
-            conductor.close();
-            conductor.summary()
+        let summary = step(cx, |coordinator| {
+            coordinator.close();
+            coordinator.summary()
         });
-        announce(cx, Some(summary.status));
+        publish_status(cx, Some(summary.status));
         match summary.status {
             Status::Failed => Err(ApplicationFailure::new(shorten(&summary.to_string())).into()),
             Status::Interrupted => Err(WorkflowTermination::cancelled()),
@@ -86,17 +87,19 @@ impl RunWorkflow {
         }
     }
 
-    /// A person's word for a waiting task. The result is why it was refused, if it was.
+    /// A person's answer for a waiting task. The result is why it was refused, if it was.
     #[update(name = "answer")]
     pub(crate) async fn answer(
         cx: &mut WorkflowContext<Self>,
-        word: (TaskId, Answer),
+        message: (TaskId, Answer),
     ) -> Option<String> {
-        if cx.wait_condition(|this| this.live.is_some()).await.is_err() {
+        if cx.wait_condition(|this| this.invocation.is_some()).await.is_err() {
             return Some("the run has been cancelled".to_owned());
         }
-        let refusal = conduct(cx, |conductor| conductor.handle_answer(&word.0, word.1)).err();
-        cx.state_mut(|this| this.stirred = true);
+        let refusal = step(cx, |coordinator| coordinator.handle_answer(&message.0, message.1))
+            .err()
+            .map(|error| error.to_string());
+        cx.state_mut(|this| this.dirty = true);
         refusal
     }
 
@@ -104,17 +107,19 @@ impl RunWorkflow {
     #[update(name = "resume")]
     pub(crate) async fn resume(
         cx: &mut WorkflowContext<Self>,
-        terms: Terms,
+        options: RunOptions,
     ) -> Result<Result<usize, String>, Box<dyn std::error::Error + Send + Sync>> {
-        cx.wait_condition(|this| this.live.is_some()).await?;
+        cx.wait_condition(|this| this.invocation.is_some()).await?;
         let now = now(cx);
-        Ok(cx.state_mut(|this| this.reopen(terms, now)))
+        Ok(cx.state_mut(|this| this.reopen(options, now)))
     }
 
     /// How each task stands, as `run --json` would print it. It is null until the run has begun.
     #[query(name = "state")]
     pub(crate) fn state(&self, _: &WorkflowContextView) -> serde_json::Value {
-        let mut state = serde_json::json!(self.live.as_ref().map(|live| live.conductor.summary()));
+        let mut state = serde_json::json!(
+            self.invocation.as_ref().map(|invocation| invocation.coordinator.summary())
+        );
         if let Some(state) = state.as_object_mut().filter(|_| !self.idle && !self.log.is_closed()) {
             state.insert("status".to_owned(), "running".into());
         }
@@ -122,8 +127,8 @@ impl RunWorkflow {
     }
 
     #[query(name = "journal")]
-    pub(crate) fn journal(&self, _: &WorkflowContextView, excerpt: Excerpt) -> JournalPage {
-        JournalPage { idle: self.idle, ..self.log.journal(&excerpt) }
+    pub(crate) fn journal(&self, _: &WorkflowContextView, request: JournalRequest) -> JournalPage {
+        JournalPage { idle: self.idle, ..self.log.journal(&request) }
     }
 
     #[query(name = "events")]
@@ -137,41 +142,21 @@ impl RunWorkflow {
         Self { catalog, ..Self::default() }
     }
 
-    /// A run that only waits gets a new sitting. One that is under way just takes the answers.
-    fn reopen(&mut self, mut terms: Terms, now: SystemTime) -> Result<usize, String> {
-        let Live { conductor, given } = self.live.as_mut().ok_or("the run has not begun")?;
-        self.stirred = true;
-        if !self.idle {
-            if terms.from.is_some()
-                || terms.yes
-                || terms.jobs.is_some()
-                || terms.budget != Default::default()
-            {
-                return Err(
-                    "the run is under way, so it takes answers and no other change".to_owned()
-                );
-            }
-            let answered = terms
-                .answers
-                .into_iter()
-                .try_for_each(|(task, answer)| conductor.handle_answer(&task, answer));
-            self.log.take(conductor, now);
-            return answered.map(|()| 0);
-        }
-        let history = self.log.history()?;
-        if let Some(last) = &history.sitting {
-            (terms.host, terms.prompts, terms.overrides) =
-                (last.host.clone(), last.prompts, last.overrides.clone());
-        }
-        let next = Conductor::open(conductor.run().clone(), given, terms, Some(history), true);
-        let mut last = std::mem::replace(conductor, next.map_err(|why| why.to_string())?);
-        last.close();
-        // Whoever follows the run should not hear that it is over.
-        last.events.items.clear();
-        self.log.take(&mut last, now);
-        let first = self.log.event_count();
-        self.log.take(conductor, now);
-        Ok(first)
+    /// A run that only waits gets a new invocation. One that is under way just takes the answers.
+    fn reopen(&mut self, options: RunOptions, now: SystemTime) -> Result<usize, String> {
+        let Invocation { coordinator, params } =
+            self.invocation.as_mut().ok_or("the run has not begun")?;
+        self.dirty = true;
+        let (handled, first) = if self.idle {
+            (
+                coordinator.handle_resume(params, options, self.log.history()?),
+                self.log.event_count(),
+            )
+        } else {
+            (coordinator.handle_join(options), 0)
+        };
+        self.log.take(coordinator, now);
+        handled.map(|()| first).map_err(|error| error.to_string())
     }
 }
 
@@ -179,73 +164,73 @@ impl RunWorkflow {
 #[derive(PartialEq)]
 enum End {
     Over,
-    /// The history is long enough, and the sitting goes on in a new execution.
+    /// The history is long enough, and the invocation goes on in a new execution.
     Full,
 }
 
-async fn drive(cx: &Context, flight: &mut Flight) -> End {
-    let mut alarm = None;
+async fn drive(cx: &Context, pending: &mut PendingActivities) -> End {
+    let mut timer = None;
     let mut cancelled = pin!(cx.cancelled());
     loop {
-        flight.launch(cx);
-        let (stopping, waits, time_left) = conduct(cx, |conductor| {
-            (conductor.is_stopping(), conductor.awaits_answers(), conductor.time_left())
+        pending.launch(cx);
+        let (stopping, waits, timeout) = step(cx, |coordinator| {
+            (coordinator.is_stopping(), coordinator.awaits_answers(), coordinator.poll_timeout())
         });
         if stopping {
-            flight.cancel();
+            pending.cancel();
         }
-        if flight.is_empty() && flight.is_full(cx) && !stopping {
+        if pending.is_empty() && pending.is_full(cx) && !stopping {
             return End::Full;
         }
-        if flight.is_empty() && !waits {
+        if pending.is_empty() && !waits {
             return End::Over;
         }
-        let idle = flight.is_empty();
+        let idle = pending.is_empty();
         if idle != cx.state(|this| this.idle) {
-            announce(cx, idle.then_some(Status::Waiting));
+            publish_status(cx, idle.then_some(Status::Waiting));
         }
-        cx.state_mut(|this| (this.idle, this.stirred) = (idle, false));
-        if let (None, Some(left)) = (&alarm, time_left) {
-            alarm = Some(Box::pin(cx.timer(left.max(Duration::from_millis(1)))));
+        cx.state_mut(|this| (this.idle, this.dirty) = (idle, false));
+        if let (None, Some(left)) = (&timer, timeout) {
+            timer = Some(Box::pin(cx.timer(left.max(Duration::from_millis(1)))));
         }
 
         // Each source is polled in a fixed order, so that a replay sees what the first run did.
         let since = now(cx);
-        let mut stirred = pin!(cx.wait_condition(|this| this.stirred));
+        let mut dirty = pin!(cx.wait_condition(|this| this.dirty));
         poll_fn(|waker| {
-            let mut woken = flight.land(cx, waker);
+            let mut woken = pending.poll_completed(cx, waker);
             if !stopping && cancelled.as_mut().poll(waker).is_ready() {
-                conduct(cx, |conductor| conductor.stop(None));
+                step(cx, |coordinator| coordinator.handle_stop(None));
                 woken = true;
             }
-            woken |= alarm.take_if(|alarm| alarm.as_mut().poll(waker).is_ready()).is_some();
-            woken |= !stopping && !woken && stirred.as_mut().poll(waker).is_ready();
+            woken |= timer.take_if(|timer| timer.as_mut().poll(waker).is_ready()).is_some();
+            woken |= !stopping && !woken && dirty.as_mut().poll(waker).is_ready();
             if woken { Poll::Ready(()) } else { Poll::Pending }
         })
         .await;
         if !idle {
-            conduct(cx, |conductor| {
-                conductor.handle_time(now(cx).duration_since(since).unwrap_or_default())
+            step(cx, |coordinator| {
+                coordinator.handle_elapsed(now(cx).duration_since(since).unwrap_or_default())
             });
         }
     }
 }
 
-/// Takes a step with the conductor, and logs what follows from it.
-fn conduct<T>(cx: &Context, step: impl FnOnce(&mut Conductor) -> T) -> T {
+/// Takes a step with the coordinator, and logs what follows from it.
+fn step<T>(cx: &Context, call: impl FnOnce(&mut Coordinator) -> T) -> T {
     let now = now(cx);
     cx.state_mut(|this| {
-        let Live { conductor, .. } =
-            this.live.as_mut().expect("steps are taken only after the opening");
-        let result = step(conductor);
-        this.log.take(conductor, now);
+        let Invocation { coordinator, .. } =
+            this.invocation.as_mut().expect("steps are taken only after the opening");
+        let result = call(coordinator);
+        this.log.take(coordinator, now);
         result
     })
 }
 
 /// Puts the run's status where a list of runs finds it. The event that this adds to the history also
 /// wakes whoever follows the run.
-fn announce(cx: &Context, status: Option<Status>) {
+fn publish_status(cx: &Context, status: Option<Status>) {
     // A status is a word, and always converts.
     let _ = cx.upsert_memo([(memo::STATUS, status.map(MemoValue::new))]);
 }

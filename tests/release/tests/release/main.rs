@@ -10,4 +10,5 @@ mod recordings;
 mod relocate;
 mod shipped_runs;
 mod stored;
+mod versions;
 mod words;

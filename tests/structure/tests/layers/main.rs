@@ -16,9 +16,6 @@ mod sources;
 
 use preflow_structure::published_libraries;
 
-/// Crates that still have a cycle. A name may be removed from here, and none added.
-const KNOWN_CYCLES: &[&str] = &["preflow", "preflow_temporal"];
-
 #[test]
 fn every_published_crate_keeps_to_its_layers() {
     let libraries = published_libraries();
@@ -28,10 +25,7 @@ fn every_published_crate_keeps_to_its_layers() {
         let name = library.name.as_str();
         let graph = imports::read(&library.root);
         let mut errors = rules::cycles(&graph);
-        if KNOWN_CYCLES.contains(&name) {
-            assert!(!errors.is_empty(), "`{name}` has no cycle now: remove it from KNOWN_CYCLES");
-            errors.clear();
-        }
+
         if let Some(layers) = library.metadata.get("layers") {
             let order: Vec<Vec<String>> = serde_json::from_value(layers["order"].clone())
                 .unwrap_or_else(|why| panic!("{name}: `order` is not a list of lists: {why}"));

@@ -3,8 +3,9 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
-use preflow::agent::{Choices, Reply, Settings, choose};
+use preflow::agent::Reply;
 use preflow::process::Env;
+use preflow_agents::{Choices, Settings, choose};
 use tempfile::TempDir;
 
 use crate::task::{KEY, assert_has, attempt, bare_env, choices, editor, put};

@@ -5,7 +5,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use preflow::RunId;
-use preflow::process::{Tree, end_leftovers, output, shell};
+use preflow::process::{Tree, output, shell};
+use preflow_engine::sys::process::end_leftovers;
 use tempfile::TempDir;
 
 use crate::mock::children::{SCRIPT, have_started, survivors};

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use preflow::agent::{Agent, AnyAgent, Choices, Error, Reply, Request, Session, choose};
+use preflow::agent::{Agent, AnyAgent, Error, Reply, Request, Session};
 use preflow::process::Env;
+use preflow_agents::{Choices, choose};
 use preflow_prompt::{File, Interface, PromptSet, Task};
 
 /// A report with no value.

@@ -4,7 +4,8 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use preflow::Secret;
-use preflow::agent::{Request, choose};
+use preflow::agent::Request;
+use preflow_agents::choose;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

@@ -1,0 +1,172 @@
+//! The tools that one attempt offers its model: the built-in ones that the task may use, and those of
+//! the MCP servers. A tool's error is an answer to the model, and fails nothing.
+
+mod files;
+mod mcp;
+mod run;
+mod search;
+
+use std::path::{Component, Path};
+use std::sync::Arc;
+
+use preflow_engine::agent::{Error, Redactor, Request};
+use preflow_prompt::{Capability, nearest};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use self::files::Files;
+use self::mcp::Servers;
+use self::run::Shell;
+use super::dialect::ToolSpec;
+use crate::shared::keys::Keys;
+use crate::shared::progress::Progress;
+use crate::toolbox::{Permissions, Toolbox};
+
+/// The most bytes that one call returns.
+const MAX_OUTPUT_BYTES: usize = 48 << 10;
+
+type Output = Result<String, String>;
+
+pub(super) struct Tools {
+    specs: Vec<ToolSpec>,
+    permissions: Arc<Permissions>,
+    files: Arc<Files>,
+    shell: Option<Shell>,
+    servers: Servers,
+    keys: Keys,
+    secrets: Redactor,
+}
+
+impl Tools {
+    pub(super) async fn open(toolbox: &Toolbox, request: &Request) -> Result<Self, Error> {
+        let permissions = Arc::new(toolbox.permissions(request)?);
+        let may_run = toolbox.allow_run && permissions.grants(Capability::Run);
+        let built_in = [
+            permissions.grants(Capability::Read).then(spec::<files::Read>),
+            permissions.grants(Capability::List).then(spec::<search::List>),
+            permissions.grants(Capability::Search).then(spec::<search::Search>),
+            permissions.grants(Capability::Write).then(spec::<files::Write>),
+            permissions.grants(Capability::Edit).then(spec::<files::Edit>),
+            may_run.then(spec::<run::Run>),
+        ];
+        let mut specs = built_in.into_iter().flatten().collect();
+        let servers = Servers::connect(toolbox, request, &permissions, &mut specs).await?;
+        Ok(Self {
+            specs,
+            files: Arc::new(Files::new(Arc::clone(&permissions))),
+            shell: may_run.then(|| Shell::new(toolbox, request)),
+            permissions,
+            servers,
+            keys: toolbox.keys.clone(),
+            secrets: request.redactor(),
+        })
+    }
+
+    pub(super) fn specs(&self) -> &[ToolSpec] {
+        &self.specs
+    }
+
+    pub(super) async fn call(
+        &self,
+        name: &str,
+        arguments: Value,
+        progress: &mut Progress,
+    ) -> Output {
+        let subject = ["command", "pattern", "path"].iter().find_map(|key| arguments[key].as_str());
+        progress.message(&format!(
+            "{name} {}",
+            subject.and_then(|text| text.lines().next()).unwrap_or_default()
+        ));
+        // Redaction comes first, since truncation could leave half of a secret.
+        let redact_and_truncate = |text| truncate_output(self.keys.redact(self.secrets.text(text)));
+        self.dispatch(name, arguments).await.map(redact_and_truncate).map_err(redact_and_truncate)
+    }
+
+    pub(super) async fn close(self) {
+        self.servers.close().await;
+    }
+
+    async fn dispatch(&self, name: &str, arguments: Value) -> Output {
+        let names = self.specs.iter().map(|spec| spec.name.as_str());
+        if !names.clone().any(|known| known == name) {
+            let suggestion =
+                nearest(name, names).map(|suggestion| format!("; did you mean `{suggestion}`?"));
+            return Err(format!(
+                "this task has no tool `{name}`{}",
+                suggestion.unwrap_or_default()
+            ));
+        }
+        match (name, &self.shell) {
+            ("read", _) => blocking(&self.files, arguments, Files::read).await,
+            ("write", _) => blocking(&self.files, arguments, Files::write).await,
+            ("edit", _) => blocking(&self.files, arguments, Files::edit).await,
+            ("list", _) => blocking(&self.permissions, arguments, search::list).await,
+            ("search", _) => blocking(&self.permissions, arguments, search::search).await,
+            ("run", Some(shell)) => shell.run(&self.permissions, parse(arguments)?).await,
+            _ => self.servers.call(name, arguments).await,
+        }
+    }
+}
+
+/// A built-in tool is the type of its arguments: the type's name and doc comments are what the model sees.
+fn spec<T: JsonSchema>() -> ToolSpec {
+    let settings = SchemaSettings::draft07().with(|settings| settings.meta_schema = None);
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    let mut take =
+        |key| schema.remove(key).as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
+    let (name, description) = (take("title").to_lowercase(), take("description"));
+    let mut parameters = schema.to_value();
+    // Some servers refuse a list of types, and formats that they do not know.
+    for field in parameters["properties"].as_object_mut().into_iter().flat_map(Map::values_mut) {
+        let kind = field["type"].get(0).unwrap_or(&field["type"]);
+        *field = json!({ "type": kind, "description": field["description"] });
+    }
+    ToolSpec { name, description, parameters }
+}
+
+fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T, String> {
+    serde_json::from_value(arguments).map_err(|error| format!("the arguments are wrong: {error}"))
+}
+
+async fn blocking<S, T>(state: &Arc<S>, arguments: Value, tool: fn(&S, T) -> Output) -> Output
+where
+    S: Send + Sync + 'static,
+    T: DeserializeOwned + Send + 'static,
+{
+    let (state, arguments) = (Arc::clone(state), parse(arguments)?);
+    tokio::task::spawn_blocking(move || tool(&state, arguments))
+        .await
+        .map_err(|error| error.to_string())?
+}
+
+/// Checks that a model's path is relative to the task's folder, with no `..`.
+fn relative_path(path: &str) -> Result<&Path, String> {
+    let descends = |step| matches!(step, Component::Normal(_) | Component::CurDir);
+    match Path::new(path).components().all(descends) {
+        true => Ok(Path::new(path)),
+        false => Err(format!(
+            "{path} is refused: give a path inside the task's folder, relative and with no `..`"
+        )),
+    }
+}
+
+fn truncate_output(mut text: String) -> String {
+    // The built-in tools stop at the limit by themselves, and add a line that says how to go on.
+    if text.len() > MAX_OUTPUT_BYTES + 1024 {
+        let rest = text.len() - MAX_OUTPUT_BYTES;
+        text.truncate(text.floor_char_boundary(MAX_OUTPUT_BYTES));
+        text += &format!("\n[{rest} more bytes are left out]");
+    }
+    text
+}
+
+/// The start of a long line, cut between words where it can be: half a secret would not be recognised.
+fn truncate_line(line: &str, max_bytes: usize) -> String {
+    if line.len() <= max_bytes {
+        return line.to_owned();
+    }
+    let start = &line[..line.floor_char_boundary(max_bytes)];
+    format!("{}…", start.trim_end_matches(|c: char| c.is_alphanumeric() || "-_".contains(c)))
+}

@@ -1,0 +1,70 @@
+//! The tool that runs a command. It is offered only once the user has allowed it.
+
+use std::io;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use preflow_engine::agent::{Request, RunId};
+use preflow_engine::sys::process::{Env, Tail, Tree, shell};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{MAX_OUTPUT_BYTES, Output};
+use crate::toolbox::{Permissions, Toolbox};
+
+const DEFAULT_TIMEOUT_SECS: u64 = 120;
+
+/// Runs a shell command in the task's folder. Whatever it leaves running is ended when it exits.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Run {
+    /// It gets no input.
+    command: String,
+    /// How many seconds to wait for it: 120 unless given.
+    timeout: Option<u64>,
+}
+
+pub(super) struct Shell {
+    run: RunId,
+    env: Env,
+}
+
+impl Shell {
+    pub(super) fn new(toolbox: &Toolbox, request: &Request) -> Self {
+        let mut env = toolbox.keys.scrub_env(&toolbox.env);
+        env.extend(request.secrets.iter().map(|(name, secret)| (name, secret.expose())));
+        Self { run: request.run.clone(), env }
+    }
+
+    pub(super) async fn run(
+        &self,
+        permissions: &Permissions,
+        Run { command: line, timeout }: Run,
+    ) -> Output {
+        permissions.check_command(&line)?;
+        let dir = permissions.resolve("".as_ref())?;
+        let mut command = shell(&line);
+        command.env_clear().envs(self.env.iter()).env("PWD", &dir).current_dir(dir);
+        let time_limit = Duration::from_secs(timeout.unwrap_or(DEFAULT_TIMEOUT_SECS).max(1));
+        self.capture(command, time_limit).await.map_err(|error| format!("cannot run it: {error}"))
+    }
+
+    async fn capture(&self, mut command: Command, time_limit: Duration) -> io::Result<String> {
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut tree = Tree::spawn(command, &self.run)?;
+        let (mut stdout, mut stderr) =
+            (Tail::new(MAX_OUTPUT_BYTES / 2), Tail::new(MAX_OUTPUT_BYTES / 2));
+        let ended =
+            tokio::time::timeout(time_limit, tree.wait_into(&mut stdout, &mut stderr)).await;
+        let mut text = match ended {
+            Ok(status) => status?.to_string(),
+            Err(_) => format!("ended after {time_limit:?}, before it had finished"),
+        };
+        for (name, printed) in [("stdout", stdout.text()), ("stderr", stderr.text())] {
+            if !printed.is_empty() {
+                text += &format!("\n{name}:\n{printed}");
+            }
+        }
+        Ok(text)
+    }
+}

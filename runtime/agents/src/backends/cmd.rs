@@ -1,0 +1,109 @@
+//! Any program as an agent: the request goes to its input, and its output is the reply.
+
+use std::io;
+
+use preflow_engine::agent::{Agent, Error, Reply, Request, Session};
+use preflow_engine::sys::process::{CommandLine, Tail, Tree, for_each_chunk};
+use preflow_prompt::{Decoded, Unmarked, decode_text};
+use tokio::io::AsyncWriteExt;
+use tokio::process::ChildStdin;
+
+use crate::hints::Hints;
+use crate::shared::exit::{GRACE_PERIOD, MAX_STDERR_BYTES, exit_error};
+use crate::shared::keys::Keys;
+use crate::shared::launch::launch;
+use crate::shared::progress::Progress;
+
+/// An agent that runs a program once for each request, in the task's folder.
+///
+/// It enforces nothing: the program can do whatever its user can.
+///
+/// ```
+/// use preflow::agent::Cmd;
+/// use preflow::process::{CommandLine, Env};
+///
+/// let agent = Cmd::new(CommandLine::parse("cat -u", ".".as_ref(), &Env::inherited())?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Cmd {
+    command: CommandLine,
+    hints: Hints,
+    keys: Keys,
+}
+
+impl Cmd {
+    /// An agent that runs this command.
+    pub fn new(command: CommandLine) -> Self {
+        Self { keys: Keys::from_env(command.env()), command, hints: Hints::named("cmd") }
+    }
+
+    /// Sets what the program finds in `PREFLOW_MODEL` and `PREFLOW_EFFORT`.
+    #[must_use]
+    pub fn hints(self, hints: Hints) -> Self {
+        Self { hints, ..self }
+    }
+
+    async fn call(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
+        let mut progress = Progress::new(session, &self.keys);
+        let tree = launch(&self.command, &self.hints, request, request.dir.as_deref())?;
+        // The session holds the tree, so that `close` can end it gently if this future is dropped.
+        let tree = session.kept::<Tree>().insert(tree);
+
+        let (mut reply, mut stderr) = (Vec::new(), Tail::new(MAX_STDERR_BYTES));
+        let input = send(tree.stdin.take(), request.text());
+        let output = for_each_chunk(tree.stdout.take(), |chunk| {
+            if reply.len() + chunk.len() > Reply::LIMIT {
+                let (name, limit) = (self.command.name(), Reply::LIMIT >> 20);
+                return Err(io::Error::other(format!("`{name}` printed more than {limit} MiB")));
+            }
+            reply.extend_from_slice(chunk);
+            Ok(())
+        });
+        let error_output = for_each_chunk(tree.stderr.take(), |chunk| {
+            stderr.push(chunk);
+            progress.push(chunk);
+            Ok(())
+        });
+        let pipes = async { tokio::try_join!(input, output, error_output).map(drop) };
+        let status = tree.wait_with(pipes).await?;
+        progress.flush();
+
+        if !status.success() {
+            return Err(exit_error(&self.command.name(), status, &mut stderr));
+        }
+        let not_utf8 =
+            || Error::new(format!("the reply of `{}` is not UTF-8", self.command.name()));
+        decode(&reply).map(Reply::Text).ok_or_else(not_utf8)
+    }
+}
+
+impl Agent for Cmd {
+    async fn reply(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
+        self.keys.redact_result(self.call(request, session).await)
+    }
+
+    async fn close(&self, session: &mut Session) {
+        if let Some(tree) = session.kept::<Tree>() {
+            _ = tree.end(GRACE_PERIOD).await;
+        }
+    }
+}
+
+async fn send(stdin: Option<ChildStdin>, text: String) -> io::Result<()> {
+    let Some(mut stdin) = stdin else { return Ok(()) };
+    match stdin.write_all(text.as_bytes()).await {
+        // A program may answer without reading to the end.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        sent => sent,
+    }
+}
+
+/// Invalid bytes are tolerated in what a program prints before its report, but never in a value.
+fn decode(reply: &[u8]) -> Option<String> {
+    // A byte order mark is dropped, and may say that the text is UTF-16.
+    let Decoded { text, malformed, .. } = decode_text(reply, Unmarked::Utf8);
+    let report = text.rsplit_once("```flow-report").map_or(&*text, |(_, report)| report);
+    (malformed.is_none() || !report.contains(char::REPLACEMENT_CHARACTER))
+        .then(|| text.into_owned())
+}

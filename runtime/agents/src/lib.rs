@@ -1,0 +1,36 @@
+//! The back ends that answer a task's requests, and the tools that they offer a model.
+//!
+//! This crate is internal: use it through [`preflow`](https://docs.rs/preflow), which re-exports its
+//! stable part. The rest may change in any release.
+//!
+//! Each module imports only from those before it: `hints`, then `config` and `shared` side by side,
+//! `toolbox`, `backends` and `choose`. A new back end is a module in `backends`, and a row in `choose`.
+
+mod backends;
+#[cfg(feature = "process")]
+mod choose;
+#[cfg(feature = "process")]
+mod config;
+mod hints;
+#[cfg(any(feature = "acp", feature = "cmd", feature = "model-api"))]
+mod shared;
+#[cfg(any(feature = "acp", feature = "model-api"))]
+mod toolbox;
+
+#[cfg(feature = "acp")]
+pub use self::backends::acp::Acp;
+#[cfg(feature = "model-api")]
+pub use self::backends::api::{ModelApi, ModelApiBuilder};
+#[cfg(feature = "cmd")]
+pub use self::backends::cmd::Cmd;
+pub use self::backends::manual::Manual;
+#[cfg(feature = "replay")]
+pub use self::backends::recording::{Record, Replay};
+pub use self::hints::Hints;
+#[cfg(any(feature = "acp", feature = "model-api"))]
+pub use self::toolbox::Toolbox;
+#[cfg(feature = "process")]
+pub use self::{
+    choose::{Choices, choose},
+    config::{McpServer, Price, Settings},
+};

@@ -1,0 +1,83 @@
+//! Keeps credentials out of what is shown, stored or handed to a model's commands.
+
+use std::ffi::OsStr;
+
+use preflow_engine::agent::{Error, REDACTED, Reply};
+use preflow_engine::sys::process::Env;
+
+/// The values of the credentials that a back end knows of.
+#[derive(Clone, Default)]
+pub(crate) struct Keys(Vec<String>);
+
+impl Keys {
+    pub(crate) fn from_env(env: &Env) -> Self {
+        let mut keys = Self::default();
+        keys.add_from(env);
+        keys
+    }
+
+    /// Adds the values in `env` that look like tokens, and whose variables are named like credentials.
+    pub(crate) fn add_from(&mut self, env: &Env) {
+        let is_token = |value: &&str| {
+            value.len() >= 16
+                && !value.starts_with('/')
+                && value.contains(|c: char| !c.is_alphabetic())
+        };
+        let named = env.iter().filter(|(name, _)| is_credential_name(name));
+        named
+            .filter_map(|(_, value)| value.to_str().filter(is_token))
+            .for_each(|key| self.add(key));
+    }
+
+    /// Adds a key. A short one is a placeholder such as `none`, and redacting it would mangle replies.
+    pub(crate) fn add(&mut self, key: &str) {
+        if key.len() >= 8 && !self.0.iter().any(|known| known == key) {
+            // Longest first, so that a key inside another leaves no part of that one showing.
+            let index = self.0.partition_point(|known| known.len() > key.len());
+            self.0.insert(index, key.to_owned());
+        }
+    }
+
+    pub(crate) fn redact(&self, mut text: String) -> String {
+        for key in &self.0 {
+            if text.contains(key) {
+                text = text.replace(key, REDACTED);
+            }
+        }
+        text
+    }
+
+    pub(crate) fn redact_result(&self, result: Result<Reply, Error>) -> Result<Reply, Error> {
+        match result {
+            Ok(Reply::Text(text)) => Ok(Reply::Text(self.redact(text))),
+            Ok(Reply::CutOff(text)) => Ok(Reply::CutOff(self.redact(text))),
+            // `Reply::Later` holds a path, and no text from a model.
+            Ok(other) => Ok(other),
+            Err(error) => Err(error.map_message(|message| self.redact(message))),
+        }
+    }
+
+    /// `env` without the variables that are named like credentials or hold one of these.
+    #[cfg(feature = "model-api")]
+    pub(crate) fn scrub_env(&self, env: &Env) -> Env {
+        let holds_key =
+            |value: &OsStr| self.0.iter().any(|key| value.to_string_lossy().contains(key));
+        env.iter().filter(|(name, value)| !is_credential_name(name) && !holds_key(value)).collect()
+    }
+}
+
+impl std::fmt::Debug for Keys {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Keys").finish_non_exhaustive()
+    }
+}
+
+fn is_credential_name(name: &OsStr) -> bool {
+    const SUFFIXES: [&str; 6] = ["APIKEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "CREDENTIALS"];
+    let name = name.to_string_lossy().to_uppercase();
+    // Git refuses to run if one of its numbered settings is missing.
+    !name.starts_with("GIT_CONFIG_KEY_")
+        && name
+            .split('_')
+            .any(|word| word == "KEY" || SUFFIXES.iter().any(|end| word.ends_with(end)))
+}

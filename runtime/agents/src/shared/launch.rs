@@ -1,0 +1,45 @@
+//! Starts an agent that is a program.
+
+use std::path::Path;
+use std::process::Stdio;
+
+use preflow_engine::agent::{Error, Request};
+use preflow_engine::sys::process::{CommandLine, Tree};
+
+use crate::hints::Hints;
+
+/// Starts the program in `dir` with all three streams piped, and the task described in its environment.
+pub(crate) fn launch(
+    line: &CommandLine,
+    hints: &Hints,
+    request: &Request,
+    dir: Option<&Path>,
+) -> Result<Tree, Error> {
+    let mut command = line.command();
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.env("PREFLOW_RUN", request.run.to_string());
+    command.env("PREFLOW_TASK", request.task.to_string());
+    command.env("PREFLOW_ATTEMPT", request.attempt.to_string());
+    for (name, value) in [
+        ("PREFLOW_MODEL", hints.model(&request.frontmatter)),
+        ("PREFLOW_EFFORT", hints.effort(&request.frontmatter)),
+    ] {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    command.envs(request.secrets.iter().map(|(name, secret)| (name, secret.expose())));
+    if let Some(dir) = dir {
+        // The system would report a missing folder as a missing program.
+        if !dir.is_dir() {
+            return Err(Error::permanent(format!(
+                "the task's folder {} is missing",
+                dir.display()
+            )));
+        }
+        command.current_dir(dir).env("PWD", std::path::absolute(dir)?);
+    }
+    Tree::spawn(command, &request.run)
+        .map_err(|error| Error::new(format!("cannot start `{}`: {error}", line.name())))
+}

@@ -1,0 +1,10 @@
+//! What the back ends that reach a model share: running child processes, reporting progress and
+//! redacting credentials.
+
+pub(crate) mod exit;
+pub(crate) mod keys;
+#[cfg(any(feature = "acp", feature = "cmd"))]
+pub(crate) mod launch;
+#[cfg(any(feature = "acp", feature = "model-api"))]
+pub(crate) mod peer;
+pub(crate) mod progress;

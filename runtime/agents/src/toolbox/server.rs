@@ -1,0 +1,140 @@
+//! An MCP server's settings, checked before the run and filled in for each task.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use preflow_engine::agent::{Error, Request};
+use preflow_engine::sys::process::{CommandLine, Env};
+
+use crate::config::McpServer;
+use crate::shared::keys::Keys;
+
+/// Secret inputs are known only once a run has started.
+const SECRET_PREFIX: &str = "PREFLOW_SECRET_";
+
+/// A server whose program exists and whose variables are set.
+#[derive(Clone)]
+pub(crate) struct Server {
+    pub(crate) name: String,
+    template: Address,
+}
+
+/// Where a server is.
+#[derive(Clone)]
+pub(crate) enum Address {
+    Stdio { program: PathBuf, args: Vec<String>, env: BTreeMap<String, String> },
+    Http { url: String, headers: BTreeMap<String, String> },
+}
+
+impl Server {
+    /// Checks the settings, and adds the credentials among them to `keys`.
+    pub(super) fn new(
+        name: &str,
+        settings: &McpServer,
+        base: &Path,
+        env: &Env,
+        keys: &mut Keys,
+    ) -> Result<Self, String> {
+        let template = Address::from_settings(settings, base, env)?;
+        let secret = |name: &str| name.starts_with(SECRET_PREFIX).then_some("");
+        match template.expanded(&|name| env.get(name).or_else(|| secret(name)))? {
+            Address::Stdio { env, .. } => keys.add_from(&env.into_iter().collect()),
+            Address::Http { headers, .. } => {
+                let as_variable = |(name, value): (&String, &String)| {
+                    let name =
+                        name.to_lowercase().replace("authorization", "token").replace('-', "_");
+                    (name, value.rsplit(' ').next().unwrap_or_default().to_owned())
+                };
+                keys.add_from(&headers.iter().map(as_variable).collect());
+            }
+        }
+        Ok(Self { name: name.to_owned(), template })
+    }
+
+    /// The program and the arguments of a server that is started.
+    pub(super) fn command_words(&self) -> Option<(PathBuf, Vec<String>)> {
+        match &self.template {
+            Address::Stdio { program, args, .. } => Some((program.clone(), args.clone())),
+            Address::Http { .. } => None,
+        }
+    }
+
+    /// The address, with the variables and this run's secrets filled in.
+    pub(crate) fn address(&self, request: &Request, env: &Env) -> Result<Address, Error> {
+        let secret = |name: &str| request.secrets.iter().find(|(known, _)| known == name);
+        let value =
+            |name: &str| secret(name).map(|(_, secret)| secret.expose()).or_else(|| env.get(name));
+        self.template.expanded(&value).map_err(Error::permanent)
+    }
+}
+
+impl std::fmt::Debug for Server {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Server").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+type Lookup<'a, 'v> = &'a dyn Fn(&str) -> Option<&'v str>;
+
+impl Address {
+    fn from_settings(settings: &McpServer, base: &Path, env: &Env) -> Result<Self, String> {
+        let McpServer { command, args, url, headers, .. } = settings;
+        match (command, url) {
+            (Some(_), Some(_)) | (None, None) => Err("give either a `command` or a `url`".into()),
+            (Some(_), None) if !headers.is_empty() => Err("`headers` go with a `url`".into()),
+            (Some(command), None) => {
+                let line = match args.as_slice() {
+                    [] => CommandLine::parse(command, base, env),
+                    args => CommandLine::find(command, base, env).map(|line| line.args(args)),
+                };
+                let (program, args) = line.map_err(|error| error.to_string())?.into_words();
+                Ok(Self::Stdio { program, args, env: settings.env.clone() })
+            }
+            (None, Some(_)) if !args.is_empty() || !settings.env.is_empty() => {
+                Err("`args` and `env` go with a `command`".into())
+            }
+            (None, Some(url))
+                if ["http://", "https://", "${"].iter().any(|start| url.starts_with(start)) =>
+            {
+                Ok(Self::Http { url: url.clone(), headers: headers.clone() })
+            }
+            (None, Some(_)) => Err("its `url` must start with http:// or https://".into()),
+        }
+    }
+
+    fn expanded(&self, value: Lookup<'_, '_>) -> Result<Self, String> {
+        let table = |table: &BTreeMap<String, String>| -> Result<_, String> {
+            table
+                .iter()
+                .map(|(name, text)| Ok((name.clone(), expand_variables(text, value)?)))
+                .collect()
+        };
+        Ok(match self {
+            Self::Stdio { program, args, env } => Self::Stdio {
+                program: program.clone(),
+                args: args
+                    .iter()
+                    .map(|arg| expand_variables(arg, value))
+                    .collect::<Result<_, _>>()?,
+                env: table(env)?,
+            },
+            Self::Http { url, headers } => {
+                Self::Http { url: expand_variables(url, value)?, headers: table(headers)? }
+            }
+        })
+    }
+}
+
+/// Replaces each `${NAME}`, in one pass.
+fn expand_variables(mut text: &str, value: Lookup<'_, '_>) -> Result<String, String> {
+    let mut expanded = String::new();
+    while let Some((before, rest)) = text.split_once("${")
+        && let Some((name, after)) = rest.split_once('}')
+    {
+        expanded += before;
+        expanded +=
+            value(name).ok_or_else(|| format!("it needs the variable {name}, which is not set"))?;
+        text = after;
+    }
+    Ok(expanded + text)
+}

@@ -1,0 +1,67 @@
+//! `worker`: makes the attempts of runs that others start.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use preflow_core::types::Secret;
+use preflow_engine::run::remote::WorkerProgram;
+use preflow_engine::run::{AnyProgram, existing_dir};
+
+use super::Cluster;
+use crate::commands::run::supervise;
+use crate::config::Config;
+use crate::executor::block_on;
+use crate::failure::{CommandResult, Exit, Failure};
+use crate::home::Home;
+use crate::options::agent::AgentArgs;
+use crate::options::prompts::Source;
+use crate::programs::Programs;
+use crate::terminal::output;
+use crate::{options, params};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    agent: AgentArgs,
+    /// Load this config, besides the one in PREFLOW_HOME
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Where the prompts that are not overridden come from
+    #[arg(long, value_enum, default_value_t, value_name = "SOURCE")]
+    prompts: Source,
+    /// Name the files that it sees; workers that share a volume share a name [default: the host's]
+    #[arg(long, value_name = "NAME")]
+    site: Option<String>,
+    /// The most attempts that it makes at once
+    #[arg(long, value_name = "N", default_value = "100")]
+    slots: NonZeroUsize,
+}
+
+pub(super) fn run(args: &Args, programs: Programs<'_>, cluster: &impl Cluster) -> CommandResult {
+    let home = Home::find()?;
+    let here = existing_dir(Path::new("."))?;
+    let config = Config::load(&home, &here, args.config.as_deref(), programs)?;
+    let agent = args.agent.build(&config, &home, None, false)?;
+    let worker_program = |program: &'static dyn AnyProgram| {
+        let flow = program.flow();
+        let secret = |(id, slot)| Some((id, Secret::new(params::secret_from_environment(slot)?)));
+        Ok(WorkerProgram {
+            flow,
+            bind: Box::new(|params| program.bind_with_default_state(params)),
+            agent: agent.clone(),
+            prompts: options::prompts::load(flow, &config, &home, args.prompts, programs)?,
+            secrets: params::secrets(flow).filter_map(secret).collect(),
+        })
+    };
+    let served = programs.iter().map(worker_program).collect::<Result<_, Failure>>()?;
+    block_on(async {
+        let mut interrupts = supervise::interrupts()?;
+        let stop = Box::pin(async move {
+            output::note("the worker is taking runs");
+            interrupts.next().await;
+            output::note("stopping; other workers go on with its tasks");
+        });
+        cluster.work(served, args.site.clone(), args.slots.get(), stop).await?;
+        Ok(Exit::Done)
+    })?
+}

@@ -1,0 +1,100 @@
+//! The commands. Each has a module with its options and its code.
+
+mod completions;
+mod detect;
+mod graph;
+mod list;
+mod new;
+mod prompts;
+pub(crate) mod run;
+pub(crate) mod runs;
+pub(crate) mod show;
+mod trust;
+
+use std::process::ExitCode;
+
+use clap::{ArgMatches, FromArgMatches, Parser, Subcommand};
+
+use crate::failure::{CommandResult, Exit, Failure};
+use crate::programs::Programs;
+use crate::terminal::{output, warnings};
+
+/// Runs agent programs whose tasks, data and prompts were checked when they were built.
+#[derive(Parser)]
+#[command(name = "preflow", version, after_help = EXIT_CODES)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 done, 1 failed, 2 bad usage or input (nothing ran), \
+                          3 waiting, 130 interrupted";
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// List the programs, or show what one of them takes
+    List(list::Args),
+    /// Run a program
+    Run(Box<run::StartArgs>),
+    /// Go on with a run that waits, failed or was interrupted
+    Resume(Box<run::ResumeArgs>),
+    /// List the stored runs, or remove some
+    Runs(runs::Args),
+    /// Show what happened in a run
+    Show(show::Args),
+    /// Show a program's tasks and their order
+    Graph(Box<graph::Args>),
+    /// Show the traits that a program detects in a folder
+    Detect(detect::Args),
+    /// Start a program of your own
+    New(new::Args),
+    /// List, show, eject, diff, check or scan prompts
+    Prompts(prompts::Args),
+    /// Allow the preflow.toml of a folder to be loaded
+    Trust(trust::Args),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Parses the arguments, sets up the terminal, calls `execute`, and prints its error if it fails.
+pub(crate) fn parse_and_run(
+    command: clap::Command,
+    execute: impl FnOnce(&ArgMatches) -> CommandResult,
+) -> ExitCode {
+    let result = match command.try_get_matches() {
+        Ok(matches) => {
+            output::honour_no_color();
+            warnings::install();
+            execute(&matches)
+        }
+        Err(usage) => {
+            // A closed pipe is not an error.
+            let _ = usage.print();
+            Ok(if usage.use_stderr() { Exit::Usage } else { Exit::Done })
+        }
+    };
+    result.unwrap_or_else(output::error).into()
+}
+
+pub(crate) fn from_matches<T: FromArgMatches>(matches: &ArgMatches) -> Result<T, Failure> {
+    T::from_arg_matches(matches).map_err(Failure::usage)
+}
+
+pub(crate) fn dispatch(command: Command, programs: Programs<'_>) -> CommandResult {
+    match command {
+        Command::List(args) => list::run(&args, programs),
+        Command::Run(args) => run::start(&args, programs),
+        Command::Resume(args) => run::resume(&args, programs),
+        Command::Runs(args) => runs::run(&args),
+        Command::Show(args) => show::run(&args),
+        Command::Graph(args) => graph::run(&args, programs),
+        Command::Detect(args) => detect::run(&args, programs),
+        Command::New(args) => new::run(&args),
+        Command::Prompts(args) => prompts::run(&args, programs),
+        Command::Trust(args) => trust::run(&args),
+        Command::Completions { shell } => completions::print(shell, programs),
+    }
+}

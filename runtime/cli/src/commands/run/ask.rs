@@ -1,0 +1,178 @@
+//! Asks the person at the terminal for approvals, answers and secrets. Other tasks go on meanwhile.
+
+use std::collections::VecDeque;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use console::{Term, style};
+use preflow_core::flow::table::Slot;
+use preflow_core::schedule::Answer;
+use preflow_core::types::{TaskId, Wait};
+use tokio::sync::oneshot;
+
+use crate::document::read_text;
+use crate::terminal::{output, sanitize};
+
+pub(super) fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Asks for a secret without showing it. `None` if there is no terminal, or nothing was typed.
+pub(super) fn secret(slot: &Slot, required: bool) -> Option<String> {
+    let terminal = can_ask().then(Term::stderr)?;
+    let skip = if required { "" } else { ", or Enter for none" };
+    if !slot.description.is_empty() {
+        output::note(slot.description);
+    }
+    terminal.write_str(&format!("{} (hidden{skip}): ", heading(slot.name))).ok()?;
+    terminal.read_secure_line().ok().filter(|text| !text.trim().is_empty())
+}
+
+/// What the person said.
+pub(super) enum Response {
+    Answer(TaskId, Answer),
+    /// This and all further questions are left for `resume`.
+    Later,
+}
+
+/// The waiting tasks, whose questions are asked one at a time.
+pub(super) struct QuestionQueue {
+    ended: bool,
+    waiting: VecDeque<(TaskId, Wait)>,
+    /// The first task's answers so far, one for each of its questions.
+    answers: Vec<String>,
+    pending_line: Option<oneshot::Receiver<Option<String>>>,
+}
+
+impl QuestionQueue {
+    pub(super) fn new() -> Self {
+        Self {
+            ended: !can_ask(),
+            waiting: VecDeque::new(),
+            answers: Vec::new(),
+            pending_line: None,
+        }
+    }
+
+    pub(super) fn add(&mut self, task: TaskId, wait: Wait) {
+        if !self.ended {
+            self.waiting.push_back((task, wait));
+        }
+    }
+
+    /// Asks nothing more.
+    pub(super) fn end(&mut self) {
+        self.ended = true;
+        self.waiting.clear();
+        if self.pending_line.take().is_some() {
+            output::open_question("\n");
+        }
+        output::close_question();
+    }
+
+    /// Waits for the next whole response. Dropping the future leaves the question open.
+    pub(super) async fn next_response(&mut self) -> Response {
+        loop {
+            let Some((task, wait)) = self.waiting.front() else {
+                return std::future::pending().await;
+            };
+            let pending_line = self.pending_line.get_or_insert_with(|| {
+                preflow_engine::sys::platform::terminal::discard_typed_input();
+                output::open_question(&question(task, wait, self.answers.len()));
+                read_line()
+            });
+            let Ok(Some(line)) = pending_line.await else {
+                self.end();
+                return Response::Later;
+            };
+            self.pending_line = None;
+            output::close_question();
+            match parse_line(wait, &mut self.answers, line.trim()) {
+                ParsedLine::Answer(answer) => {
+                    let task = task.clone();
+                    self.waiting.pop_front();
+                    return Response::Answer(task, answer);
+                }
+                ParsedLine::Later => {
+                    self.end();
+                    return Response::Later;
+                }
+                ParsedLine::Incomplete => {}
+            }
+        }
+    }
+}
+
+/// On a thread of its own, which the process need not wait for when it ends.
+fn read_line() -> oneshot::Receiver<Option<String>> {
+    let (sender, receiver) = oneshot::channel();
+    std::thread::spawn(move || sender.send(io::stdin().lines().next().and_then(Result::ok)));
+    receiver
+}
+
+fn heading(name: impl std::fmt::Display) -> String {
+    format!("{} {}", style("?").for_stderr().yellow().bold(), style(name).for_stderr().bold())
+}
+
+fn question(task: &TaskId, wait: &Wait, answered: usize) -> String {
+    let hint = |text| style(text).for_stderr().dim();
+    let task = heading(task);
+    match wait {
+        Wait::Approval { text, .. } => {
+            format!("{task}: {} {} ", sanitize::text(text.trim()), hint("[yes/no/later]"))
+        }
+        Wait::Answer { questions, summary, .. } => {
+            let asked = questions.get(answered).unwrap_or(summary);
+            let count = match questions.len() {
+                0 | 1 => String::new(),
+                all => format!(" ({} of {all})", answered + 1),
+            };
+            let asked = sanitize::text(asked.trim());
+            format!("{task} asks{count}: {asked} {}\n> ", hint("[Ctrl-D to answer later]"))
+        }
+        Wait::Reply { request, .. } => format!(
+            "{task}: give {} to an assistant, and save its reply. {}\nfile> ",
+            sanitize::line(&request.to_string_lossy()),
+            hint("[Enter to do it later]"),
+        ),
+        _ => format!("{task} is waiting {} ", hint("[Enter to go on later]")),
+    }
+}
+
+enum ParsedLine {
+    Answer(Answer),
+    Later,
+    /// Ask the next question, or the same one again.
+    Incomplete,
+}
+
+fn parse_line(wait: &Wait, answers: &mut Vec<String>, line: &str) -> ParsedLine {
+    match wait {
+        Wait::Approval { .. } => match line.to_lowercase().as_str() {
+            "y" | "yes" => ParsedLine::Answer(Answer::Approve),
+            "n" | "no" => ParsedLine::Answer(Answer::Reject),
+            "l" | "later" => ParsedLine::Later,
+            _ => ParsedLine::Incomplete,
+        },
+        Wait::Answer { .. } if line.is_empty() => ParsedLine::Incomplete,
+        Wait::Answer { questions, .. } if questions.len() < 2 => {
+            ParsedLine::Answer(Answer::Text(line.to_owned()))
+        }
+        Wait::Answer { questions, .. } => {
+            answers.push(format!("{}\n{line}", questions[answers.len()]));
+            if answers.len() < questions.len() {
+                return ParsedLine::Incomplete;
+            }
+            ParsedLine::Answer(Answer::Text(std::mem::take(answers).join("\n\n")))
+        }
+        Wait::Reply { .. } if line.is_empty() => ParsedLine::Later,
+        Wait::Reply { .. } => match read_text(Path::new(line)) {
+            Ok(reply) => ParsedLine::Answer(Answer::Reply(reply)),
+            Err(failure) => {
+                output::error(failure);
+                ParsedLine::Incomplete
+            }
+        },
+        _ => ParsedLine::Later,
+    }
+}

@@ -1,0 +1,69 @@
+//! `--dry-run`: the order of the tasks, and each request in full.
+
+use std::fmt::Write;
+
+use console::style;
+use preflow_core::protocol::Request;
+use preflow_core::types::TaskId;
+use preflow_engine::run::{DryRun, DryTask, Launch};
+use serde::Serialize;
+
+use crate::failure::{CommandResult, Exit};
+use crate::terminal::{output, sanitize};
+
+#[derive(Serialize)]
+struct Json<'a> {
+    tasks: Vec<TaskJson<'a>>,
+    dropped: &'a [String],
+}
+
+#[derive(Serialize)]
+struct TaskJson<'a> {
+    #[serde(flatten, serialize_with = "preflow_core::types::id_fields::serialize")]
+    task: TaskId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    contract: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    brief: Option<&'a str>,
+}
+
+pub(super) fn show(launch: Launch, json: bool) -> CommandResult {
+    launch.settings.prompts.warnings.iter().for_each(|warning| output::warn(warning));
+    let overrides = &launch.settings.prompts.overrides;
+    overrides.iter().for_each(|file| output::note(&sanitize::line(&format!("override {file}"))));
+    let dry = launch.dry_run()?;
+    if json {
+        let tasks = dry.tasks.iter().map(|DryTask { task, request, .. }| TaskJson {
+            task: task.clone(),
+            contract: request.as_ref().map(|request| request.contract.as_str()),
+            brief: request.as_ref().map(|request| request.brief.as_str()),
+        });
+        output::print_json(&Json { tasks: tasks.collect(), dropped: &dry.dropped })?;
+    } else {
+        output::print(&text(&dry))?;
+    }
+    output::note(
+        "This was a dry run: no task ran, and the values that tasks would make are samples.",
+    );
+    Ok(Exit::Done)
+}
+
+fn text(dry: &DryRun) -> String {
+    let mut text = format!("{}\n", style("Order").bold());
+    for (number, DryTask { task, request, .. }) in (1..).zip(&dry.tasks) {
+        let by = match request {
+            Some(Request { edits: true, .. }) => "agent, may edit",
+            Some(_) => "agent",
+            None => "Rust",
+        };
+        let _ = writeln!(text, "{number:>3}. {task} {}", style(format!("({by})")).dim());
+    }
+    if !dry.dropped.is_empty() {
+        let _ = writeln!(text, "\n{} {}", style("Dropped:").bold(), dry.dropped.join(", "));
+    }
+    for request in dry.tasks.iter().filter_map(|task| task.request.as_ref()) {
+        let rule = style(format!("{:═<80}", format!("══ {} ", request.task))).cyan().bold();
+        let _ = writeln!(text, "\n{rule}\n\n{}", sanitize::text(request.text().trim_end()));
+    }
+    text
+}

@@ -1,0 +1,163 @@
+//! The outcome of a run: its result on stdout, and on stderr why it stopped and how to go on.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use console::style;
+use preflow_core::flow::table::{Flow, Kind, Origin};
+use preflow_core::types::{State, Status, Summary, TaskSummary, Wait};
+use serde_json::{Map, Value};
+
+use crate::failure::CommandResult;
+use crate::terminal::{labels, output, sanitize};
+
+/// How many failed or waiting tasks are listed.
+const MAX_LISTED: usize = 10;
+
+pub(super) fn report(flow: &Flow, summary: &Summary, took: Duration, json: bool) -> CommandResult {
+    let printed = match result(flow, summary) {
+        _ if json => output::print_json(summary),
+        Some(Value::String(text)) => output::print(&sanitize::text(&text)),
+        Some(value) => output::print_json(&value),
+        None => Ok(()),
+    };
+    output::note(&summary_line(summary, took));
+    match summary.status {
+        Status::Done => {}
+        Status::Failed => explain_failure(flow, summary),
+        Status::Waiting => explain_waits(summary),
+        _ => output::note(&format!("to go on: {}", resume(summary, ""))),
+    }
+    printed.map(|()| summary.status.into())
+}
+
+/// The sink's value or else its summary. With no sink, the values that no task reads.
+fn result(flow: &Flow, summary: &Summary) -> Option<Value> {
+    if let Some((id, sink)) = flow.tasks().find(|(_, task)| task.sink) {
+        let value = sink.owns.and_then(|key| summary.values.get(flow.slot(key).name)).cloned();
+        return value.or_else(|| Some(summary.task(flow.node(id).name)?.summary.clone()?.into()));
+    }
+    let mut unread = unread(flow, summary);
+    match unread.len() {
+        _ if matches!(summary.status, Status::Waiting | Status::Interrupted) => None,
+        0 | 1 => unread.values_mut().next().map(Value::take),
+        _ => Some(unread.into()),
+    }
+}
+
+fn unread(flow: &Flow, summary: &Summary) -> Map<String, Value> {
+    let mut read = HashSet::new();
+    for node in flow.nodes {
+        match &node.kind {
+            // A fallback reads the key that it owns, and that is no use of it.
+            Kind::Task(task) => {
+                read.extend(
+                    task.reads.iter().map(|read| read.slot()).filter(|&key| Some(key) != task.owns),
+                );
+            }
+            Kind::For { list, .. } => read.extend([list.read.slot()]),
+            Kind::Repeat { .. } => {}
+        }
+    }
+    (0..)
+        .zip(flow.slots)
+        .filter(|(id, slot)| {
+            slot.origin == Origin::Key && slot.scope.is_none() && !read.contains(id)
+        })
+        .filter_map(|(_, slot)| {
+            Some((slot.name.to_owned(), summary.values.get(slot.name)?.clone()))
+        })
+        .collect()
+}
+
+/// `run 4k2 done in 3.1s: 4 done, 1 skipped; 12000 tokens`.
+fn summary_line(summary: &Summary, took: Duration) -> String {
+    use State::{Done, Failed, Pending, Skipped, Unreached, Waiting};
+    let counts =
+        [Done, Skipped, Failed, Unreached, Waiting, Pending].into_iter().filter_map(|state| {
+            let count = tasks(summary, state).count();
+            (count > 0).then(|| format!("{count} {state}"))
+        });
+    let mut facts = vec![counts.collect::<Vec<_>>().join(", ")];
+    let tokens = summary.usage.total_tokens();
+    facts.extend((tokens > 0).then(|| format!("{tokens} tokens")));
+    facts.extend(summary.usage.cost.map(|cost| format!("cost {cost:.4}")));
+    let status = style(summary.status).for_stderr().bold();
+    let status = match summary.status {
+        Status::Done => status.green(),
+        Status::Failed => status.red(),
+        _ => status.yellow(),
+    };
+    format!("run {} {status} after {}: {}", summary.run, labels::duration(took), facts.join("; "))
+}
+
+fn tasks(summary: &Summary, state: State) -> impl Iterator<Item = &TaskSummary> {
+    summary.tasks.iter().filter(move |task| task.state == state)
+}
+
+fn explain_failure(flow: &Flow, summary: &Summary) {
+    for task in tasks(summary, State::Failed).take(MAX_LISTED) {
+        output::note(&entry(task, task.reason.as_deref().unwrap_or_default()));
+    }
+    output::note(&match &summary.reason {
+        Some(budget) => {
+            let command = resume(summary, "");
+            format!(
+                "  {budget}\nto go on, add a higher --max-tokens, --max-cost or --max-time to: {command}"
+            )
+        }
+        None => retry_advice(flow, summary),
+    });
+}
+
+/// A plain resume tries failed tasks again. A block that failed by itself would only fail the same way.
+fn retry_advice(flow: &Flow, summary: &Summary) -> String {
+    let mut blocks = (0..).zip(flow.nodes).filter(|(_, node)| node.task().is_none());
+    let failed = blocks.find(|(_, block)| {
+        tasks(summary, State::Failed).any(|task| task.task.name() == block.name)
+    });
+    let Some((id, block)) = failed else { return format!("to try again: {}", resume(summary, "")) };
+    match (&block.kind, flow.tasks_in(id).first()) {
+        (Kind::Repeat { .. }, Some(&first)) => {
+            let from = format!(" --from {}", flow.node(first).name);
+            format!("to start the rounds again: {}", resume(summary, &from))
+        }
+        _ => "to go on, give a shorter list: in a new run, or with --from the task that made it"
+            .into(),
+    }
+}
+
+fn explain_waits(summary: &Summary) {
+    for task in tasks(summary, State::Waiting).take(MAX_LISTED) {
+        let id = task.task.to_string();
+        let command = |label, option, rest: &str| {
+            let word = output::quoted(&id) + rest;
+            format!("    to {label}: {}", resume(summary, &format!(" --{option} {word}")))
+        };
+        let (asked, commands) = match &task.waiting {
+            Some(Wait::Approval { text, .. }) => (
+                text.clone(),
+                vec![command("approve", "approve", ""), command("reject", "reject", "")],
+            ),
+            Some(Wait::Answer { questions, .. }) => {
+                (questions.join("\n"), vec![command("answer", "answer", "='YOUR ANSWER'")])
+            }
+            Some(Wait::Reply { request, .. }) => (
+                format!("give {} to an assistant, and save its reply", request.display()),
+                vec![command("go on", "reply", "=FILE")],
+            ),
+            _ => continue,
+        };
+        output::note(&format!("{}\n{}", entry(task, &asked), commands.join("\n")));
+    }
+}
+
+/// Indented throughout, so that an agent's text cannot imitate preflow's own output.
+fn entry(task: &TaskSummary, text: &str) -> String {
+    let text = sanitize::text(text.trim()).replace('\n', "\n  | ");
+    format!("  {}: {text}", style(&task.task).for_stderr().bold())
+}
+
+fn resume(summary: &Summary, options: &str) -> String {
+    output::command_for_run("resume", &summary.run) + options
+}

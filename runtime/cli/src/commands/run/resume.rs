@@ -1,0 +1,127 @@
+//! `resume`: continues a stored run, with any answers that the user passes.
+
+use std::path::{Path, PathBuf};
+
+use preflow_core::coordinator::journal::History;
+use preflow_core::flow::Params;
+use preflow_core::schedule::Answer;
+use preflow_core::types::TaskId;
+use preflow_engine::run::{Launch, Settings, existing_dir};
+
+use super::event_file::EventFile;
+use super::setup::{self, SavedOptions};
+use super::{InvocationArgs, local};
+use crate::config::Config;
+use crate::document::read_text;
+use crate::failure::{CommandResult, Failure};
+use crate::home::{self, Home};
+use crate::options;
+use crate::options::params::Pair;
+use crate::options::prompts::Source;
+use crate::programs::Programs;
+
+#[derive(clap::Args)]
+pub(crate) struct ResumeArgs {
+    /// The run's id, the start of it, or `last`
+    pub(crate) run: String,
+    /// Answer a task's questions; TASK=@FILE reads a file. In a `for`, TASK is like write-job[2]
+    #[arg(long, value_name = "TASK=TEXT")]
+    answer: Vec<Pair>,
+    /// Let a task that waits for approval start
+    #[arg(long, value_name = "TASK")]
+    approve: Vec<TaskId>,
+    /// Refuse a task that waits for approval
+    #[arg(long, value_name = "TASK")]
+    reject: Vec<TaskId>,
+    /// Bring the reply to a request of --agent manual
+    #[arg(long, value_name = "TASK=FILE")]
+    reply: Vec<Pair>,
+    /// Do this task and all after it again; several may be joined by commas
+    #[arg(long, value_name = "TASK")]
+    pub(crate) from: Option<String>,
+    /// Load this config, in place of the one that the run had
+    #[arg(long, value_name = "FILE")]
+    pub(crate) config: Option<PathBuf>,
+    /// Where the prompts that are not overridden come from [default: as before]
+    #[arg(long, value_enum, value_name = "SOURCE")]
+    pub(crate) prompts: Option<Source>,
+    #[command(flatten)]
+    pub(crate) invocation: InvocationArgs,
+}
+
+pub(crate) fn resume(args: &ResumeArgs, programs: Programs<'_>) -> CommandResult {
+    let ResumeArgs { invocation, .. } = args;
+    let answers = args.answers()?;
+    let home = Home::find()?;
+    let store = home.store()?;
+    let stored = store.find(&args.run)?;
+    let program = programs.find(&stored.program).map_err(|_| {
+        let (id, program) = (&stored.id, &stored.program);
+        Failure::usage(format!("run {id} is of `{program}`, which this binary does not have"))
+    })?;
+    let (mut history, journal) = store.claim(&stored.id)?;
+    let mut params = Params::restore(program.flow(), &history.header.params).map_err(|why| {
+        Failure::usage(format!(
+            "`{}` no longer takes what the run was given: {why}",
+            stored.program
+        ))
+    })?;
+
+    let mut saved = args.saved_options(&history)?;
+    let dir = existing_dir(history.header.dir.as_deref().unwrap_or(Path::new(".")))?;
+    let config = Config::load(&home, &dir, saved.config.as_deref(), programs)?;
+    saved.agent = saved.agent.resolved(&config)?;
+    let prompts = options::prompts::load(program.flow(), &config, &home, saved.prompts, programs)?;
+    let events = invocation.events.as_deref().map(EventFile::extend).transpose()?;
+    setup::gather_secrets(&mut params, Some(&history.header.params))?;
+    params.complete()?;
+
+    if saved.agent.is_named() && !saved.agent.is_manual(&config) {
+        history.withdraw_requests(&answers);
+    }
+    let saved_budget = history.invocation.as_ref().map(|last| last.budget).unwrap_or_default();
+    let budget = invocation.settings().budget.or(saved_budget);
+    let settings = Settings {
+        agent: saved.agent(&params, invocation, budget, &config, &home)?,
+        host: saved.to_json()?,
+        from: args.from.clone(),
+        prompts,
+        answers,
+        ..invocation.settings()
+    };
+    let bound = program.bind_with_default_state(&params)?;
+    let (history, journal) = (Some(history), Some(journal));
+    let launch = Launch { id: stored.id, params, bound, settings, history, journal };
+    local::run(launch, events, invocation.json)
+}
+
+impl ResumeArgs {
+    pub(crate) fn answers(&self) -> Result<Vec<(TaskId, Answer)>, Failure> {
+        let mut answers = Vec::new();
+        for answer in &self.answer {
+            answers.push((answer.name.parse()?, Answer::Text(answer.text()?)));
+        }
+        for reply in &self.reply {
+            let text = read_text(Path::new(&reply.value))?;
+            answers.push((reply.name.parse()?, Answer::Reply(text)));
+        }
+        answers.extend(self.approve.iter().map(|task| (task.clone(), Answer::Approve)));
+        answers.extend(self.reject.iter().map(|task| (task.clone(), Answer::Reject)));
+        Ok(answers)
+    }
+
+    /// The options that the last invocation saved, overridden by those that are passed now.
+    fn saved_options(&self, history: &History) -> Result<SavedOptions, Failure> {
+        let host = history.invocation.as_ref().map(|invocation| invocation.host.clone());
+        // A run that a library started has saved none.
+        let before: SavedOptions =
+            host.and_then(|host| serde_json::from_value(host).ok()).unwrap_or_default();
+        let path = |path: &Option<PathBuf>| path.as_deref().map(home::absolute).transpose();
+        Ok(SavedOptions {
+            agent: self.invocation.agent.clone().or(before.agent),
+            config: path(&self.config)?.or(before.config),
+            prompts: self.prompts.unwrap_or(before.prompts),
+            record: path(&self.invocation.record)?.or(before.record),
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! Supervises a run until it stops: shows its events, asks its questions, and passes on Ctrl-C.
+
+use std::time::{Duration, Instant};
+
+use preflow_core::coordinator::EventKind;
+use preflow_core::flow::table::Flow;
+use preflow_core::types::{Error, Summary};
+use preflow_engine::run::Handle;
+use preflow_engine::sys::platform::terminal::Interrupts;
+
+use super::ask::{QuestionQueue, Response};
+use super::event_file::EventFile;
+use crate::executor::block_on;
+use crate::failure::{CommandResult, Exit, Failure};
+use crate::progress::Progress;
+use crate::terminal::output;
+
+/// One signal may arrive twice, for the process and for its group. Only a later one is a second request.
+const DUPLICATE_SIGNAL_WINDOW: Duration = Duration::from_secs(1);
+
+/// Starts a run, supervises it, and prints its outcome. The handle may come from any driver.
+pub(crate) fn run(
+    flow: &Flow,
+    start: impl Future<Output = Result<Handle, Error>>,
+    mut progress: Progress,
+    events: Option<EventFile>,
+    json: bool,
+) -> CommandResult {
+    let summary = block_on(async {
+        // Before the first task, so that no signal can orphan an agent's process.
+        let interrupts = interrupts()?;
+        Ok::<_, Failure>(supervise(start.await?, interrupts, &mut progress, events).await?)
+    })??;
+    progress.finish(&summary);
+    super::outcome::report(flow, &summary, progress.elapsed(), json)
+}
+
+pub(crate) fn interrupts() -> Result<Interrupts, Failure> {
+    Interrupts::listen().map_err(|why| Failure::failed(format!("cannot listen for signals: {why}")))
+}
+
+async fn supervise(
+    mut run: Handle,
+    mut interrupts: Interrupts,
+    progress: &mut Progress,
+    mut events: Option<EventFile>,
+) -> Result<Summary, Error> {
+    let mut questions = QuestionQueue::new();
+    let mut interrupted = None::<Instant>;
+    loop {
+        tokio::select! {
+            event = run.next_event() => {
+                let Some(event) = event else { break };
+                if let Some(Err(why)) = events.as_mut().map(|file| file.write(&event)) {
+                    output::warn(&why);
+                    events = None;
+                }
+                progress.observe(&event);
+                if let EventKind::TaskWaiting { task, waiting, .. } = event.kind {
+                    questions.add(task, waiting);
+                }
+            }
+            response = questions.next_response() => match response {
+                Response::Answer(task, answer) => {
+                    if let Err(why) = run.control.give(task, answer).await {
+                        output::warn(&why.to_string());
+                    }
+                }
+                Response::Later => run.control.stop_when_waiting(),
+            },
+            () = interrupts.next() => match interrupted {
+                None => {
+                    interrupted = Some(Instant::now());
+                    questions.end();
+                    progress.stopping();
+                    run.control.cancel();
+                }
+                Some(first) if first.elapsed() < DUPLICATE_SIGNAL_WINDOW => {}
+                Some(_) => std::process::exit(Exit::Interrupted as i32),
+            },
+            () = progress.animate() => {}
+        }
+    }
+    questions.end();
+    run.summary().await
+}

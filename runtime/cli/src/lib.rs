@@ -1,0 +1,57 @@
+//! The command line, for any binary that has programs.
+//!
+//! This crate is internal: use it through [`preflow`](https://docs.rs/preflow), which re-exports
+//! [`main`]. The rest may change in any release.
+//!
+//! `commands` has a module for each command, and `cluster` adds those for runs on workers. They share
+//! `options`, `config`, `params` and `progress`, and the modules below those. The manifest lists the
+//! layers.
+
+#[cfg(feature = "remote")]
+pub mod cluster;
+mod commands;
+mod config;
+mod document;
+pub mod drawing;
+mod executor;
+mod failure;
+mod home;
+mod options;
+mod params;
+mod programs;
+mod progress;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+use preflow_engine::run::AnyProgram;
+
+use self::commands::{Cli, dispatch, from_matches, parse_and_run};
+use self::programs::Programs;
+
+/// Runs the command that the process was given, and returns its exit code.
+///
+/// ```no_run
+/// preflow::flow! {
+///     /// Says hello.
+///     program hello;
+///
+///     task greet -> greeting: String { run: greet }
+/// }
+///
+/// async fn greet(_: &Context) -> std::io::Result<String> {
+///     Ok("Hello!".to_owned())
+/// }
+///
+/// fn main() -> std::process::ExitCode {
+///     preflow::cli::main(&[&PROGRAM])
+/// }
+/// ```
+///
+/// Warnings that are sent to `tracing` go to stderr, unless a subscriber has been set already.
+pub fn main(programs: &[&'static dyn AnyProgram]) -> ExitCode {
+    parse_and_run(Cli::command(), |matches| {
+        dispatch(from_matches::<Cli>(matches)?.command, Programs(programs))
+    })
+}

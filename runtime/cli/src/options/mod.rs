@@ -1,0 +1,5 @@
+//! Options that several commands share. Each group is combined here with the config.
+
+pub(crate) mod agent;
+pub(crate) mod params;
+pub(crate) mod prompts;

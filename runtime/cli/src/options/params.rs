@@ -1,0 +1,102 @@
+//! The options that set a run's folder, inputs, traits and flags.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use preflow_core::flow::{ParamKind, Params};
+use preflow_engine::run::AnyProgram;
+use serde_json::{Map, Value};
+
+use crate::config::Config;
+use crate::document::{Document, read_text};
+use crate::failure::Failure;
+use crate::home;
+use crate::params::set;
+
+/// The options that say what a run starts from.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct ParamArgs {
+    /// The folder to work in
+    #[arg(long, default_value = ".", value_hint = clap::ValueHint::DirPath)]
+    pub(crate) dir: PathBuf,
+    /// Set an input; NAME=@FILE reads a file, and @@ is a plain @
+    #[arg(long, value_name = "NAME=VALUE")]
+    input: Vec<Pair>,
+    /// Read inputs from a JSON, TOML or YAML file
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
+    /// Set a flag
+    #[arg(long, value_name = "NAME=VALUE")]
+    flag: Vec<Pair>,
+    /// Set a trait, in place of what is detected
+    #[arg(long = "trait", value_name = "NAME=VALUE")]
+    traits: Vec<Pair>,
+    /// Load this config, in place of the folder's preflow.toml
+    #[arg(long, value_name = "FILE")]
+    pub(crate) config: Option<PathBuf>,
+}
+
+/// `NAME=VALUE`.
+#[derive(Clone)]
+pub(crate) struct Pair {
+    pub(crate) name: String,
+    pub(crate) value: String,
+}
+
+impl FromStr for Pair {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (name, value) = text.split_once('=').ok_or("there is no `=` in it")?;
+        Ok(Self { name: name.trim().to_owned(), value: value.to_owned() })
+    }
+}
+
+impl Pair {
+    /// The value, or the text of the file that it names with `@`, without its last line end.
+    pub(crate) fn text(&self) -> Result<String, Failure> {
+        match self.value.strip_prefix('@') {
+            None => Ok(self.value.clone()),
+            Some(plain) if plain.starts_with('@') => Ok(plain.to_owned()),
+            Some(file) => {
+                let file = home::expand(Path::new(file)).unwrap_or_else(|| file.into());
+                let text = read_text(&file).map_err(|failure| {
+                    failure.with_help("for a value that starts with @, write @@")
+                })?;
+                Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
+            }
+        }
+    }
+}
+
+impl ParamArgs {
+    /// The parameters from the config, the options, detection and defaults. Required inputs may
+    /// still be missing.
+    pub(crate) fn gather(
+        &self,
+        program: &'static dyn AnyProgram,
+        dir: &Path,
+        config: &Config,
+    ) -> Result<Params, Failure> {
+        let mut params = Params::new(program.flow());
+        config.set_flags(&mut params)?;
+        if let Some(file) = &self.inputs {
+            let document = Document::read(file)?;
+            for (name, value) in document.parse::<Map<String, Value>>()? {
+                let error = |why| document.error_at_key(&[&name], why);
+                set(&mut params, ParamKind::Inputs, &name, value).map_err(error)?;
+            }
+        }
+        set_pairs(&mut params, ParamKind::Inputs, &self.input)?;
+        set_pairs(&mut params, ParamKind::Flags, &self.flag)?;
+        params.extend(ParamKind::Traits, &program.detect_traits(dir)?.unwrap_or_default())?;
+        set_pairs(&mut params, ParamKind::Traits, &self.traits)?;
+        params.fill_defaults();
+        Ok(params)
+    }
+}
+
+fn set_pairs(params: &mut Params, kind: ParamKind, pairs: &[Pair]) -> Result<(), Failure> {
+    pairs.iter().try_for_each(|pair| Ok(set(params, kind, &pair.name, pair.text()?.into())?))
+}

@@ -1,0 +1,175 @@
+//! Folds a journal into what a resume starts from.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, SystemTime};
+
+use super::{Entry, Header, Invocation, Outline, TimedEntry};
+use crate::flow::table::Flow;
+use crate::schedule::{Answer, TaskHistory, TaskResult};
+use crate::types::{Error, TaskId, Usage, Wait};
+
+/// The state of a run, over all its invocations.
+#[derive(Clone, Debug)]
+pub struct History {
+    /// What stays the same for the whole run.
+    pub header: Header,
+    /// The last invocation's settings.
+    pub invocation: Option<Invocation>,
+    /// The flow as it last was.
+    pub outline: Outline,
+    /// Each task that has an entry.
+    pub tasks: HashMap<TaskId, TaskHistory>,
+    /// The tasks with an attempt under way.
+    pub running: HashSet<TaskId>,
+    /// What its agents have spent.
+    pub usage: Usage,
+    /// For how long at least one task was running.
+    pub busy: Duration,
+    last: SystemTime,
+}
+
+impl History {
+    /// Folds a journal, which must begin with [`Entry::Created`].
+    pub fn read(entries: impl IntoIterator<Item = TimedEntry>) -> Result<Self, Error> {
+        let mut entries = entries.into_iter();
+        let Some(TimedEntry { time, entry: Entry::Created(header) }) = entries.next() else {
+            return Err(Error::Store(
+                "the record of the run is damaged: it has no start".to_owned(),
+            ));
+        };
+        let mut history = Self {
+            header: *header,
+            invocation: None,
+            outline: Outline::default(),
+            tasks: HashMap::new(),
+            running: HashSet::new(),
+            usage: Usage::default(),
+            busy: Duration::ZERO,
+            last: time,
+        };
+        entries.for_each(|timed| history.apply(timed));
+        Ok(history)
+    }
+
+    fn apply(&mut self, TimedEntry { time, entry }: TimedEntry) {
+        if !self.running.is_empty() && !matches!(entry, Entry::Opened(_)) {
+            self.busy += time.duration_since(self.last).unwrap_or_default();
+        }
+        self.last = time;
+        match entry {
+            Entry::Opened(mut invocation) => {
+                self.reopen();
+                self.outline =
+                    invocation.outline.take().unwrap_or_else(|| std::mem::take(&mut self.outline));
+                self.invocation = Some(*invocation);
+            }
+            Entry::Forgot { tasks } => self.forget(&tasks),
+            Entry::Started { task, attempt } => {
+                let was_lost = !self.running.insert(task.clone());
+                let history = self.tasks.entry(task).or_default();
+                if was_lost {
+                    history.progress.mark_interrupted();
+                }
+                (history.attempts, history.result, history.progress.wait) = (attempt, None, None);
+            }
+            Entry::Spent { usage, .. } => self.usage += usage,
+            Entry::Retrying { task, cause } => {
+                let history = self.stopped(task);
+                history.retries += 1;
+                history.progress.record_failure(cause);
+            }
+            Entry::Waiting { task, wait, repairs } => {
+                let history = self.stopped(task);
+                history.result = None;
+                history.progress.start_wait(wait, repairs);
+            }
+            Entry::Answered { task, answer } => {
+                // Only answers that the scheduler accepted are recorded.
+                let _ = self.stopped(task).progress.apply_answer(&answer);
+            }
+            Entry::Finished { task, result, upstream_failures } => {
+                let history = self.stopped(task);
+                if result.survives_resume() {
+                    history.progress = Default::default();
+                }
+                (history.result, history.upstream_failures) = (Some(result), upstream_failures);
+            }
+            Entry::Created(_)
+            | Entry::Requested { .. }
+            | Entry::Replied { .. }
+            | Entry::Compared { .. }
+            | Entry::Closed { .. } => {}
+        }
+    }
+
+    fn stopped(&mut self, task: TaskId) -> &mut TaskHistory {
+        self.running.remove(&task);
+        self.tasks.entry(task).or_default()
+    }
+
+    /// Prepares the tasks for a new invocation: what was cut short, failed or was not reached is open again.
+    pub(crate) fn reopen(&mut self) {
+        for task in self.running.drain() {
+            self.tasks.entry(task).or_default().progress.mark_interrupted();
+        }
+        for history in self.tasks.values_mut() {
+            history.retries = 0;
+            match history.result.take() {
+                // A task whose approval was refused has no work to carry on with.
+                Some(TaskResult::Failed { optional: false, .. }) if history.attempts == 0 => {}
+                Some(TaskResult::Failed { optional: false, cause }) => {
+                    history.progress.record_failure(cause);
+                    history.progress.mark_resumed("this task failed, and the run has been resumed");
+                }
+                Some(TaskResult::Unreached) => {}
+                result => history.result = result,
+            }
+        }
+    }
+
+    /// Lets an agent take over the requests that wait for a person, but for those that are being answered.
+    pub fn withdraw_requests(&mut self, answers: &[(TaskId, Answer)]) {
+        for (task, TaskHistory { progress, .. }) in &mut self.tasks {
+            let is_answered = || answers.iter().any(|(typed, _)| task.matches(typed));
+            if matches!(progress.wait, Some(Wait::Reply { .. })) && !is_answered() {
+                (progress.wait, progress.repairs) = (None, Vec::new());
+                progress.mark_resumed("a person had this task, and has handed it over");
+            }
+        }
+    }
+
+    pub(crate) fn forget(&mut self, names: &[String]) {
+        let names: HashSet<_> = names.iter().map(String::as_str).collect();
+        for (_, history) in self.tasks.iter_mut().filter(|(task, _)| names.contains(task.name())) {
+            *history = TaskHistory { attempts: history.attempts, ..TaskHistory::default() };
+        }
+    }
+
+    /// Refuses a flow that has changed under a task whose work would be kept.
+    pub(crate) fn check_flow(&self, now: &Outline) -> Result<(), Error> {
+        let is_kept = |history: &TaskHistory| {
+            history.result.as_ref().is_some_and(TaskResult::survives_resume)
+        };
+        let finished: HashSet<_> = self
+            .tasks
+            .iter()
+            .filter(|(_, history)| is_kept(history))
+            .map(|(task, _)| task.name())
+            .collect();
+        let changes = self.outline.changes_under(now, |task| finished.contains(task));
+        let Some((task, change)) = changes.first() else { return Ok(()) };
+        let all = Vec::from_iter(changes.iter().map(|&(task, _)| task)).join(",");
+        Err(Error::Invalid(format!(
+            "the flow has changed since `{task}` finished: {change}\n\
+             resume from `{all}` to do it again, or use the build that started the run"
+        )))
+    }
+}
+
+/// Refuses to go on with a run of `program` by the flow of another.
+pub fn check_program(program: &str, flow: &Flow) -> Result<(), Error> {
+    if program == flow.name {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!("that is a run of `{program}`, not of `{}`", flow.name)))
+}

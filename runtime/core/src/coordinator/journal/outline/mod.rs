@@ -1,0 +1,157 @@
+//! A flow as a stored run remembers it: enough to draw it, and to notice that it has changed.
+
+mod compare;
+mod stored;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::flow::Resolved;
+use crate::flow::contract::Shape;
+use crate::flow::table::{Flow, Kind, NodeId};
+
+/// The tasks and blocks of a flow, or of one block.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outline {
+    /// In the order of the source.
+    pub members: Vec<Member>,
+}
+
+/// One node of an [`Outline`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Member {
+    /// A task.
+    Task(OutlineTask),
+    /// A `for` or a `repeat`.
+    Block(OutlineBlock),
+}
+
+/// A task of an [`Outline`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct OutlineTask {
+    /// Spelled with `-`.
+    pub name: String,
+    /// The tasks that it directly waits for, dropped ones too, whichever blocks they are in.
+    pub after: BTreeSet<String>,
+    /// The names of its reads.
+    pub reads: BTreeSet<String>,
+    /// Its key.
+    pub owns: Option<OwnedKey>,
+    /// Whether an agent does it.
+    pub agent: bool,
+    /// Whether it is the planner.
+    pub planner: bool,
+    /// Whether the run's parameters dropped it.
+    pub dropped: bool,
+}
+
+/// The key that a task owns, with its type.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OwnedKey {
+    pub(crate) name: String,
+    /// Release 0.1.0 does not store this.
+    shape: Option<Arc<Shape>>,
+    /// See [`Shape::format1_text`].
+    format1_text: String,
+}
+
+/// A block of an [`Outline`]. It holds at least one task.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OutlineBlock {
+    /// Such as `for step in design.steps`.
+    pub header: String,
+    /// Which kind of block it is.
+    pub kind: BlockKind,
+    /// What it holds.
+    pub body: Outline,
+}
+
+/// The kinds of block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BlockKind {
+    /// `for`.
+    For,
+    /// `repeat`.
+    Repeat,
+}
+
+impl Outline {
+    pub(crate) fn new(flow: &Flow, resolved: &Resolved) -> Self {
+        Self::of_scope(flow, resolved, None)
+    }
+
+    fn of_scope(flow: &Flow, resolved: &Resolved, scope: Option<NodeId>) -> Self {
+        let name = |node: NodeId| flow.node(node).name.to_owned();
+        let member = |&id: &NodeId| {
+            let block = |kind| {
+                let body = Self::of_scope(flow, resolved, Some(id));
+                let has_tasks = !body.members.is_empty();
+                has_tasks.then(|| Member::Block(OutlineBlock { header: name(id), kind, body }))
+            };
+            match &flow.node(id).kind {
+                Kind::For { .. } => block(BlockKind::For),
+                Kind::Repeat { .. } => block(BlockKind::Repeat),
+                Kind::Task(task) => Some(Member::Task(OutlineTask {
+                    name: name(id),
+                    after: flow.tasks_before(id).map(name).collect(),
+                    reads: task.reads.iter().map(|read| read.name(flow)).collect(),
+                    owns: task.owns.map(|key| {
+                        let shape = &flow.contract(key).shape;
+                        OwnedKey {
+                            name: flow.slot(key).name.to_owned(),
+                            shape: Some(Arc::clone(shape)),
+                            format1_text: shape.format1_text(),
+                        }
+                    }),
+                    agent: task.is_agent(),
+                    planner: task.planner,
+                    dropped: resolved.is_dropped(id),
+                })),
+            }
+        };
+        Self { members: flow.index().members(scope).nodes.iter().filter_map(member).collect() }
+    }
+
+    /// Every task, in the order of the source.
+    pub fn tasks(&self) -> Vec<&OutlineTask> {
+        self.members.iter().flat_map(Member::tasks).collect()
+    }
+
+    pub(crate) fn for_each_task_mut(&mut self, change: &mut impl FnMut(&mut OutlineTask)) {
+        for member in &mut self.members {
+            match member {
+                Member::Task(task) => change(task),
+                Member::Block(block) => block.body.for_each_task_mut(change),
+            }
+        }
+    }
+
+    /// Every task, with the blocks around it from the outermost inwards.
+    fn nested_tasks(&self) -> Vec<(&OutlineTask, Vec<&OutlineBlock>)> {
+        let mut tasks = Vec::new();
+        for member in &self.members {
+            match member {
+                Member::Task(task) => tasks.push((task, Vec::new())),
+                Member::Block(block) => {
+                    let inner = block.body.nested_tasks().into_iter();
+                    tasks
+                        .extend(inner.map(|(task, blocks)| (task, [vec![block], blocks].concat())));
+                }
+            }
+        }
+        tasks
+    }
+}
+
+impl Member {
+    /// The task itself, or every task in the block.
+    pub fn tasks(&self) -> Vec<&OutlineTask> {
+        match self {
+            Self::Task(task) => vec![task],
+            Self::Block(block) => block.body.tasks(),
+        }
+    }
+}

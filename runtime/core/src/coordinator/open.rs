@@ -1,0 +1,261 @@
+//! Begins an invocation: a new run, or a resume with all its rules.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Coordinator, Outbox};
+use crate::coordinator::EventKind;
+use crate::coordinator::journal::{
+    Entry, Header, History, Invocation, Outline, TimedEntry, check_program,
+};
+use crate::flow::Params;
+use crate::flow::plan::GraphMode;
+use crate::flow::prompts::PromptSource;
+use crate::flow::table::Flow;
+use crate::schedule::{Answer, Scheduler, SchedulerConfig};
+use crate::types::{Budget, Error, RunId, Status, TaskId};
+
+/// What a host chooses for an invocation. A resume keeps its run's folder and graph mode, and its jobs and
+/// budgets unless it is given others. Its JSON is stored in Temporal's histories.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunOptions {
+    /// The folder that tasks work in.
+    pub dir: Option<PathBuf>,
+    /// The most agent tasks under way at once.
+    pub jobs: Option<usize>,
+    /// Whose edges are followed, if there is a planner.
+    pub graph: GraphMode,
+    /// The limits on what the run may spend.
+    pub budget: Budget,
+    /// Whether every approval is given.
+    pub yes: bool,
+    /// For a resume: the tasks to go back to, joined by commas.
+    pub from: Option<String>,
+    /// For a resume: given before anything starts. If one does not fit, none is.
+    pub answers: Vec<(TaskId, Answer)>,
+    /// See [`Invocation::host`].
+    pub host: Value,
+    /// Where the prompts that are not overridden come from.
+    pub prompts: PromptSource,
+    /// The files that override prompts.
+    pub overrides: Vec<String>,
+    /// What is wrong with the prompts.
+    pub warnings: Vec<String>,
+    /// See [`SchedulerConfig::dry_run`].
+    #[serde(rename = "rehearsal")]
+    pub dry_run: bool,
+}
+
+impl RunOptions {
+    /// Takes over what a resume keeps.
+    pub fn inherit(&mut self, history: &History) {
+        self.dir.clone_from(&history.header.dir);
+        self.graph = history.header.graph;
+        if let Some(invocation) = &history.invocation {
+            self.jobs = self.jobs.or(Some(invocation.jobs));
+            self.budget = self.budget.or(invocation.budget);
+        }
+    }
+
+    fn config(&self) -> SchedulerConfig {
+        let jobs = self.jobs.unwrap_or(SchedulerConfig::default().jobs).max(1);
+        SchedulerConfig {
+            jobs,
+            graph: self.graph,
+            yes: self.yes || self.dry_run,
+            dry_run: self.dry_run,
+        }
+    }
+}
+
+impl Coordinator {
+    /// Starts a run, or with a history resumes it. Entries are made only if it is `recorded`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if the history is of another program, the flow has changed under a finished task,
+    /// or `from` or an answer does not fit.
+    pub fn open(
+        run: RunId,
+        params: &Params,
+        mut options: RunOptions,
+        mut history: Option<History>,
+        recorded: bool,
+    ) -> Result<Self, Error> {
+        let flow = params.flow();
+        let mut forgot = None;
+        if let Some(history) = &mut history {
+            check_program(&history.header.program, flow)?;
+            history.reopen();
+            options.inherit(history);
+            forgot = options
+                .from
+                .as_deref()
+                .map(|from| rewind(history, params, &options, from))
+                .transpose()?;
+        }
+        let mut this = Self::new(run, params, &options, history.as_ref(), recorded);
+
+        let outline = recorded.then(|| Outline::new(flow, this.scheduler.resolved()));
+        match (&history, &outline) {
+            (Some(history), Some(outline)) => history.check_flow(outline)?,
+            (Some(_), None) => {}
+            (None, _) => this.entries.put(|| {
+                let (program, params) =
+                    (flow.name.to_owned(), params.to_json().redacted(&this.redactor));
+                Entry::Created(Box::new(Header {
+                    program,
+                    dir: options.dir.clone(),
+                    params,
+                    graph: options.graph,
+                }))
+            }),
+        }
+        this.entries.put(|| {
+            Entry::Opened(Box::new(Invocation {
+                outline: outline
+                    .filter(|now| history.as_ref().is_none_or(|was| was.outline != *now)),
+                jobs: options.config().jobs,
+                budget: options.budget,
+                yes: options.yes,
+                prompts: options.prompts,
+                overrides: options.overrides.clone(),
+                host: options.host.clone(),
+            }))
+        });
+        forgot.into_iter().for_each(|tasks| this.entries.put(|| Entry::Forgot { tasks }));
+
+        let RunOptions { prompts: source, overrides, warnings, answers, .. } = options;
+        let (run, program, resumed) = (this.run.clone(), flow.name.to_owned(), history.is_some());
+        this.events.put(|| EventKind::RunStarted { run, program, resumed });
+        if !flow.prompts.is_empty() {
+            this.events.put(|| EventKind::PromptsLoaded { source, overrides, warnings });
+        }
+        for (task, answer) in answers {
+            this.apply_answer(&task, answer)?;
+        }
+        this.drain_scheduler();
+        Ok(this)
+    }
+
+    /// The last invocation of a history, just as it stood. Unlike a resume, this tries nothing again.
+    pub fn restore(run: RunId, params: &Params, history: &History) -> Self {
+        let yes = history.invocation.as_ref().is_some_and(|invocation| invocation.yes);
+        let mut options = RunOptions { yes, ..RunOptions::default() };
+        options.inherit(history);
+        let mut this = Self::new(run, params, &options, Some(history), true);
+        while this.scheduler.poll_event().is_some() {}
+        this
+    }
+
+    /// The last invocation of a journal as it ended, for a client of the driver that made the journal.
+    ///
+    /// # Errors
+    ///
+    /// If the journal is damaged, or its parameters do not fit the flow.
+    pub fn replay(
+        run: RunId,
+        flow: &'static Flow,
+        entries: Vec<TimedEntry>,
+    ) -> Result<Self, Error> {
+        let stopped = match entries.last().map(|last| &last.entry) {
+            Some(Entry::Closed { status: Status::Waiting, .. }) => None,
+            Some(Entry::Closed { reason, .. }) => Some(reason.clone()),
+            _ => Some(None),
+        };
+        let history = History::read(entries)?;
+        let params = Params::with_placeholders(flow, &history.header.params)?;
+        let mut this = Self::restore(run, &params, &history);
+        stopped.into_iter().for_each(|reason| this.handle_stop(reason));
+        Ok(this)
+    }
+
+    /// Takes a resume of a run that is still under way, which can bring answers and no other change.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] for any other change, or at the first answer that fits no waiting task.
+    pub fn handle_join(&mut self, options: RunOptions) -> Result<(), Error> {
+        let RunOptions { from, yes, jobs, budget, answers, .. } = options;
+        if from.is_some() || yes || jobs.is_some() || budget != Budget::default() {
+            let why = "the run is under way, so it takes answers and no other change";
+            return Err(Error::Invalid(why.to_owned()));
+        }
+        answers.into_iter().try_for_each(|(task, answer)| self.handle_answer(&task, answer))
+    }
+
+    /// Takes a resume of a run that its driver has kept open while it only waits. This invocation is
+    /// closed, with no event, and the next begins with the same host and prompts.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open). The invocation then goes on as it was.
+    pub fn handle_resume(
+        &mut self,
+        params: &Params,
+        mut options: RunOptions,
+        history: History,
+    ) -> Result<(), Error> {
+        if let Some(last) = &history.invocation {
+            (options.host, options.prompts, options.overrides) =
+                (last.host.clone(), last.prompts, last.overrides.clone());
+        }
+        let next = Self::open(self.run.clone(), params, options, Some(history), true)?;
+        let mut last = std::mem::replace(self, next);
+        last.close();
+        last.entries.items.append(&mut self.entries.items);
+        (self.entries, self.lost_workers) = (last.entries, last.lost_workers);
+        Ok(())
+    }
+
+    fn new(
+        run: RunId,
+        params: &Params,
+        options: &RunOptions,
+        history: Option<&History>,
+        recorded: bool,
+    ) -> Self {
+        let tasks = history.map(|history| history.tasks.clone()).unwrap_or_default();
+        let (usage, busy) =
+            history.map(|history| (history.usage, history.busy)).unwrap_or_default();
+        let mut this = Self {
+            entries: Outbox::new(recorded),
+            events: Outbox::new(true),
+            run,
+            scheduler: Scheduler::new(params, options.config(), tasks),
+            redactor: params.redactor(),
+            budget: options.budget,
+            usage,
+            busy,
+            halted: None,
+            stopping: false,
+            usage_by_task: HashMap::new(),
+            retrying: HashMap::new(),
+            lost_workers: HashMap::new(),
+        };
+        this.check_budgets();
+        this
+    }
+}
+
+/// Makes a history forget the tasks in `from` and all after them, and returns their names.
+fn rewind(
+    history: &mut History,
+    params: &Params,
+    options: &RunOptions,
+    from: &str,
+) -> Result<Vec<String>, Error> {
+    let find = |name: &str| {
+        params.flow().find_task(name.trim().parse::<TaskId>()?.name()).map_err(Error::Invalid)
+    };
+    let starts = from.split(',').map(find).collect::<Result<Vec<_>, _>>()?;
+    // What comes after a task may depend on the planner's queue, which a replay brings back.
+    let replayed = Scheduler::new(params, options.config(), history.tasks.clone());
+    let tasks: Vec<_> = replayed.downstream_of(&starts).into_iter().map(str::to_owned).collect();
+    history.forget(&tasks);
+    Ok(tasks)
+}

@@ -1,0 +1,151 @@
+//! Makes the JSON Schema of a type, and reads the parts of it that schemars writes.
+
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value};
+
+use crate::types::Codec;
+
+const DEFINITIONS: &str = "#/$defs/";
+
+/// The schema of a type as one document, with every struct closed to unknown fields.
+pub(super) fn document(codec: Codec) -> Value {
+    let mut generator = SchemaSettings::draft2020_12().into_generator();
+    let mut root = (codec.schema)(&mut generator);
+    let mut root = std::mem::take(root.ensure_object());
+    let mut definitions = generator.take_definitions(true);
+
+    // A type that does not hold itself reads better at the top than behind a reference.
+    if let Some(reference) = root.get("$ref").cloned()
+        && let Some(name) = reference.as_str().and_then(|path| path.strip_prefix(DEFINITIONS))
+        && !definitions.values().any(|schema| schema.to_string().contains(&reference.to_string()))
+        && let Some(Value::Object(definition)) = definitions.get(name)
+    {
+        root = definition.clone();
+        root.entry("title").or_insert(name.into());
+        definitions.remove(name);
+    }
+    if !definitions.is_empty() {
+        root.insert("$defs".into(), definitions.into());
+    }
+    let mut document = Value::Object(root);
+    close(&mut document, false);
+    document.sort_all_objects();
+    document
+}
+
+/// Forbids unknown fields, except where the fields of one object are spread over several schemas, as
+/// `#[serde(flatten)]` of an enum does.
+fn close(schema: &mut Value, is_part: bool) {
+    let Some(schema) = schema.as_object_mut() else { return };
+    let has_fields = schema.contains_key("properties");
+    let has_parts = ["oneOf", "anyOf", "allOf", "$ref"].iter().any(|key| schema.contains_key(*key));
+    if has_fields && !has_parts && !is_part {
+        schema.entry("additionalProperties").or_insert(false.into());
+    }
+    for (keyword, inner) in schema {
+        let is_part = match keyword.as_str() {
+            "allOf" => true,
+            "oneOf" | "anyOf" => is_part || has_fields,
+            _ => false,
+        };
+        match (keyword.as_str(), inner) {
+            ("properties" | "patternProperties" | "$defs", Value::Object(schemas)) => {
+                schemas.values_mut().for_each(|schema| close(schema, false));
+            }
+            ("oneOf" | "anyOf" | "allOf" | "prefixItems", Value::Array(schemas)) => {
+                schemas.iter_mut().for_each(|schema| close(schema, is_part));
+            }
+            ("items" | "additionalProperties", schema) => close(schema, false),
+            _ => {}
+        }
+    }
+}
+
+/// One schema within a document.
+#[derive(Clone, Copy, Debug)]
+pub struct Schema<'a> {
+    document: &'a Value,
+    pub(crate) json: &'a Value,
+}
+
+impl<'a> Schema<'a> {
+    /// The schema at the top of a document.
+    pub fn root(document: &'a Value) -> Self {
+        Self { document, json: document }
+    }
+
+    fn at(self, json: &'a Value) -> Self {
+        Self { json, ..self }
+    }
+
+    /// The schema under a keyword, such as `items`.
+    pub fn inner(self, keyword: &str) -> Option<Self> {
+        self.json.get(keyword).map(|json| self.at(json))
+    }
+
+    /// The schemas listed under a keyword, such as `prefixItems`.
+    pub(crate) fn listed(self, keyword: &str) -> impl Iterator<Item = Self> + use<'a> {
+        self.json[keyword].as_array().into_iter().flatten().map(move |json| self.at(json))
+    }
+
+    /// The name and the schema that `$ref` points at.
+    pub fn referent(self) -> Option<(&'a str, Self)> {
+        let name = self.json["$ref"].as_str()?.strip_prefix(DEFINITIONS)?;
+        Some((name, self.at(self.document["$defs"].get(name)?)))
+    }
+
+    /// The schemas of which a value must fit one.
+    pub fn alternatives(self) -> impl Iterator<Item = Self> {
+        self.listed("oneOf").chain(self.listed("anyOf"))
+    }
+
+    /// The JSON types that it names.
+    pub fn types(self) -> impl Iterator<Item = &'a str> {
+        let named = &self.json["type"];
+        let all = named.as_array().map_or(std::slice::from_ref(named), Vec::as_slice);
+        all.iter().filter_map(Value::as_str)
+    }
+
+    /// Every value that it allows, if it lists them, as the schema of an enum does.
+    pub fn choices(self) -> Option<Vec<&'a Value>> {
+        if let Some(only) = self.json.get("const") {
+            return Some(vec![only]);
+        }
+        if let Some(choices) = self.json["enum"].as_array() {
+            return Some(choices.iter().collect());
+        }
+        if let Some((_, referent)) = self.referent() {
+            return referent.choices();
+        }
+        // Only one level deep, since an untagged enum may refer to itself.
+        let listed = |one: Self| one.referent().map_or_else(|| one.choices(), |_| None);
+        let each: Vec<_> = self.alternatives().map(listed).collect::<Option<_>>()?;
+        (!each.is_empty()).then(|| each.concat())
+    }
+
+    /// Its fields, and whether each is required: those in the order declared, and then the others.
+    pub fn fields(self) -> Vec<(&'a str, Self, bool)> {
+        let required: Vec<_> = self.listed("required").filter_map(|n| n.json.as_str()).collect();
+        let mut fields: Vec<_> = (self.properties().into_iter().flatten())
+            .map(|(name, json)| (name.as_str(), self.at(json), required.contains(&name.as_str())))
+            .collect();
+        fields
+            .sort_by_key(|field| required.iter().position(|n| *n == field.0).unwrap_or(usize::MAX));
+        fields
+    }
+
+    /// The schema of one of its fields.
+    pub fn field(self, name: &str) -> Option<Self> {
+        self.properties()?.get(name).map(|json| self.at(json))
+    }
+
+    /// The schema of a map's values. Patterns on its keys are left to the type itself to check.
+    pub(crate) fn entries(self) -> Option<Self> {
+        let by_pattern = self.json["patternProperties"].as_object().and_then(|p| p.values().next());
+        by_pattern.map(|json| self.at(json)).or_else(|| self.inner("additionalProperties"))
+    }
+
+    fn properties(self) -> Option<&'a Map<String, Value>> {
+        self.json["properties"].as_object()
+    }
+}

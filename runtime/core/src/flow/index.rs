@@ -1,0 +1,172 @@
+//! Indexes over a flow's tables, made once and shared by all its runs.
+
+use std::sync::Arc;
+
+use super::Edges;
+use crate::flow::table::{Flow, Kind, Node, NodeId, Origin, Read, Slot, SlotId, Task};
+
+/// Where each node and slot lies within its scope.
+#[derive(Debug)]
+pub struct Index {
+    /// The flow's own scope, then one per node. Only a block's has anything in it.
+    scopes: Vec<Members>,
+    /// Each node's position among the members of its scope.
+    pub(crate) position: Vec<u32>,
+    /// Each slot's position among the slots of its scope.
+    pub(crate) offset: Vec<u32>,
+    /// How many tasks come before each node.
+    pub(crate) task_number: Vec<u32>,
+    /// How many slots are inputs, traits or flags.
+    pub(crate) globals: usize,
+    pub(crate) edges: Arc<Edges>,
+}
+
+/// What one scope holds.
+#[derive(Debug, Default)]
+pub struct Members {
+    pub(crate) nodes: Vec<NodeId>,
+    pub(crate) slots: u32,
+}
+
+impl Index {
+    fn new(flow: &Flow) -> Self {
+        let mut scopes: Vec<_> = (0..=flow.nodes.len()).map(|_| Members::default()).collect();
+        let (mut position, mut offset, mut task_number) = (Vec::new(), Vec::new(), Vec::new());
+        let mut tasks = 0;
+        for (id, node) in (0..).zip(flow.nodes) {
+            let nodes = &mut scopes[scope_position(node.scope)].nodes;
+            position.push(nodes.len() as u32);
+            nodes.push(id);
+            task_number.push(tasks);
+            tasks += u32::from(node.task().is_some());
+        }
+        for slot in flow.slots {
+            let slots = &mut scopes[scope_position(slot.scope)].slots;
+            offset.push(*slots);
+            *slots += 1;
+        }
+        let global = |slot: &&Slot| !matches!(slot.origin, Origin::Key | Origin::Item);
+        let globals = flow.slots.iter().take_while(global).count();
+        let before = flow.nodes.iter().map(|node| [node.needs, node.after].concat()).collect();
+        Self { scopes, position, offset, task_number, globals, edges: Arc::new(Edges::new(before)) }
+    }
+
+    pub(crate) fn members(&self, scope: Option<NodeId>) -> &Members {
+        &self.scopes[scope_position(scope)]
+    }
+}
+
+fn scope_position(scope: Option<NodeId>) -> usize {
+    scope.map_or(0, |block| block as usize + 1)
+}
+
+impl Flow {
+    pub(crate) fn index(&self) -> &'static Index {
+        self.derived.index.get_or_init(|| Index::new(self))
+    }
+
+    /// A task or a block.
+    pub fn node(&self, node: NodeId) -> &'static Node {
+        &self.nodes[node as usize]
+    }
+
+    /// A slot.
+    pub fn slot(&self, slot: SlotId) -> &'static Slot {
+        &self.slots[slot as usize]
+    }
+
+    /// The inputs, traits and flags.
+    pub fn globals(&self) -> &'static [Slot] {
+        &self.slots[..self.index().globals]
+    }
+
+    /// Every task, in the order of the source.
+    pub fn tasks(&self) -> impl Iterator<Item = (NodeId, &'static Task)> + Clone + use<> {
+        (0..).zip(self.nodes).filter_map(|(id, node)| Some((id, node.task()?)))
+    }
+
+    /// A task by itself, or every task in a block.
+    pub fn tasks_in(&self, node: NodeId) -> Vec<NodeId> {
+        match self.node(node).kind {
+            Kind::Task(_) => vec![node],
+            Kind::For { .. } | Kind::Repeat { .. } => {
+                let members = &self.index().members(Some(node)).nodes;
+                members.iter().flat_map(|&member| self.tasks_in(member)).collect()
+            }
+        }
+    }
+
+    /// A node, and then each block around it.
+    pub fn outwards(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&node| self.node(node).scope)
+    }
+
+    /// The outermost block around a node, or the node itself.
+    pub(crate) fn outermost(&self, node: NodeId) -> NodeId {
+        self.outwards(node).last().unwrap_or(node)
+    }
+
+    /// The tasks that a task directly waits for, whichever blocks either is in.
+    pub(crate) fn tasks_before(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.tasks_before_by(&self.index().edges, node)
+    }
+
+    /// The same by other edges, such as a planner's.
+    pub(crate) fn tasks_before_by(
+        &self,
+        edges: &Edges,
+        node: NodeId,
+    ) -> impl Iterator<Item = NodeId> {
+        let nodes = self.outwards(node).flat_map(|node| edges.before(node));
+        nodes.flat_map(|&earlier| self.tasks_in(earlier))
+    }
+
+    /// The task of a name, in either spelling.
+    pub fn find_task(&self, name: &str) -> Result<NodeId, String> {
+        let spelled = name.replace('_', "-");
+        let names = self.tasks().map(|(id, _)| (id, self.node(id).name));
+        let found = names.clone().find(|(_, name)| *name == spelled).map(|(id, _)| id);
+        found.ok_or_else(|| {
+            crate::types::wording::unknown("task", name, names.map(|(_, name)| name))
+        })
+    }
+}
+
+impl Node {
+    /// The task, unless it is a block.
+    pub fn task(&self) -> Option<&Task> {
+        match &self.kind {
+            Kind::Task(task) => Some(task),
+            Kind::For { .. } | Kind::Repeat { .. } => None,
+        }
+    }
+
+    /// The inner and outer slots of a block's keys.
+    pub fn exports(&self) -> &'static [(SlotId, SlotId)] {
+        match self.kind {
+            Kind::Task(_) => &[],
+            Kind::For { exports, .. } | Kind::Repeat { exports, .. } => exports,
+        }
+    }
+}
+
+impl Task {
+    /// Whether an agent does it, and no Rust function.
+    pub fn is_agent(&self) -> bool {
+        self.function.is_none()
+    }
+}
+
+impl Read {
+    /// The slot that is read.
+    pub fn slot(self) -> SlotId {
+        let (Self::Plain(slot) | Self::Optional(slot) | Self::Prev(slot)) = self;
+        slot
+    }
+
+    /// Its name in a prompt.
+    pub fn name(self, flow: &Flow) -> String {
+        let name = flow.slot(self.slot()).name;
+        if matches!(self, Self::Prev(_)) { format!("prev.{name}") } else { name.to_owned() }
+    }
+}

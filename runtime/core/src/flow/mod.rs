@@ -1,0 +1,18 @@
+//! A compiled flow, and all that follows from it before a run starts: its indexes, contracts and
+//! prompts, and which tasks a run's parameters drop.
+
+mod condition;
+pub mod contract;
+mod edges;
+mod index;
+mod params;
+pub mod plan;
+pub mod prompts;
+mod resolve;
+pub mod table;
+
+pub use self::condition::Known;
+pub use self::edges::Edges;
+pub use self::index::{Index, Members};
+pub use self::params::{ParamKind, Params, ParamsJson};
+pub use self::resolve::Resolved;

@@ -1,0 +1,318 @@
+//! The static tables that `flow!` emits: a checked flow as plain data.
+//!
+//! Every name has been resolved to a position, and the graph has no cycle. A *scope* is the flow
+//! itself or the inside of one block. Edges only join nodes of one scope.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::Index;
+use super::contract::Contract;
+use super::prompts::Embedded;
+
+pub use preflow_prompt::{Type, TypeId, View};
+
+pub use crate::types::Codec;
+
+/// A position in [`Flow::nodes`].
+pub type NodeId = u32;
+
+/// A position in [`Flow::slots`].
+pub type SlotId = u32;
+
+/// One program's flow.
+#[derive(Debug)]
+pub struct Flow {
+    /// Spelled with `-`.
+    pub name: &'static str,
+    /// The doc comment on `program`.
+    pub description: &'static str,
+    /// What [`Slot::ty`] and [`Template::ty`] point into.
+    pub types: fn() -> Vec<Type>,
+    /// The inputs, then the traits, then the flags, then the keys and items of every scope.
+    pub slots: &'static [Slot],
+    /// Tasks and blocks in the order of the source, each block before what it holds.
+    pub nodes: &'static [Node],
+    /// The `template` items.
+    pub templates: &'static [Template],
+    /// The embedded prompt files.
+    pub prompts: &'static [Prompt],
+    /// What the runtime derives from the rest, on first use.
+    pub derived: &'static Derived,
+}
+
+/// What is computed once per flow.
+#[derive(Debug, Default)]
+pub struct Derived {
+    pub(crate) index: OnceLock<Index>,
+    /// By slot.
+    pub(crate) contracts: LazyList<Contract>,
+    /// By node.
+    pub(crate) report_schemas: LazyList<Arc<Value>>,
+    pub(crate) prompts: OnceLock<Embedded>,
+}
+
+impl Derived {
+    /// Nothing computed yet.
+    pub const fn new() -> Self {
+        Self {
+            index: OnceLock::new(),
+            contracts: LazyList::new(),
+            report_schemas: LazyList::new(),
+            prompts: OnceLock::new(),
+        }
+    }
+}
+
+/// A list whose items are each made on first use.
+#[derive(Debug)]
+pub(crate) struct LazyList<T>(OnceLock<Vec<OnceLock<T>>>);
+
+impl<T> LazyList<T> {
+    const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    /// Item `at` of a list of `length` items.
+    pub(crate) fn get_or_init(&self, at: u32, length: usize, make: impl FnOnce() -> T) -> &T {
+        let items = self.0.get_or_init(|| (0..length).map(|_| OnceLock::new()).collect());
+        items[at as usize].get_or_init(make)
+    }
+}
+
+impl<T> Default for LazyList<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A place for one value. A key that is owned inside a block has a slot there, and another in each
+/// scope around it, which the block fills when it ends.
+#[derive(Debug)]
+pub struct Slot {
+    /// As in Rust, without `r#`.
+    pub name: &'static str,
+    /// The doc comment of an input, trait or flag.
+    pub description: &'static str,
+    /// Where the value comes from.
+    pub origin: Origin,
+    /// The block that it lives in. Each item or round of that block has its own.
+    pub scope: Option<NodeId>,
+    /// The type of the value when there is one: `T` for an input of type `Option<T>`.
+    pub ty: TypeId,
+    /// The same type, for serde and schemars.
+    pub codec: Codec,
+    /// The value of an input, trait or flag that was not given.
+    pub default: Option<fn() -> Value>,
+    /// The same key further out, read when this slot is empty: for a key with owners both inside a
+    /// `repeat` and before it.
+    pub outer: Option<SlotId>,
+}
+
+/// Where a slot's value comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The `inputs` block.
+    Input {
+        /// It is an `Option`.
+        optional: bool,
+        /// It is a `Secret`, so the slot only ever holds a placeholder.
+        secret: bool,
+    },
+    /// The `traits` block. A trait of type `Option<T>` is `optional`.
+    Trait {
+        /// It is an `Option`.
+        optional: bool,
+    },
+    /// The `flags` block.
+    Flag,
+    /// A task, or a block that holds one.
+    Key,
+    /// The variable of a `for`.
+    Item,
+}
+
+/// A task or a block.
+#[derive(Debug)]
+pub struct Node {
+    /// A task's name, spelled with `-`. For a block, its header: `for step in design.steps`.
+    pub name: &'static str,
+    /// The doc comment.
+    pub description: &'static str,
+    /// The block that it is in.
+    pub scope: Option<NodeId>,
+    /// What it waits for by `after` alone, `editors` included. A planner may replace these.
+    pub after: &'static [NodeId],
+    /// What it waits for by reads, as the sink, or because there is a planner. No id is in both lists,
+    /// or twice in one. A block has the edges of everything in it that lead outside.
+    pub needs: &'static [NodeId],
+    /// Its `when`.
+    pub when: Option<Condition>,
+    /// Which kind of node it is.
+    pub kind: Kind,
+}
+
+/// What a node does.
+#[derive(Debug)]
+pub enum Kind {
+    /// A task.
+    Task(Task),
+    /// A `for` block.
+    For {
+        /// The list, in a scope outside the block.
+        list: Path,
+        /// Where each item goes.
+        item: SlotId,
+        /// Each inner key, and the outer slot that gets the list of its values.
+        exports: &'static [(SlotId, SlotId)],
+    },
+    /// A `repeat` block.
+    Repeat {
+        /// At least 1.
+        rounds: u32,
+        /// Tested inside each round, at its end.
+        until: Condition,
+        /// Running out of rounds is no failure.
+        or_continue: bool,
+        /// Each inner key, and the outer slot that gets its last value.
+        exports: &'static [(SlotId, SlotId)],
+    },
+}
+
+/// A task and its options, with the defaults filled in.
+#[derive(Debug)]
+pub struct Task {
+    /// In the order written.
+    pub reads: &'static [Read],
+    /// The slot of its key, in its own scope.
+    pub owns: Option<SlotId>,
+    /// For `run:`, a position in the program's functions. An agent task has none.
+    pub function: Option<u32>,
+    /// The path to its own folder.
+    pub dir: Option<Path>,
+    /// The template's source.
+    pub confirm: Option<&'static str>,
+    /// How many attempts may follow the first.
+    pub retries: u32,
+    /// How long one attempt may take.
+    pub timeout: Option<Duration>,
+    /// It may change files.
+    pub edits: bool,
+    /// No task that edits runs beside it.
+    pub exclusive: bool,
+    /// Also true of a seeded task.
+    pub optional: bool,
+    /// It is queued by the run, and never by the planner.
+    pub seeded: bool,
+    /// It waits for every other task.
+    pub sink: bool,
+    /// It runs even after a failure.
+    pub always: bool,
+    /// It is the planner.
+    pub planner: bool,
+}
+
+impl Task {
+    /// An agent task with no options.
+    pub const AGENT: Self =
+        Self { retries: 1, timeout: Some(Duration::from_secs(30 * 60)), ..Self::RUST };
+
+    /// A Rust task with no options, once it is given a function.
+    pub const RUST: Self = Self {
+        reads: &[],
+        owns: None,
+        function: None,
+        dir: None,
+        confirm: None,
+        retries: 0,
+        timeout: None,
+        edits: false,
+        exclusive: false,
+        optional: false,
+        seeded: false,
+        sink: false,
+        always: false,
+        planner: false,
+    };
+}
+
+/// One of a task's reads, of a slot in its own scope or one around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Read {
+    /// `key`.
+    Plain(SlotId),
+    /// `key?`.
+    Optional(SlotId),
+    /// `prev key`. The slot lives in the `repeat` whose round before is meant.
+    Prev(SlotId),
+}
+
+/// A `when` or an `until`.
+#[derive(Debug)]
+pub struct Condition {
+    /// As a person would write it.
+    pub text: &'static str,
+    /// What it tests.
+    pub test: Test,
+}
+
+/// A condition's logic. Each test of a path is false when the path leads to nothing.
+#[derive(Debug)]
+pub enum Test {
+    /// `!`.
+    Not(&'static Test),
+    /// `&&`.
+    All(&'static [Test]),
+    /// `||`.
+    Any(&'static [Test]),
+    /// A bool that is true.
+    True(Path),
+    /// An enum whose JSON text, or whose view, is one of these.
+    OneOf(Path, &'static [&'static str]),
+    /// `has(x)`.
+    Has(Path),
+    /// `x.is_empty()`.
+    Empty(Path),
+}
+
+/// A way to a value or a part of one. It leads to nothing if it meets an absent value or a null.
+#[derive(Debug)]
+pub struct Path {
+    /// Where it starts. Whether the read is plain or optional makes no difference here.
+    pub read: Read,
+    /// The way in.
+    pub steps: &'static [Step],
+}
+
+/// One step of a [`Path`].
+#[derive(Debug)]
+pub enum Step {
+    /// Into a field, by its name in the JSON at hand.
+    Field(&'static str),
+    /// From the JSON of an `extern` type to its Rust names.
+    View(View),
+}
+
+/// A `template` item.
+#[derive(Debug)]
+pub struct Template {
+    /// Spelled with `-`.
+    pub name: &'static str,
+    /// The struct that it is rendered from.
+    pub ty: TypeId,
+    /// A broken override gives way to the built-in text.
+    pub lenient: bool,
+}
+
+/// One embedded file.
+#[derive(Debug)]
+pub struct Prompt {
+    /// Its path under `agent/`, without `.md`. The shared partials that the program uses are here too.
+    pub name: &'static str,
+    /// Its path in the crate.
+    pub path: &'static str,
+    /// The file, byte for byte.
+    pub text: &'static str,
+}

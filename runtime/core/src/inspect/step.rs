@@ -1,0 +1,123 @@
+//! The steps that one task goes through: its attempts, and its waits for a person.
+
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use serde::Serialize;
+
+use crate::inspect::Parts;
+use crate::types::time::{rfc3339, seconds};
+use crate::types::{State, Usage};
+
+/// One thing that happened to a task.
+#[derive(Clone, Serialize)]
+pub struct Step {
+    /// What happened.
+    #[serde(flatten)]
+    pub kind: StepKind,
+    /// When, on the wall clock.
+    #[serde(serialize_with = "rfc3339")]
+    pub time: SystemTime,
+    /// When, on the run's own clock.
+    #[serde(serialize_with = "seconds")]
+    pub at: Duration,
+}
+
+/// The kinds of step.
+#[derive(Clone, Serialize)]
+#[serde(tag = "step", rename_all = "snake_case")]
+pub enum StepKind {
+    /// An attempt was made.
+    Attempt(Attempt),
+    /// Its agent asked questions.
+    Asked {
+        /// The questions.
+        questions: Vec<String>,
+    },
+    /// A person answered them.
+    Answered {
+        /// The answer.
+        answer: String,
+    },
+    /// It asked for approval.
+    AskedApproval {
+        /// Its `confirm` text.
+        text: String,
+    },
+    /// It was approved.
+    Approved {
+        /// Whether `--yes` did that.
+        by_yes: bool,
+    },
+    /// Its approval was refused.
+    Rejected,
+    /// Its request was left for a person to reply to.
+    AskedReply {
+        /// The file that holds the request.
+        file: PathBuf,
+    },
+    /// `--from` forgot its result.
+    Forgotten,
+}
+
+/// One attempt at a task.
+#[derive(Clone, Serialize)]
+pub struct Attempt {
+    /// Counts from 1, and across resumes.
+    pub attempt: u32,
+    /// The state that it left its task in. One that was cut short left it pending.
+    pub state: State,
+    /// Why it did not succeed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// How long it lasted.
+    #[serde(serialize_with = "seconds")]
+    pub seconds: Duration,
+    /// What was spent.
+    #[serde(skip_serializing_if = "Usage::is_zero")]
+    pub usage: Usage,
+    /// What its agent was sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<Request>,
+    /// What its agent replied, refused replies first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub replies: Vec<Reply>,
+}
+
+/// The first request of an attempt.
+#[derive(Clone, Serialize)]
+#[serde(untagged)]
+pub enum Request {
+    /// In one piece.
+    Whole {
+        /// The system prompt.
+        contract: String,
+        /// The user message.
+        brief: String,
+    },
+    /// Still in the store's chunks. Joined, a run's requests may not fit in memory.
+    Split {
+        /// Its chunks.
+        parts: Parts,
+    },
+}
+
+/// One reply of an agent.
+#[derive(Clone, Serialize)]
+pub struct Reply {
+    /// Its text.
+    pub text: String,
+    /// Why it was refused.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<String>,
+}
+
+impl Step {
+    /// The attempt, if the step is one.
+    pub fn attempt(&self) -> Option<&Attempt> {
+        match &self.kind {
+            StepKind::Attempt(attempt) => Some(attempt),
+            _ => None,
+        }
+    }
+}

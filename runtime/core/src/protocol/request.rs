@@ -1,0 +1,87 @@
+//! What an agent is sent.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use preflow_prompt::Frontmatter;
+
+use serde_json::Value;
+
+use super::text::{append, repair_message, repair_section};
+use crate::types::{Redactor, Repair, RunId, Secret, TaskId};
+
+/// One attempt at one task.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The run.
+    pub run: RunId,
+    /// The program's name.
+    pub program: String,
+    /// The task, with its item or round.
+    pub task: TaskId,
+    /// Counts from 1, and across resumes.
+    pub attempt: u32,
+    /// The task's prompt and how to answer. It suits a system message.
+    #[doc(alias = "system_prompt")]
+    pub contract: String,
+    /// The run's inputs, the contract lines, the values and the handoffs. It suits a user message.
+    #[doc(alias = "user_message")]
+    pub brief: String,
+    /// This attempt's refused replies, oldest first.
+    pub repairs: Vec<Repair>,
+    /// The JSON Schema of the whole report, for structured output. With `report: false` there is none.
+    pub report_schema: Option<Arc<Value>>,
+    /// The folder to work in. A run that was given none offers no files.
+    pub dir: Option<PathBuf>,
+    /// Whether the task may change files.
+    pub edits: bool,
+    /// The prompt's tools, model hints and other keys.
+    pub frontmatter: Arc<Frontmatter>,
+    /// The secret inputs, by the names of their environment variables. They must not reach a model.
+    pub secrets: Vec<(String, Secret)>,
+}
+
+impl Request {
+    /// The request as one text, for an agent that remembers nothing: the contract, a blank line and the
+    /// brief, and then the last refused reply with its faults.
+    pub fn text(&self) -> String {
+        let mut text = self.contract.clone();
+        append(&mut text, &self.brief);
+        if let Some(repair) = self.repairs.last() {
+            append(&mut text, &repair_section(repair));
+        }
+        text
+    }
+
+    /// Removes this request's secrets from texts.
+    #[doc(hidden)]
+    pub fn redactor(&self) -> Redactor {
+        Redactor::new(self.secrets.iter().map(|(_, secret)| secret))
+    }
+
+    /// A request outside any run, with no folder and no report, for calling an agent directly.
+    pub fn new(task: TaskId, contract: String, brief: String) -> Self {
+        Self {
+            run: RunId::generate(()),
+            program: String::new(),
+            task,
+            attempt: 1,
+            contract,
+            brief,
+            repairs: Vec::new(),
+            report_schema: None,
+            dir: None,
+            edits: false,
+            frontmatter: Arc::default(),
+            secrets: Vec::new(),
+        }
+    }
+}
+
+impl Repair {
+    /// The next message to an agent that remembers its reply.
+    pub fn message(&self) -> String {
+        repair_message(&self.faults)
+    }
+}

@@ -1,0 +1,402 @@
+//! The rules of a run, as a state machine that does no I/O and reads no clock.
+//!
+//! The coordinator calls `handle_*` with what happened, drains [`Scheduler::poll_event`] for what followed
+//! from it, and starts whatever [`Scheduler::poll_start`] gives. Resuming is the same walk from the
+//! start, on which a task whose result survives a resume takes it instead of running.
+//!
+//! Nothing here recurses along the graph, and each task and edge is touched a fixed number of times.
+
+mod blocks;
+mod job;
+mod progress;
+mod ready_queue;
+mod result;
+mod tasks;
+mod view;
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use self::blocks::Block;
+pub use self::job::{AgentContext, Job};
+pub use self::progress::{Answered, Progress, TaskHistory};
+use self::ready_queue::ReadyQueue;
+pub(crate) use self::result::summarize;
+pub use self::result::{Answer, AttemptResult, Done, Skip, TaskResult};
+use crate::flow::plan::{GraphMode, Plan, Planning};
+use crate::flow::table::{Condition, Flow, Kind, Node, NodeId, Read, SlotId};
+use crate::flow::{Edges, Index, Params, Resolved};
+use crate::types::{Repair, SharedValue, TaskId, Wait};
+
+/// The settings that affect scheduling.
+#[derive(Clone, Copy, Debug)]
+pub struct SchedulerConfig {
+    /// The most agent tasks under way at once.
+    pub jobs: usize,
+    /// Whose edges are followed, if there is a planner.
+    pub graph: GraphMode,
+    /// Gives every approval.
+    pub yes: bool,
+    /// For a dry run: what resolving kept runs whatever the values say, and a `repeat` has one round.
+    pub dry_run: bool,
+}
+
+impl Default for SchedulerConfig {
+    fn default() -> Self {
+        Self { jobs: 4, graph: GraphMode::Typed, yes: false, dry_run: false }
+    }
+}
+
+/// One task or block, in one iteration of each block around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstanceId(u32);
+
+/// Something to record and report. What an earlier invocation recorded is not `new`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SchedulerEvent {
+    /// A task began to wait for a person.
+    Waiting {
+        /// Which one.
+        instance: InstanceId,
+        /// What it waits for.
+        wait: Wait,
+        /// The refused replies of the attempt so far.
+        repairs: Vec<Repair>,
+        /// False if an earlier invocation recorded it.
+        new: bool,
+    },
+    /// A waiting task got its answer.
+    Answered {
+        /// Which one.
+        instance: InstanceId,
+        /// The answer.
+        answer: Answer,
+    },
+    /// An attempt failed, and another will follow.
+    Retrying {
+        /// Which one.
+        instance: InstanceId,
+        /// Why it failed.
+        cause: String,
+    },
+    /// See [`Scheduler::result`].
+    Finished {
+        /// Which one.
+        instance: InstanceId,
+        /// False if an earlier invocation recorded it.
+        new: bool,
+    },
+}
+
+/// One run's state.
+#[derive(Debug)]
+pub struct Scheduler {
+    flow: &'static Flow,
+    index: &'static Index,
+    config: SchedulerConfig,
+    resolved: Resolved,
+    edges: Arc<Edges>,
+    plan: Plan,
+    /// Empty until a task has to queue.
+    ranks: Vec<u32>,
+    history: HashMap<TaskId, TaskHistory>,
+    instances: Vec<Instance>,
+    /// The flow's own scope, then each item and round that has begun.
+    scopes: Vec<Scope>,
+    blocks: HashMap<InstanceId, Block>,
+    slots: Vec<Option<Arc<SharedValue>>>,
+    work: VecDeque<WorkItem>,
+    ready_queue: ReadyQueue,
+    events: VecDeque<SchedulerEvent>,
+    running: usize,
+    waiting: usize,
+}
+
+/// The state behind an [`InstanceId`].
+#[derive(Debug)]
+struct Instance {
+    node: NodeId,
+    scope: u32,
+    /// How many of the nodes that it waits for have not ended.
+    pending_dependencies: u32,
+    /// A required task before it, or inside it, failed.
+    after_failure: bool,
+    /// Something before it, or inside it, left a handoff or failed.
+    after_notable: bool,
+    attempts: u32,
+    retries: u32,
+    /// Few tasks have any, so it is kept out of line.
+    progress: Option<Box<Progress>>,
+    phase: Phase,
+}
+
+#[derive(Debug)]
+enum Phase {
+    Pending,
+    Running,
+    Waiting,
+    Ended(TaskResult),
+}
+
+/// The flow's own scope, or one item or round of a block.
+#[derive(Debug)]
+struct Scope {
+    block: Option<InstanceId>,
+    /// Which item or round it is, from 0.
+    iteration: u32,
+    first_instance: u32,
+    first_slot: u32,
+    /// How many of its members have not ended.
+    open: u32,
+    failed: bool,
+}
+
+#[derive(Debug)]
+enum WorkItem {
+    /// All that it waits for has ended.
+    Decide(InstanceId),
+    /// All its members have ended.
+    Close(u32),
+}
+
+impl Scheduler {
+    /// A run at its start, or with `history`, as far along as that takes it.
+    pub fn new(
+        params: &Params,
+        config: SchedulerConfig,
+        history: HashMap<TaskId, TaskHistory>,
+    ) -> Self {
+        let flow = params.flow();
+        let index = flow.index();
+        let mut this = Self {
+            flow,
+            index,
+            config,
+            resolved: Resolved::new(flow, &params.known()),
+            edges: Arc::clone(&index.edges),
+            plan: Plan::default(),
+            ranks: Vec::new(),
+            history,
+            instances: Vec::new(),
+            scopes: Vec::new(),
+            blocks: HashMap::new(),
+            slots: Vec::new(),
+            work: VecDeque::new(),
+            ready_queue: ReadyQueue::default(),
+            events: VecDeque::new(),
+            running: 0,
+            waiting: 0,
+        };
+        this.ready_queue.jobs = config.jobs;
+        this.open_scope(None, 0);
+        this.slots[..index.globals].clone_from_slice(params.values());
+        this.advance();
+        this
+    }
+
+    /// The next thing to record.
+    pub fn poll_event(&mut self) -> Option<SchedulerEvent> {
+        self.events.pop_front()
+    }
+
+    /// Starts no more agent tasks, as when a budget is spent.
+    pub fn hold_agents(&mut self) {
+        self.ready_queue.jobs = 0;
+    }
+
+    fn advance(&mut self) {
+        while let Some(item) = self.work.pop_front() {
+            match item {
+                WorkItem::Decide(instance) => self.decide(instance),
+                WorkItem::Close(scope) => self.close_scope(scope),
+            }
+        }
+    }
+
+    fn open_scope(&mut self, block: Option<InstanceId>, iteration: u32) -> u32 {
+        let members = self.index.members(block.map(|block| self.instance(block).node));
+        let after_notable = block.is_some_and(|block| self.instance(block).after_notable);
+        let scope = self.scopes.len() as u32;
+        self.scopes.push(Scope {
+            block,
+            iteration,
+            first_instance: self.instances.len() as u32,
+            first_slot: self.slots.len() as u32,
+            open: members.nodes.len() as u32,
+            failed: false,
+        });
+        self.slots.resize(self.slots.len() + members.slots as usize, None);
+        self.instances.reserve(members.nodes.len());
+        for &node in &members.nodes {
+            let pending_dependencies = self.edges.before(node).len() as u32;
+            if pending_dependencies == 0 {
+                self.work.push_back(WorkItem::Decide(InstanceId(self.instances.len() as u32)));
+            }
+            self.instances.push(Instance {
+                node,
+                scope,
+                pending_dependencies,
+                after_failure: false,
+                after_notable,
+                attempts: 0,
+                retries: 0,
+                progress: None,
+                phase: Phase::Pending,
+            });
+        }
+        if members.nodes.is_empty() {
+            self.work.push_back(WorkItem::Close(scope));
+        }
+        scope
+    }
+
+    fn decide(&mut self, instance: InstanceId) {
+        self.load_history(instance);
+        if let Some(result) = self.reason_not_to_run(instance) {
+            return self.end(instance, result);
+        }
+        match &self.node(instance).kind {
+            Kind::Task(task) => self.prepare_task(instance, task),
+            Kind::For { list, item, .. } => self.fan_out(instance, list, *item),
+            Kind::Repeat { .. } => self.next_round(instance),
+        }
+    }
+
+    fn reason_not_to_run(&self, instance: InstanceId) -> Option<TaskResult> {
+        let (state, node) = (self.instance(instance), self.node(instance));
+        let skip = |when: &Condition| TaskResult::Skipped(Skip::Condition(when.text.to_owned()));
+        if self.resolved.is_dropped(state.node) {
+            return node.when.as_ref().map(skip);
+        }
+        if self.plan.left_out.binary_search(&state.node).is_ok() {
+            return Some(TaskResult::Skipped(Skip::LeftOut));
+        }
+        if state.after_failure && !node.task().is_some_and(|task| task.always) {
+            return Some(TaskResult::Unreached);
+        }
+        node.when.as_ref().filter(|when| !self.holds(state.scope, when)).map(skip)
+    }
+
+    fn holds(&self, scope: u32, condition: &Condition) -> bool {
+        let known = |read| self.read(scope, read).map(|value| value.json()).into();
+        self.config.dry_run || condition.test.holds(&known) == Some(true)
+    }
+
+    /// Records a result, and releases whatever waited for it.
+    fn end(&mut self, instance: InstanceId, result: TaskResult) {
+        let node = self.node(instance);
+        if let (Some(task), Some(done)) = (node.task(), result.done()) {
+            if let Some(key) = task.owns {
+                self.write(self.instance(instance).scope, key, done.value.clone());
+            }
+            if task.planner {
+                self.follow_plan(self.planning().plan(&done.queue));
+            }
+        }
+        let failed = matches!(result, TaskResult::Failed { .. });
+        if node.task().is_some() || failed {
+            let new = self.history(instance).is_none_or(|history| {
+                history.result.as_ref() != Some(&result)
+                    || result.survives_resume()
+                        && history.upstream_failures != self.upstream_failures(instance)
+            });
+            self.events.push_back(SchedulerEvent::Finished { instance, new });
+        }
+        let is_notable = failed || result.done().is_some_and(|done| !done.handoff.is_empty());
+        if is_notable {
+            self.record_notable(instance);
+        }
+
+        let state = &mut self.instances[instance.0 as usize];
+        let failure =
+            state.after_failure || matches!(result, TaskResult::Failed { optional: false, .. });
+        let notable = state.after_notable || is_notable;
+        (state.phase, state.progress) = (Phase::Ended(result), None);
+        let (node, scope_id) = (state.node, state.scope);
+        let scope = &mut self.scopes[scope_id as usize];
+        for &later in self.edges.dependents(node) {
+            let later = InstanceId(scope.first_instance + self.index.position[later as usize]);
+            let state = &mut self.instances[later.0 as usize];
+            state.after_failure |= failure;
+            state.after_notable |= notable;
+            state.pending_dependencies -= 1;
+            if state.pending_dependencies == 0 {
+                self.work.push_back(WorkItem::Decide(later));
+            }
+        }
+        scope.failed |= failure;
+        scope.open -= 1;
+        if scope.open == 0 {
+            self.work.push_back(WorkItem::Close(scope_id));
+        }
+    }
+
+    /// Every other task waits for the planner, so none has begun and the edges may still change.
+    fn follow_plan(&mut self, mut plan: Plan) {
+        if let Some(edges) = plan.edges.take() {
+            self.instances.iter_mut().for_each(|state| {
+                state.pending_dependencies = edges.before(state.node).len() as u32
+            });
+            self.edges = edges;
+            self.ranks.clear();
+        }
+        self.plan = plan;
+    }
+
+    pub(crate) fn planning(&self) -> Planning<'_> {
+        Planning { flow: self.flow, resolved: &self.resolved, mode: self.config.graph }
+    }
+
+    fn instance(&self, id: InstanceId) -> &Instance {
+        &self.instances[id.0 as usize]
+    }
+
+    fn instance_mut(&mut self, id: InstanceId) -> &mut Instance {
+        &mut self.instances[id.0 as usize]
+    }
+
+    fn scope(&self, scope: u32) -> &Scope {
+        &self.scopes[scope as usize]
+    }
+
+    fn node(&self, instance: InstanceId) -> &'static Node {
+        self.flow.node(self.instance(instance).node)
+    }
+
+    /// The instance of a node that is a member of this scope.
+    fn member(&self, scope: u32, node: NodeId) -> InstanceId {
+        InstanceId(self.scope(scope).first_instance + self.index.position[node as usize])
+    }
+
+    /// A scope, and then each scope around it.
+    fn outwards(&self, scope: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(scope), |&scope| {
+            Some(self.instance(self.scope(scope).block?).scope)
+        })
+    }
+
+    /// Where a slot of this very scope is kept.
+    fn place(&self, scope: u32, slot: SlotId) -> usize {
+        (self.scope(scope).first_slot + self.index.offset[slot as usize]) as usize
+    }
+
+    fn write(&mut self, scope: u32, slot: SlotId, value: Option<Arc<SharedValue>>) {
+        if value.is_some() {
+            let place = self.place(scope, slot);
+            self.slots[place] = value;
+        }
+    }
+
+    /// A read, as seen from inside a scope.
+    fn read(&self, from: u32, read: Read) -> Option<&Arc<SharedValue>> {
+        let slot = self.flow.slot(read.slot());
+        let is_home =
+            |&scope: &u32| self.scope(scope).block.map(|b| self.instance(b).node) == slot.scope;
+        let home = self.outwards(from).find(is_home)?;
+        if let Read::Prev(slot) = read {
+            return self.slots[self.place(self.round_before(home)?, slot)].as_ref();
+        }
+        let value = self.slots[self.place(home, read.slot())].as_ref();
+        value.or_else(|| self.read(home, Read::Optional(slot.outer?)))
+    }
+}

@@ -1,0 +1,192 @@
+//! One task from ready to ended: approval, attempts, retries, waits, and what a resume keeps.
+
+use super::ready_queue::{self, Claim};
+use super::{
+    Answer, AttemptResult, InstanceId, Phase, Progress, Scheduler, SchedulerEvent, Skip,
+    TaskHistory, TaskResult,
+};
+use crate::flow::prompts;
+use crate::flow::table::{Read, Task};
+use crate::types::{Repair, TaskId, Wait, wording};
+
+impl Scheduler {
+    /// The next task to make an attempt at. See [`Scheduler::job`] for what it needs.
+    pub fn poll_start(&mut self) -> Option<InstanceId> {
+        let instance = self.ready_queue.pop()?;
+        let state = self.instance_mut(instance);
+        let continues =
+            state.progress.as_ref().is_some_and(|progress| progress.manual_reply.is_some());
+        state.attempts += u32::from(!continues);
+        state.phase = Phase::Running;
+        self.running += 1;
+        Some(instance)
+    }
+
+    /// Takes the result of an attempt that [`Scheduler::poll_start`] gave, and decides whether to retry.
+    pub fn handle_result(&mut self, instance: InstanceId, result: AttemptResult) {
+        let (Some(task), Phase::Running) =
+            (self.node(instance).task(), &self.instance(instance).phase)
+        else {
+            return;
+        };
+        self.running -= 1;
+        self.ready_queue.release(Claim::of(task));
+        match result {
+            AttemptResult::Done(done) => self.end(instance, TaskResult::Done(done)),
+            AttemptResult::NotNeeded(why) => {
+                self.end(instance, TaskResult::Skipped(Skip::NotNeeded(why)))
+            }
+            AttemptResult::Wait(wait) => self.wait(instance, wait, Vec::new()),
+            AttemptResult::Later { request, repairs } => {
+                self.wait(instance, Wait::Reply { request }, repairs)
+            }
+            AttemptResult::Failed { cause, retry }
+                if retry && self.instance(instance).retries < task.retries =>
+            {
+                self.instance_mut(instance).retries += 1;
+                self.progress(instance).record_failure(cause.clone());
+                self.events.push_back(SchedulerEvent::Retrying { instance, cause });
+                self.queue(instance, task);
+            }
+            AttemptResult::Failed { cause, .. } => self.fail(instance, cause),
+            AttemptResult::Interrupted => self.instance_mut(instance).phase = Phase::Pending,
+            AttemptResult::Lost => {
+                self.progress(instance).mark_interrupted();
+                self.queue(instance, task);
+            }
+        }
+        self.advance();
+    }
+
+    /// Gives a waiting task what a person said, or says why that cannot be done.
+    pub fn handle_answer(&mut self, typed: &TaskId, answer: Answer) -> Result<(), String> {
+        let instance = self.find_waiting(typed)?;
+        if matches!(&answer, Answer::Text(text) if text.trim().is_empty()) {
+            return Err(format!("the answer for `{typed}` is empty"));
+        }
+        self.apply_answer(instance, answer).map_err(|why| format!("`{typed}` {why}"))?;
+        self.advance();
+        Ok(())
+    }
+
+    fn find_waiting(&self, typed: &TaskId) -> Result<InstanceId, String> {
+        let waiting = || self.instance_ids().filter(|&instance| self.is_waiting(instance));
+        let node = self.flow.find_task(typed.name())?;
+        let meant = |&instance: &InstanceId| {
+            self.instance(instance).node == node && self.id(instance).matches(typed)
+        };
+        waiting().find(meant).ok_or_else(|| match self.waiting {
+            0 => format!("`{typed}` is not waiting, and no other task is"),
+            _ => {
+                let others = wording::list(waiting().map(|instance| self.id(instance)));
+                format!("`{typed}` is not waiting; the run waits at {others}")
+            }
+        })
+    }
+
+    fn apply_answer(&mut self, instance: InstanceId, answer: Answer) -> Result<(), &'static str> {
+        let task = self.node(instance).task().ok_or("is a block")?;
+        self.progress(instance).apply_answer(&answer)?;
+        self.waiting -= 1;
+        if matches!(answer, Answer::Reply(_)) {
+            self.ready_queue.release(Claim::manual(task));
+        }
+        let rejected = answer == Answer::Reject;
+        self.events.push_back(SchedulerEvent::Answered { instance, answer });
+        match (rejected, task.optional) {
+            (false, _) => self.queue(instance, task),
+            (true, true) => self.end(instance, TaskResult::Skipped(Skip::Declined)),
+            (true, false) => self.fail(instance, "its approval was refused".to_owned()),
+        }
+        Ok(())
+    }
+
+    pub(super) fn history(&self, instance: InstanceId) -> Option<&TaskHistory> {
+        if self.history.is_empty() { None } else { self.history.get(&self.id(instance)) }
+    }
+
+    pub(super) fn load_history(&mut self, instance: InstanceId) {
+        if let Some(history) = self.history(instance) {
+            let (attempts, retries, progress) =
+                (history.attempts, history.retries, history.progress.clone());
+            let state = self.instance_mut(instance);
+            (state.attempts, state.retries, state.progress) =
+                (attempts, retries, Some(progress.into()));
+        }
+    }
+
+    /// Moves on a task whose turn has come and whose condition holds.
+    pub(super) fn prepare_task(&mut self, instance: InstanceId, task: &Task) {
+        // A resume has cleared each failure that is to be tried again.
+        if let Some(TaskHistory { result: Some(result), upstream_failures, .. }) =
+            self.history(instance)
+            && (result.survives_resume() || matches!(result, TaskResult::Failed { .. }))
+            && *upstream_failures == self.upstream_failures(instance)
+        {
+            return self.end(instance, result.clone());
+        }
+        let scope = self.instance(instance).scope;
+        let absent =
+            |read: &&Read| matches!(read, Read::Plain(_)) && self.read(scope, **read).is_none();
+        if let Some(read) = task.reads.iter().find(absent) {
+            return self
+                .fail(instance, format!("it reads `{}`, which is absent", read.name(self.flow)));
+        }
+        if task.confirm.is_some() {
+            let reads: Vec<_> =
+                task.reads.iter().map(|&read| self.read(scope, read).cloned()).collect();
+            let globals = &self.slots[..self.index.globals];
+            match prompts::confirmation(self.flow, self.instance(instance).node, globals, &reads) {
+                Ok(text) if self.progress(instance).approved.as_ref() == Some(&text) => {}
+                Ok(text) => return self.ask_approval(instance, text),
+                Err(cause) => return self.fail(instance, cause),
+            }
+        }
+        let progress = self.instance(instance).progress.as_ref();
+        match progress.and_then(|progress| Some((progress.wait.clone()?, progress.repairs.clone())))
+        {
+            // An approval that the flow no longer asks for.
+            Some((Wait::Approval { .. }, _)) | None => self.queue(instance, task),
+            Some((wait, repairs)) => self.wait(instance, wait, repairs),
+        }
+    }
+
+    fn ask_approval(&mut self, instance: InstanceId, text: String) {
+        self.wait(instance, Wait::Approval { text }, Vec::new());
+        if self.config.yes {
+            let applied = self.apply_answer(instance, Answer::ApproveAll);
+            debug_assert_eq!(applied, Ok(()));
+        }
+    }
+
+    fn wait(&mut self, instance: InstanceId, wait: Wait, repairs: Vec<Repair>) {
+        let progress = self.progress(instance);
+        let new = progress.wait.as_ref() != Some(&wait);
+        progress.start_wait(wait.clone(), repairs.clone());
+        self.instance_mut(instance).phase = Phase::Waiting;
+        self.waiting += 1;
+        if let (Wait::Reply { .. }, Some(task)) = (&wait, self.node(instance).task()) {
+            self.ready_queue.hold(Claim::manual(task));
+        }
+        self.events.push_back(SchedulerEvent::Waiting { instance, wait, repairs, new });
+    }
+
+    fn queue(&mut self, instance: InstanceId, task: &Task) {
+        let claim = Claim::of(task);
+        if claim.is_contended() && self.ranks.is_empty() {
+            self.ranks = ready_queue::ranks(self.flow, &self.edges, &self.resolved);
+        }
+        let rank = self.ranks.get(self.instance(instance).node as usize).copied().unwrap_or(0);
+        self.instance_mut(instance).phase = Phase::Pending;
+        self.ready_queue.push(instance, claim, rank);
+    }
+
+    pub(super) fn fail(&mut self, instance: InstanceId, cause: String) {
+        let optional = self.node(instance).task().is_some_and(|task| task.optional);
+        self.end(instance, TaskResult::Failed { cause, optional });
+    }
+
+    fn progress(&mut self, instance: InstanceId) -> &mut Progress {
+        self.instance_mut(instance).progress.get_or_insert_default()
+    }
+}

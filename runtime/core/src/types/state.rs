@@ -1,0 +1,73 @@
+//! The state of a task, what it can wait for, and how it can fail.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::TaskId;
+
+/// The state of a task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum State {
+    /// It has not started.
+    Pending,
+    /// An attempt is under way.
+    Running,
+    /// It waits for a person.
+    Waiting,
+    /// Its value, if it owns one, passed the contract.
+    Done,
+    /// It did not have to run. Its dependents go on.
+    Skipped,
+    /// It failed. If it is optional, its dependents go on.
+    Failed,
+    /// A required task before it failed.
+    Unreached,
+}
+
+impl std::fmt::Display for State {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// What a task waits for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "for", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Wait {
+    /// An answer to its agent's questions.
+    #[non_exhaustive]
+    Answer {
+        /// What the agent asks.
+        questions: Vec<String>,
+        /// What the agent said of its work so far.
+        summary: String,
+    },
+    /// Approval, before it starts.
+    #[non_exhaustive]
+    Approval {
+        /// Its `confirm` text, rendered.
+        text: String,
+    },
+    /// A reply that a person gives in place of an agent.
+    #[non_exhaustive]
+    Reply {
+        /// The file that holds the request.
+        request: PathBuf,
+    },
+}
+
+/// A task that failed, as an `always` task is told of it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The task, or the header of a block that failed by itself.
+    pub task: TaskId,
+    /// Why.
+    pub cause: String,
+    /// Whether the run could go on without it.
+    pub optional: bool,
+}

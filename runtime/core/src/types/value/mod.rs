@@ -1,0 +1,116 @@
+//! The values of a run. Each is held once, as JSON, and shared by all who read it.
+
+mod finite;
+
+use std::any::Any;
+use std::sync::OnceLock;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+
+use crate::types::BoxError;
+
+/// What a key or an input can hold.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a value in a flow",
+    note = "declare the type inside `flow!`, or derive `serde::Serialize`, `serde::Deserialize` and `schemars::JsonSchema` for it"
+)]
+pub trait Data: Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static> Data for T {}
+
+/// One value. Its Rust form is made once, however many tasks read it.
+#[derive(Debug)]
+pub struct SharedValue {
+    json: Value,
+    typed: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+impl SharedValue {
+    /// A value that is known to fit its type.
+    pub fn new(json: Value) -> Self {
+        Self { json, typed: OnceLock::new() }
+    }
+
+    /// Takes a value through JSON and back, so that readers see just what they would after a resume.
+    pub fn of<T: Data>(value: &T) -> Result<Self, BoxError> {
+        let round_trip = || {
+            let json = to_json(value)?;
+            let typed: Box<dyn Any + Send + Sync> = Box::new(T::deserialize(&json)?);
+            Ok(Self { json, typed: typed.into() })
+        };
+        round_trip().map_err(|why: serde_json::Error| {
+            format!("the value does not survive JSON: {why}").into()
+        })
+    }
+
+    /// The value as JSON.
+    pub fn json(&self) -> &Value {
+        &self.json
+    }
+
+    /// The value as its Rust type.
+    pub fn typed<T: Data>(&self) -> Result<&T, BoxError> {
+        let typed = match self.typed.get() {
+            Some(typed) => typed,
+            None => {
+                let fresh = Box::new(T::deserialize(&self.json)?);
+                self.typed.get_or_init(|| fresh)
+            }
+        };
+        typed.downcast_ref().ok_or_else(|| "one value was read as two types".into())
+    }
+}
+
+impl PartialEq for SharedValue {
+    fn eq(&self, other: &Self) -> bool {
+        self.json == other.json
+    }
+}
+
+impl Serialize for SharedValue {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.json.serialize(to)
+    }
+}
+
+impl<'de> Deserialize<'de> for SharedValue {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Value::deserialize(from).map(Self::new)
+    }
+}
+
+/// A value as JSON with its keys sorted, so that equal values give equal requests whatever the order of
+/// a hash map or the features of serde_json.
+pub fn to_json<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<Value> {
+    // By way of text, which keeps an `f32` as short as it was written and bounds the depth.
+    let text = serde_json::to_string(value)?;
+    if text.contains("null") {
+        finite::check(value)?;
+    }
+    let mut json: Value = serde_json::from_str(&text)?;
+    json.sort_all_objects();
+    Ok(json)
+}
+
+/// A slot's Rust type, behind two functions.
+#[derive(Clone, Copy, Debug)]
+pub struct Codec {
+    pub(crate) schema: fn(&mut SchemaGenerator) -> Schema,
+    /// Checks JSON against the type itself.
+    pub decode: fn(&Value) -> Result<SharedValue, BoxError>,
+}
+
+impl Codec {
+    /// The codec of `T`.
+    pub const fn of<T: Data>() -> Self {
+        Self { schema: SchemaGenerator::subschema_for::<T>, decode: decode::<T> }
+    }
+}
+
+fn decode<T: Data>(json: &Value) -> Result<SharedValue, BoxError> {
+    SharedValue::of(&T::deserialize(json)?)
+}

@@ -1,0 +1,40 @@
+//! Phrases that many messages share.
+
+use std::fmt::Display;
+
+use preflow_prompt::nearest;
+
+/// How many names a message lists before it counts the rest.
+const MAX_LISTED: usize = 12;
+
+/// "`a`, `b` and `c`".
+pub fn list(names: impl IntoIterator<Item = impl Display>) -> String {
+    let mut names = names.into_iter();
+    let mut shown: Vec<_> =
+        names.by_ref().take(MAX_LISTED).map(|name| format!("`{name}`")).collect();
+    let last = match names.count() {
+        0 => shown.pop().unwrap_or_default(),
+        more => format!("{more} more"),
+    };
+    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+}
+
+/// "unknown flag `x`", with the nearest name or else the names that exist.
+pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<_> = known.into_iter().collect();
+    let help = match (nearest(name, known.iter().copied()), &known[..]) {
+        (Some(meant), _) => format!("did you mean `{meant}`?"),
+        (None, []) => "there are none".to_owned(),
+        (None, [only]) => format!("the only one is `{only}`"),
+        (None, _) => format!("there are {}", list(&known)),
+    };
+    format!("unknown {what} `{}`; {help}", shorten(name, 80))
+}
+
+/// The start of a text, with `…` where it was cut.
+pub fn shorten(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,50 @@
+//! A small flow, as the tables that the macro would emit:
+//!
+//! ```text
+//! task draft -> notes: T;
+//! task publish(notes) { confirm: "Publish?" }
+//! ```
+
+use preflow_core::flow::Params;
+use preflow_core::flow::table::*;
+
+/// The parameters of a run of the flow, whose key has this type.
+pub(crate) fn params(notes: Codec) -> Params {
+    let slot = Slot {
+        name: "notes",
+        description: "",
+        origin: Origin::Key,
+        scope: None,
+        ty: TypeId(0),
+        codec: notes,
+        default: None,
+        outer: None,
+    };
+    let node = |name, needs, task| Node {
+        name,
+        description: "",
+        scope: None,
+        after: &[],
+        needs,
+        when: None,
+        kind: Kind::Task(Task { function: Some(0), ..task }),
+    };
+    let nodes = vec![
+        node("draft", &[], Task { owns: Some(0), ..Task::RUST }),
+        node(
+            "publish",
+            &[0],
+            Task { reads: &[Read::Plain(0)], confirm: Some("Publish?"), ..Task::RUST },
+        ),
+    ];
+    Params::new(Box::leak(Box::new(Flow {
+        name: "news",
+        description: "",
+        types: || vec![Type::Bool],
+        slots: vec![slot].leak(),
+        nodes: nodes.leak(),
+        templates: &[],
+        prompts: &[],
+        derived: Box::leak(Box::default()),
+    })))
+}

@@ -1,0 +1,121 @@
+//! The [`Agent`] trait, and all that a back end may know: requests and replies, and no flow.
+
+mod error;
+mod session;
+
+use std::future::Future;
+use std::pin::Pin;
+use std::sync::Arc;
+
+pub use preflow_core::protocol::{Reply, Request, append, fenced, repair_section};
+pub use preflow_core::types::{
+    REDACTED, Redactor, Repair, RunId, Secret, TaskId, Usage, secret_variable, wording,
+};
+
+pub use self::error::{Error, SetupError};
+pub(crate) use self::session::Listener;
+pub use self::session::Session;
+
+/// A future on the heap.
+pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+/// Answers requests. One agent serves every task of a run, side by side, and may serve many runs.
+///
+/// ```
+/// use preflow::agent::{Agent, Error, Reply, Request, Session};
+///
+/// struct Agreeable;
+///
+/// impl Agent for Agreeable {
+///     async fn reply(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
+///         session.progress(format!("reading {} bytes", request.text().len()));
+///         Ok(Reply::text(r#"{"status": "done", "summary": "Nothing to add."}"#))
+///     }
+/// }
+/// ```
+pub trait Agent: Send + Sync + 'static {
+    /// Answers one request.
+    ///
+    /// If the reply is refused, this is called again with the same session, and with the faults in
+    /// [`Request::repairs`]. When the attempt times out or is cancelled, the future is dropped.
+    fn reply(
+        &self,
+        request: &Request,
+        session: &mut Session,
+    ) -> impl Future<Output = Result<Reply, Error>> + Send;
+
+    /// Winds down whatever an attempt kept in its session, however the attempt ended.
+    ///
+    /// The task's next attempt starts only after this. It is given a few seconds, and is not called
+    /// if the tokio runtime shuts down first, so what must end should also end on drop.
+    fn close(&self, session: &mut Session) -> impl Future<Output = ()> + Send {
+        let _ = session;
+        async {}
+    }
+}
+
+impl<A: Agent> Agent for Arc<A> {
+    fn reply(
+        &self,
+        request: &Request,
+        session: &mut Session,
+    ) -> impl Future<Output = Result<Reply, Error>> + Send {
+        A::reply(self, request, session)
+    }
+
+    fn close(&self, session: &mut Session) -> impl Future<Output = ()> + Send {
+        A::close(self, session)
+    }
+}
+
+/// An agent of any type, for choosing one at run time. Clones share it.
+#[derive(Clone)]
+pub struct AnyAgent(Arc<dyn Erased>);
+
+impl AnyAgent {
+    /// Hides the agent's type.
+    pub fn new(agent: impl Agent) -> Self {
+        Self(Arc::new(agent))
+    }
+}
+
+impl Agent for AnyAgent {
+    async fn reply(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
+        self.0.boxed_reply(request, session).await
+    }
+
+    async fn close(&self, session: &mut Session) {
+        self.0.boxed_close(session).await;
+    }
+}
+
+impl std::fmt::Debug for AnyAgent {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("AnyAgent").finish_non_exhaustive()
+    }
+}
+
+/// [`Agent`] in a form that can stand behind `dyn`.
+trait Erased: Send + Sync {
+    fn boxed_reply<'a>(
+        &'a self,
+        request: &'a Request,
+        session: &'a mut Session,
+    ) -> BoxFuture<'a, Result<Reply, Error>>;
+
+    fn boxed_close<'a>(&'a self, session: &'a mut Session) -> BoxFuture<'a, ()>;
+}
+
+impl<A: Agent> Erased for A {
+    fn boxed_reply<'a>(
+        &'a self,
+        request: &'a Request,
+        session: &'a mut Session,
+    ) -> BoxFuture<'a, Result<Reply, Error>> {
+        Box::pin(self.reply(request, session))
+    }
+
+    fn boxed_close<'a>(&'a self, session: &'a mut Session) -> BoxFuture<'a, ()> {
+        Box::pin(self.close(session))
+    }
+}

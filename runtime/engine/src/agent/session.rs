@@ -1,0 +1,79 @@
+//! An agent's connection to its run, for one attempt.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::{Error, Usage};
+
+/// What a session tells its run.
+pub(crate) trait Listener: Send + Sync {
+    /// Says why the program has no task of this name, if it has none.
+    fn check_task_name(&self, name: &str) -> Result<(), String>;
+    fn progress(&self, text: String);
+    fn spend(&self, usage: Usage);
+    /// Which budget has run out, if any.
+    fn spent_budget(&self) -> Option<String>;
+}
+
+/// Lives for one attempt, repairs included. The default one belongs to no run, and suits tests.
+#[derive(Default)]
+pub struct Session {
+    listener: Option<Arc<dyn Listener>>,
+    kept: Vec<Box<dyn Any + Send + Sync>>,
+}
+
+impl Session {
+    pub(crate) fn new(listener: Arc<dyn Listener>) -> Self {
+        Self { listener: Some(listener), kept: Vec::new() }
+    }
+
+    pub(crate) fn listener(&self) -> Option<&dyn Listener> {
+        self.listener.as_deref()
+    }
+
+    /// Another session of the same run, which keeps nothing. It can report while a kept value is borrowed,
+    /// or from another task.
+    #[must_use]
+    pub fn handle(&self) -> Self {
+        Self { listener: self.listener.clone(), kept: Vec::new() }
+    }
+
+    /// Tells whoever is watching what the agent is doing. Send whole lines: secrets are removed from
+    /// each text by itself.
+    pub fn progress(&self, text: impl Into<String>) {
+        if let Some(listener) = &self.listener {
+            listener.progress(text.into());
+        }
+    }
+
+    /// Counts one call of a model against the run's budgets.
+    pub fn spend(&self, usage: Usage) {
+        if let Some(listener) = &self.listener {
+            listener.spend(usage);
+        }
+    }
+
+    /// Fails once a budget has run out. An agent that calls a model many times asks before each call,
+    /// and returns the error. The run then stops, and the task does not count as failed.
+    pub fn check_budget(&self) -> Result<(), Error> {
+        match self.listener.as_ref().and_then(|listener| listener.spent_budget()) {
+            Some(reason) => Err(Error::permanent(reason)),
+            None => Ok(()),
+        }
+    }
+
+    /// The value of this type that the attempt keeps, such as a conversation or a child process. It is
+    /// `None` at first, and is dropped after [`Agent::close`](super::Agent::close).
+    pub fn kept<T: Any + Send + Sync>(&mut self) -> &mut Option<T> {
+        if !self.kept.iter().any(|kept| kept.is::<Option<T>>()) {
+            self.kept.push(Box::new(None::<T>));
+        }
+        self.kept.iter_mut().find_map(|kept| kept.downcast_mut()).expect("it was just added")
+    }
+}
+
+impl std::fmt::Debug for Session {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Session").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,152 @@
+//! Makes one attempt at one task. It knows its job and nothing of the graph, so any driver can use it.
+
+mod agent;
+mod guard;
+mod rust;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use preflow_core::coordinator::AttemptEvent;
+use preflow_core::flow::plan::{GraphMode, Planning};
+use preflow_core::flow::prompts::Prompts;
+use preflow_core::flow::table::Task;
+use preflow_core::flow::{Params, Resolved};
+use preflow_core::protocol::RequestContext;
+use preflow_core::schedule::{AttemptResult, InstanceId, Job};
+use preflow_core::types::{Budget, Redactor, RunId, Usage};
+use tokio_util::sync::CancellationToken;
+
+pub(crate) use self::agent::attempt as by_agent;
+pub(crate) use self::rust::attempt as by_rust;
+use crate::agent::AnyAgent;
+use crate::run::program::BoundFunctions;
+
+/// What all the attempts of a run share.
+pub(crate) struct RunEnv {
+    pub(crate) run: RunId,
+    pub(crate) params: Params,
+    pub(crate) bound: Arc<dyn BoundFunctions>,
+    pub(crate) dir: Option<PathBuf>,
+    pub(crate) agent: Option<AnyAgent>,
+    pub(crate) prompts: Prompts,
+    pub(crate) resolved: Resolved,
+    pub(crate) graph: GraphMode,
+    pub(crate) redactor: Redactor,
+    /// Whether anybody keeps a copy of each request.
+    pub(crate) recorded: bool,
+    budget: Budget,
+    /// Over all invocations.
+    usage: Mutex<Usage>,
+    /// Ends every attempt.
+    pub(crate) stop: CancellationToken,
+    sink: EventSink,
+}
+
+/// Where an attempt's events go.
+pub(crate) type EventSink = Box<dyn Fn(InstanceId, AttemptEvent) + Send + Sync>;
+
+/// What a host gives the attempts of a run.
+pub(crate) struct RunDeps {
+    pub(crate) params: Params,
+    pub(crate) bound: Arc<dyn BoundFunctions>,
+    pub(crate) agent: Option<AnyAgent>,
+    pub(crate) prompts: Prompts,
+    /// See [`RunEnv::recorded`].
+    pub(crate) recorded: bool,
+}
+
+impl RunEnv {
+    pub(crate) fn new(
+        run: RunId,
+        RunDeps { params, bound, agent, prompts, recorded }: RunDeps,
+        dir: Option<PathBuf>,
+        graph: GraphMode,
+        (budget, spent): (Budget, Usage),
+        sink: EventSink,
+    ) -> Self {
+        let resolved = Resolved::new(params.flow(), &params.known());
+        let redactor = params.redactor();
+        let (usage, stop) = (Mutex::new(spent), CancellationToken::new());
+        Self {
+            run,
+            params,
+            bound,
+            dir,
+            agent,
+            prompts,
+            resolved,
+            graph,
+            redactor,
+            recorded,
+            budget,
+            usage,
+            stop,
+            sink,
+        }
+    }
+
+    fn send(&self, instance: InstanceId, event: AttemptEvent) {
+        (self.sink)(instance, event);
+    }
+
+    pub(crate) fn end(&self, instance: InstanceId, result: AttemptResult) {
+        self.send(instance, AttemptEvent::Ended(result));
+    }
+
+    pub(crate) fn request_context(&self) -> RequestContext<'_> {
+        let Self { run, params, prompts, redactor, .. } = self;
+        RequestContext { run, params, prompts, redactor, planning: self.planning() }
+    }
+
+    pub(crate) fn planning(&self) -> Planning<'_> {
+        Planning { flow: self.params.flow(), resolved: &self.resolved, mode: self.graph }
+    }
+
+    pub(crate) fn spent_budget(&self) -> Option<String> {
+        self.budget.reached_by(*self.usage.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(crate) fn output(&self, instance: InstanceId, text: String) {
+        self.send(instance, AttemptEvent::Output(self.redactor.text(text)));
+    }
+
+    fn task(&self, job: &Job) -> &'static Task {
+        self.params.flow().node(job.node).task().unwrap_or(&Task::RUST)
+    }
+
+    /// The folder that a task's `dir` names. A relative one starts at the run's.
+    pub(crate) fn own_dir(&self, job: &Job) -> Option<PathBuf> {
+        job.dir
+            .as_ref()
+            .map(|dir| self.dir.as_ref().map_or_else(|| dir.clone(), |run| run.join(dir)))
+    }
+
+    /// The same, if it exists. A task must never fall back to the run's folder by mistake.
+    fn checked_dir(&self, job: &Job) -> Result<Option<PathBuf>, AttemptResult> {
+        let cause = match (&self.task(job).dir, self.own_dir(job)) {
+            (None, _) => return Ok(None),
+            (Some(_), _) if job.dir.as_ref().is_none_or(|dir| dir.as_os_str().is_empty()) => {
+                "its `dir` has no value".to_owned()
+            }
+            (Some(_), Some(dir)) if !dir.is_dir() => {
+                format!("its folder {} does not exist", dir.display())
+            }
+            (Some(_), dir) => return Ok(dir),
+        };
+        Err(self.failed(cause, false))
+    }
+
+    fn failed(&self, cause: String, retry: bool) -> AttemptResult {
+        AttemptResult::Failed { cause: self.redactor.text(cause), retry }
+    }
+
+    fn aborted(&self, why: guard::Abort) -> AttemptResult {
+        match why {
+            guard::Abort::Stopped => AttemptResult::Interrupted,
+            guard::Abort::TimedOut(limit) => self
+                .failed(format!("it timed out after {}", humantime::format_duration(limit)), true),
+            guard::Abort::Panicked(message) => self.failed(format!("it panicked: {message}"), true),
+        }
+    }
+}

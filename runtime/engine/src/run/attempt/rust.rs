@@ -1,0 +1,91 @@
+//! An attempt at a task that is a Rust function.
+
+use std::pin::pin;
+use std::sync::Arc;
+
+use preflow_core::schedule::{AttemptResult, Done, InstanceId, Job};
+use preflow_core::types::error;
+use tokio_util::sync::CancellationToken;
+
+use super::RunEnv;
+use super::guard::{Abort, guard};
+use crate::run::bindings::Returned;
+use crate::run::context::AttemptEnv;
+use crate::run::program::Called;
+
+pub(crate) async fn attempt(
+    run_env: &Arc<RunEnv>,
+    instance: InstanceId,
+    job: Job,
+) -> AttemptResult {
+    let task = run_env.task(&job);
+    let timed_out = task.timeout.map(|_| run_env.stop.child_token());
+    let called = match call(run_env, instance, job, timed_out.clone()) {
+        Ok(called) => called,
+        Err(failed) => return failed,
+    };
+    let result = match called {
+        Called::Async(work) => {
+            let result = guard(pin!(work), task.timeout, &run_env.stop).await;
+            timed_out.iter().filter(|_| result.is_err()).for_each(CancellationToken::cancel);
+            result
+        }
+        Called::Blocking(work) => {
+            let mut thread = pin!(tokio::task::spawn_blocking(work));
+            let joined = match guard(thread.as_mut(), task.timeout, &run_env.stop).await {
+                Ok(joined) => Ok(joined),
+                // A thread cannot be ended, and no attempt may start while the one before still runs.
+                Err(abort) => {
+                    timed_out.iter().for_each(CancellationToken::cancel);
+                    match (thread.await, abort) {
+                        (finished @ Ok(Ok(_)), Abort::Stopped) => Ok(finished),
+                        (_, abort) => Err(abort),
+                    }
+                }
+            };
+            joined.and_then(|joined| {
+                joined.map_err(|error| {
+                    error.try_into_panic().map_or(Abort::Stopped, |p| Abort::panicked(&*p))
+                })
+            })
+        }
+    };
+    match result {
+        // A task that sees the run stop may well return an error, which is then no failure of its own.
+        Ok(Err(_)) if run_env.stop.is_cancelled() => AttemptResult::Interrupted,
+        Ok(returned) => match without_secrets(run_env, task.owns, returned) {
+            Ok(value) => {
+                AttemptResult::Done(Done { value: value.map(Arc::new), ..Done::default() })
+            }
+            Err(error) => run_env.failed(error::chain(&*error), true),
+        },
+        Err(abort) => run_env.aborted(abort),
+    }
+}
+
+fn call(
+    run_env: &Arc<RunEnv>,
+    instance: InstanceId,
+    job: Job,
+    own_stop: Option<CancellationToken>,
+) -> Result<Called, AttemptResult> {
+    let (function, dir) = (run_env.task(&job).function.unwrap_or(0), run_env.checked_dir(&job)?);
+    let Job { id, attempt, reads, failures, .. } = job;
+    let env =
+        AttemptEnv { run_env: Arc::clone(run_env), instance, id, attempt, dir, failures, own_stop };
+    Ok(Arc::clone(&run_env.bound).call(function, env, reads))
+}
+
+fn without_secrets(
+    run_env: &RunEnv,
+    key: Option<preflow_core::flow::table::SlotId>,
+    returned: Returned,
+) -> Returned {
+    match (returned?, key) {
+        (Some(value), Some(key)) if !run_env.redactor.is_empty() => {
+            let decode = run_env.params.flow().slot(key).codec.decode;
+            decode(&run_env.redactor.json(value.json().clone())).map(Some)
+        }
+        (value, _) => Ok(value),
+    }
+}

@@ -1,0 +1,178 @@
+//! Drives a [`Coordinator`] on tokio, in the order that its module gives. It holds none of a run's rules.
+
+use std::future::poll_fn;
+use std::iter::from_fn;
+use std::sync::Arc;
+use std::task::Poll;
+use std::time::SystemTime;
+
+use preflow_core::coordinator::{AttemptEvent, Coordinator};
+use preflow_core::schedule::{AttemptResult, InstanceId};
+use preflow_core::types::Error;
+use tokio::sync::mpsc;
+use tokio::time::Instant;
+
+use super::attempt::{self, RunEnv};
+use super::control::{Ack, Command};
+use super::events::EventSender;
+use crate::store::Journal;
+
+/// The most events of attempts that are handled between two commits.
+const MAX_BATCH: usize = 4096;
+
+/// A channel sets room aside for 32 messages, so they are boxed.
+pub(super) type AttemptMessage = Box<(InstanceId, AttemptEvent)>;
+
+pub(super) struct Driver {
+    /// Boxed, since the future of `run` would keep room for it twice over.
+    pub(super) coordinator: Box<Coordinator>,
+    pub(super) run_env: Arc<RunEnv>,
+    pub(super) attempts: mpsc::UnboundedReceiver<AttemptMessage>,
+    pub(super) commands: mpsc::UnboundedReceiver<Command>,
+    pub(super) events: EventSender,
+    pub(super) journal: Option<Box<dyn Journal>>,
+    pub(super) wait_for_answers: bool,
+}
+
+impl Driver {
+    pub(super) async fn run(mut self) -> Result<Box<Coordinator>, Error> {
+        let driven = self.drive().await;
+        if let Err(cause) = &driven {
+            self.abort(cause).await;
+        }
+        // The run's lock is released before the last event invites others to resume it.
+        if let Some(journal) = self.journal.take() {
+            let _ = tokio::task::spawn_blocking(move || drop(journal)).await;
+        }
+        self.send_events(SystemTime::now());
+        driven.map(|()| self.coordinator).map_err(Error::Store)
+    }
+
+    /// Runs to the end of the invocation, or to the first error of the store.
+    async fn drive(&mut self) -> Result<(), String> {
+        let (mut starting, mut ack, mut batch) = (Vec::new(), None::<Ack>, Vec::new());
+        loop {
+            self.coordinator.set_watched(self.events.is_watched());
+            starting.extend(from_fn(|| self.coordinator.poll_start()));
+            // Results and starts go to disk together, before anything that depends on them begins.
+            let committed = self.commit().await;
+            if let Some(ack) = ack.take() {
+                let _ = ack.send(committed.clone().map_err(Error::Store));
+            }
+            for instance in starting.drain(..) {
+                match committed {
+                    Ok(()) => self.spawn(instance),
+                    Err(_) => self.coordinator.handle_attempt_event(
+                        instance,
+                        AttemptEvent::Ended(AttemptResult::Interrupted),
+                    ),
+                }
+            }
+            committed?;
+            if self.coordinator.running() == 0
+                && !(self.wait_for_answers && self.coordinator.awaits_answers())
+            {
+                self.coordinator.close();
+                return self.store_entries(SystemTime::now()).await;
+            }
+            if let Some(command) = self.receive(&mut batch).await {
+                ack = self.handle_command(command);
+            }
+            self.handle_batch(&mut batch);
+            if self.coordinator.is_stopping() {
+                self.run_env.stop.cancel();
+            }
+        }
+    }
+
+    /// Returns the acknowledgement of an answer, which must wait until the answer is durable.
+    fn handle_command(&mut self, command: Command) -> Option<Ack> {
+        match command {
+            Command::Answer(answer, ack) => {
+                let (task, answer) = *answer;
+                match self.coordinator.handle_answer(&task, answer) {
+                    Ok(()) => return Some(ack),
+                    Err(error) => drop(ack.send(Err(error))),
+                }
+            }
+            Command::StopWhenWaiting => self.wait_for_answers = false,
+            Command::Cancel | Command::Dropped => self.coordinator.handle_stop(None),
+        }
+        None
+    }
+
+    fn handle_batch(&mut self, batch: &mut Vec<AttemptMessage>) {
+        for message in batch.drain(..) {
+            let (instance, event) = *message;
+            self.coordinator.handle_attempt_event(instance, event);
+        }
+    }
+
+    /// Waits for a command or for events of attempts, and no longer than the budget of time lasts.
+    async fn receive(&mut self, batch: &mut Vec<AttemptMessage>) -> Option<Command> {
+        let Self { commands, attempts, coordinator, .. } = self;
+        let next = poll_fn(|cx| {
+            match (commands.poll_recv(cx), attempts.poll_recv_many(cx, batch, MAX_BATCH)) {
+                (Poll::Ready(Some(command)), _) => Poll::Ready(Some(command)),
+                (_, received) => received.map(|_| None),
+            }
+        });
+        let Some(left) = coordinator.poll_timeout() else { return next.await };
+        let since = Instant::now();
+        let command = tokio::time::timeout(left, next).await;
+        coordinator.handle_elapsed(since.elapsed());
+        command.ok().flatten()
+    }
+
+    fn spawn(&self, instance: InstanceId) {
+        let (run_env, job) = (Arc::clone(&self.run_env), self.coordinator.job(instance));
+        // Two futures, so that a Rust task does not pay for the size of an agent's.
+        if job.agent_context.is_some() {
+            let job = Box::new(job);
+            tokio::spawn(async move {
+                run_env.end(instance, attempt::by_agent(&run_env, instance, job).await)
+            });
+        } else {
+            tokio::spawn(async move {
+                run_env.end(instance, attempt::by_rust(&run_env, instance, job).await)
+            });
+        }
+    }
+
+    async fn commit(&mut self) -> Result<(), String> {
+        if self.coordinator.has_output() {
+            let now = SystemTime::now();
+            self.store_entries(now).await?;
+            self.send_events(now);
+        }
+        Ok(())
+    }
+
+    async fn store_entries(&mut self, now: SystemTime) -> Result<(), String> {
+        let entries: Vec<_> = from_fn(|| self.coordinator.poll_entry(now)).collect();
+        if let Some(mut journal) = self.journal.take_if(|_| !entries.is_empty()) {
+            let write = tokio::task::spawn_blocking(move || (journal.append(&entries), journal));
+            let (written, journal) = write.await.map_err(|error| error.to_string())?;
+            self.journal = Some(journal);
+            written?;
+        }
+        Ok(())
+    }
+
+    fn send_events(&mut self, now: SystemTime) {
+        while let Some(event) = self.coordinator.poll_event(now) {
+            self.events.send(event);
+        }
+    }
+
+    /// Cancels every attempt after a write has failed, and waits for them to end.
+    async fn abort(&mut self, cause: &str) {
+        self.run_env.stop.cancel();
+        let mut batch = Vec::new();
+        while self.coordinator.running() > 0 {
+            self.attempts.recv_many(&mut batch, MAX_BATCH).await;
+            self.handle_batch(&mut batch);
+        }
+        self.coordinator.abort(cause.to_owned());
+    }
+}

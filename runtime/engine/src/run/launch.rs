@@ -1,0 +1,142 @@
+//! Checks all that a run is given, and starts it. The library and the command line both come through here.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use preflow_core::coordinator::journal::History;
+use preflow_core::coordinator::{Coordinator, RunOptions};
+use preflow_core::flow::Params;
+use preflow_core::flow::plan::GraphMode;
+use preflow_core::flow::prompts::Prompts;
+use preflow_core::schedule::Answer;
+use preflow_core::types::{Budget, Error, RunId, TaskId, error};
+use serde_json::Value;
+use tokio::sync::mpsc;
+
+use super::driver::Driver;
+use super::handle::Handle;
+use crate::agent::AnyAgent;
+use crate::run::attempt::{EventSink, RunDeps, RunEnv};
+use crate::run::program::BoundFunctions;
+use crate::store::Journal;
+
+/// A run that is about to be started or resumed.
+pub struct Launch {
+    /// The run's id.
+    pub id: RunId,
+    /// Complete, secrets included. For a resume, see [`Params::restore`].
+    pub params: Params,
+    /// The program's Rust tasks.
+    pub bound: Arc<dyn BoundFunctions>,
+    /// The host's choices.
+    pub settings: Settings,
+    /// For a resume. Its folder and graph mode hold, and its jobs and budgets unless others are given.
+    pub history: Option<History>,
+    /// Without one, the run is in memory.
+    pub journal: Option<Box<dyn Journal>>,
+}
+
+/// A host's choices for one invocation.
+#[derive(Default)]
+pub struct Settings {
+    /// The folder that tasks work in.
+    pub dir: Option<PathBuf>,
+    /// Who answers the agent tasks.
+    pub agent: Option<AnyAgent>,
+    /// The prompts, with any overrides.
+    pub prompts: Prompts,
+    /// The most agent tasks under way at once.
+    pub jobs: Option<usize>,
+    /// Whose edges are followed, if there is a planner.
+    pub graph: GraphMode,
+    /// The limits on what the run may spend.
+    pub budget: Budget,
+    /// Whether every approval is given.
+    pub yes: bool,
+    /// Ends the run as waiting as soon as nothing else can run, instead of staying for answers.
+    pub stop_when_waiting: bool,
+    /// For a resume: the task to go back to.
+    pub from: Option<String>,
+    /// For a resume: given before anything starts. If one does not fit, none is.
+    pub answers: Vec<(TaskId, Answer)>,
+    /// What the host wants back on a resume.
+    pub host: Value,
+}
+
+impl Settings {
+    /// The part that the coordinator needs, whoever drives it.
+    pub fn run_options(&self) -> RunOptions {
+        RunOptions {
+            dir: self.dir.clone(),
+            jobs: self.jobs,
+            graph: self.graph,
+            budget: self.budget,
+            yes: self.yes,
+            from: self.from.clone(),
+            answers: self.answers.clone(),
+            host: self.host.clone(),
+            prompts: self.prompts.source,
+            overrides: self.prompts.overrides.clone(),
+            warnings: self.prompts.warnings.clone(),
+            dry_run: false,
+        }
+    }
+}
+
+impl Launch {
+    /// Starts the run on the current tokio runtime. After an error, nothing has run or been recorded.
+    pub fn start(mut self) -> Result<Handle, Error> {
+        let (journal, wait_for_answers) = (self.journal.take(), !self.settings.stop_when_waiting);
+        let (to_driver, attempts) = mpsc::unbounded_channel();
+        // Something that a task spawned may go on sending after the run has stopped.
+        let sink =
+            Box::new(move |instance, event| drop(to_driver.send(Box::new((instance, event)))));
+        let options = self.settings.run_options();
+        let (coordinator, run_env) = self.open(options, journal.is_some(), sink)?;
+        if let (Some(task), None) =
+            (run_env.resolved.first_agent_task(run_env.params.flow()), &run_env.agent)
+        {
+            return Err(error::no_agent(task));
+        }
+        Ok(Handle::spawn(run_env.run.clone(), |commands, events| {
+            let coordinator = Box::new(coordinator);
+            Driver { coordinator, run_env, attempts, commands, events, journal, wait_for_answers }
+                .run()
+        }))
+    }
+
+    pub(super) fn open(
+        self,
+        mut options: RunOptions,
+        recorded: bool,
+        sink: EventSink,
+    ) -> Result<(Coordinator, Arc<RunEnv>), Error> {
+        let Self { id, params, bound, settings: Settings { agent, prompts, .. }, history, .. } =
+            self;
+        history.iter().for_each(|history| options.inherit(history));
+        options.dir = options.dir.as_deref().map(existing_dir).transpose()?;
+        let (dir, graph) = (options.dir.clone(), options.graph);
+        let coordinator = Coordinator::open(id.clone(), &params, options, history, recorded)?;
+        let deps = RunDeps { params, bound, agent, prompts, recorded };
+        let run_env =
+            RunEnv::new(id, deps, dir, graph, (coordinator.budget(), coordinator.usage()), sink);
+        Ok((coordinator, Arc::new(run_env)))
+    }
+}
+
+/// The id for a new run.
+pub fn new_run_id() -> RunId {
+    RunId::generate((SystemTime::now(), std::process::id()))
+}
+
+/// A folder that exists, as a path that a resume from anywhere can use.
+pub fn existing_dir(dir: &Path) -> Result<PathBuf, Error> {
+    let refuse = |why: &str| Err(Error::Invalid(format!("the folder {} {why}", dir.display())));
+    match dir.canonicalize() {
+        Ok(dir) if dir.is_dir() => Ok(dir),
+        Ok(_) => refuse("is a file"),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => refuse("does not exist"),
+        Err(error) => refuse(&format!("cannot be opened: {error}")),
+    }
+}

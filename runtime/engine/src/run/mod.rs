@@ -1,0 +1,31 @@
+//! Runs a program on tokio. A builder makes a [`Launch`], which starts the driver, which spawns attempts.
+
+mod attempt;
+pub mod bindings;
+mod builder;
+mod context;
+mod control;
+mod driver;
+mod dry;
+mod events;
+mod handle;
+mod launch;
+pub mod overrides;
+mod program;
+#[cfg(feature = "remote")]
+pub mod remote;
+#[cfg(feature = "sqlite")]
+mod resume;
+
+pub use self::bindings::{Signature, Types};
+pub use self::builder::{RunBuilder, StateOf};
+pub use self::context::{AttemptEnv, Context};
+pub use self::control::{Command, Control};
+pub use self::dry::{DryRun, DryTask};
+pub use self::events::EventSender;
+pub use self::handle::{Handle, Run};
+pub use self::launch::{Launch, Settings, existing_dir, new_run_id};
+pub use self::overrides::Overrides;
+pub use self::program::{AnyProgram, BoundFunctions, Called, Program, flow_of};
+#[cfg(feature = "sqlite")]
+pub use self::resume::ResumeBuilder;

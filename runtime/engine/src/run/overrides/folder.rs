@@ -1,0 +1,197 @@
+//! Finds a program's overrides in folders, and the files that look meant as overrides and are none.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use preflow_core::flow::table::Flow;
+use preflow_core::types::wording;
+use preflow_prompt::{Code, Diagnostic, File, MAX_FILE_BYTES, decode, is_ignored, nearest};
+
+use super::ejected::Ejected;
+
+/// What a prompt's name may be followed by when it was saved under the wrong extension.
+const WRONG_EXTENSIONS: &[&str] =
+    &["", ".txt", ".md.txt", ".MD", ".Md", ".markdown", ".mdx", ".hbs"];
+
+/// The first file of each name in `dirs`, and what is wrong with the folders.
+pub(super) fn find(
+    flow: &Flow,
+    dirs: &[PathBuf],
+    other_programs: &[&str],
+) -> (Vec<File>, Vec<Diagnostic>) {
+    let built_in =
+        flow.built_in_files().into_iter().map(|file| (File::canonical_name(&file.name), file));
+    let mut finder = Finder {
+        flow,
+        built_in: built_in.collect(),
+        taken: HashSet::new(),
+        files: Vec::new(),
+        faults: Vec::new(),
+    };
+    let mut seen = HashSet::new();
+    for dir in dirs
+        .iter()
+        .filter(|dir| seen.insert(dir.canonicalize().unwrap_or_else(|_| dir.to_path_buf())))
+    {
+        finder.root(dir, other_programs);
+    }
+    (finder.files, finder.faults)
+}
+
+/// Reads a prompt file, without waiting on a pipe or taking in more than the limit.
+pub fn read(path: &Path) -> Result<String, Diagnostic> {
+    let bytes = || {
+        if !fs::metadata(path)?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let mut bytes = Vec::new();
+        fs::File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    decode(&path.display().to_string(), bytes().map_err(|error| unreadable(path, &error))?)
+}
+
+struct Finder<'a> {
+    flow: &'a Flow,
+    built_in: BTreeMap<String, File>,
+    /// The names that an earlier folder has.
+    taken: HashSet<String>,
+    files: Vec<File>,
+    faults: Vec<Diagnostic>,
+}
+
+impl Finder<'_> {
+    fn root(&mut self, dir: &Path, other_programs: &[&str]) {
+        let program = self.flow.name;
+        let entries = match list(dir) {
+            Ok(entries) => entries,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return self.faults.push(unreadable(dir, &error).into_warning());
+            }
+            Err(error) => return self.faults.push(unreadable(dir, &error)),
+        };
+        let first = self.files.len();
+        for (name, path) in entries {
+            let canonical = File::canonical_name(&name);
+            if canonical == program {
+                self.program_folder(&path);
+            } else if !path.is_dir() {
+                self.misplaced(&name, &path);
+            } else if matches!(name.as_str(), "frame" | "partials") {
+                for (inner, path) in list(&path).unwrap_or_default() {
+                    self.misplaced(&format!("{name}/{inner}"), &path);
+                }
+            } else if !other_programs.contains(&canonical.as_str())
+                && nearest(&name, [program]).is_some()
+            {
+                self.stray(
+                    &path,
+                    "this folder is named for no program",
+                    format!("did you mean {program}/?"),
+                );
+            }
+        }
+        self.taken.extend(self.files[first..].iter().map(|file| File::canonical_name(&file.name)));
+    }
+
+    fn program_folder(&mut self, folder: &Path) {
+        let ejected = Ejected::read(folder).unwrap_or_else(|fault| {
+            self.faults.push(fault.into_warning());
+            Ejected::default()
+        });
+        // Links are followed, and each folder is entered once.
+        let mut entered = HashSet::new();
+        let mut pending = vec![(String::new(), folder.to_owned())];
+        while let Some((prefix, folder)) = pending.pop() {
+            let is_new = folder.canonicalize().map(|real| entered.insert(real));
+            let entries =
+                is_new.and_then(|is_new| if is_new { list(&folder) } else { Ok(BTreeMap::new()) });
+            let entries = entries.map_err(|error| self.faults.push(unreadable(&folder, &error)));
+            for (file_name, path) in entries.unwrap_or_default() {
+                let relative = format!("{prefix}{file_name}");
+                match relative.strip_suffix(".md").filter(|_| !is_ignored(&file_name)) {
+                    Some(name) => self.candidate(name, &path, &ejected),
+                    None if !path.is_dir() => self.wrong_extension(&relative, &path),
+                    None if file_name.starts_with('.') => {}
+                    None => pending.push((format!("{relative}/"), path)),
+                }
+            }
+        }
+    }
+
+    fn candidate(&mut self, name: &str, path: &Path, ejected: &Ejected) {
+        let canonical = File::canonical_name(name);
+        let built_in = self.built_in.get(&canonical);
+        if built_in.is_none() && !name.starts_with("partials/") {
+            let help = match nearest(name, self.built_in.keys().map(String::as_str)) {
+                Some(meant) => format!("did you mean {meant}.md?"),
+                None => format!("its prompts are {}", wording::list(self.built_in.keys())),
+            };
+            return self.stray(path, &format!("`{}` has no prompt `{name}`", self.flow.name), help);
+        }
+        if self.taken.contains(&canonical) {
+            return;
+        }
+        match read(path) {
+            Ok(text) => {
+                let file = File {
+                    name: name.to_owned(),
+                    path: path.display().to_string(),
+                    text: text.into(),
+                };
+                self.faults.extend(
+                    built_in.and_then(|built_in| ejected.outdated(self.flow.name, built_in, &file)),
+                );
+                self.files.push(file);
+            }
+            Err(fault) => {
+                let is_lenient =
+                    self.flow.templates.iter().any(|item| item.lenient && item.name == canonical);
+                self.faults.push(if is_lenient { fault.into_warning() } else { fault });
+                self.taken.insert(canonical);
+            }
+        }
+    }
+
+    fn wrong_extension(&mut self, relative: &str, path: &Path) {
+        let mut names =
+            WRONG_EXTENSIONS.iter().filter_map(|extension| relative.strip_suffix(extension));
+        if let Some(name) = names.find(|name| self.is_prompt(name)) {
+            self.stray(
+                path,
+                "an override's name must end in .md",
+                format!("rename it to {name}.md"),
+            );
+        }
+    }
+
+    fn misplaced(&mut self, relative: &str, path: &Path) {
+        if relative.strip_suffix(".md").is_some_and(|name| self.is_prompt(name)) {
+            let help = format!("to override it, move it to {}/{relative}", self.flow.name);
+            self.stray(path, "a prompt stands outside its program's folder", help);
+        }
+    }
+
+    fn is_prompt(&self, name: &str) -> bool {
+        self.built_in.contains_key(&File::canonical_name(name))
+    }
+
+    fn stray(&mut self, path: &Path, what: &str, help: String) {
+        let fault =
+            Diagnostic::new(Code::StrayOverride, format!("{what}, so it overrides nothing"));
+        self.faults.push(fault.in_file(&path.display().to_string()).with_help(help));
+    }
+}
+
+/// The entries of a folder, by name.
+fn list(folder: &Path) -> io::Result<BTreeMap<String, PathBuf>> {
+    let named =
+        |entry: fs::DirEntry| (entry.file_name().to_string_lossy().into_owned(), entry.path());
+    fs::read_dir(folder)?.map(|entry| entry.map(named)).collect()
+}
+
+pub(super) fn unreadable(path: &Path, cause: &dyn std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(Code::Unreadable, format!("cannot read {}: {cause}", path.display()))
+}

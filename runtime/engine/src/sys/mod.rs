@@ -1,0 +1,7 @@
+//! The operating system and the network. Nothing here knows of flows.
+
+#[cfg(feature = "http")]
+pub mod http;
+pub mod platform;
+#[cfg(feature = "process")]
+pub mod process;

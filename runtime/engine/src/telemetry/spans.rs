@@ -1,0 +1,186 @@
+//! Turns a journal into spans by OpenTelemetry's GenAI conventions: one for each start or resume, and
+//! under it one for each attempt. They hold no prompt, reply or value.
+
+use std::collections::{HashMap, HashSet};
+use std::time::SystemTime;
+
+use opentelemetry::trace::{Span as _, Status as SpanStatus, TraceContextExt, Tracer};
+use opentelemetry::{Context, KeyValue};
+use opentelemetry_sdk::trace::{SdkTracer, Span};
+use preflow_core::coordinator::journal::{Entry, TimedEntry};
+use preflow_core::flow::table::Flow;
+use preflow_core::inspect::{Attempts, Transition};
+use preflow_core::types::{RunId, State, Status, TaskId, Usage, wording};
+
+use crate::run::Launch;
+
+/// The most characters of a failure's cause.
+const MAX_CAUSE_CHARS: usize = 500;
+
+pub(super) struct Spans {
+    tracer: SdkTracer,
+    run: RunId,
+    flow: &'static Flow,
+    resumed: bool,
+    provider: String,
+    agent_tasks: HashSet<&'static str>,
+    /// Holds the span of this invocation once it has begun, and until then its parent.
+    context: Context,
+    attempts: Attempts,
+    /// The span of each attempt under way, and what it has spent.
+    open: HashMap<TaskId, (Span, Usage)>,
+}
+
+impl Spans {
+    pub(super) fn new(tracer: SdkTracer, context: Context, launch: &Launch) -> Self {
+        let flow = launch.params.flow();
+        let agent_tasks = flow.tasks().filter(|(_, task)| task.is_agent());
+        Self {
+            tracer,
+            run: launch.id.clone(),
+            flow,
+            resumed: launch.history.is_some(),
+            provider: provider(launch).to_owned(),
+            agent_tasks: agent_tasks.map(|(id, _)| flow.node(id).name).collect(),
+            context,
+            attempts: Attempts::default(),
+            open: HashMap::new(),
+        }
+    }
+
+    pub(super) fn follow(&mut self, TimedEntry { time, entry }: &TimedEntry) {
+        let transitions = self.attempts.follow(entry);
+        self.apply(transitions, *time);
+        match entry {
+            Entry::Opened(_) => self.open(*time),
+            Entry::Spent { task, usage } => {
+                self.open.get_mut(task).into_iter().for_each(|(_, sum)| *sum += *usage);
+            }
+            Entry::Replied { task, faults, .. } if !faults.is_empty() => {
+                if let Some((span, _)) = self.open.get_mut(task) {
+                    let faults = KeyValue::new("preflow.faults", faults.len() as i64);
+                    span.add_event_with_timestamp("report_refused", *time, vec![faults]);
+                }
+            }
+
+            Entry::Closed { status, reason, .. } => self.close(*status, reason.as_deref(), *time),
+            _ => {}
+        }
+    }
+
+    /// Ends the spans of a run whose store has failed.
+    pub(super) fn abort(&mut self, why: &str) {
+        let (transitions, now) = (self.attempts.interrupt_all(), SystemTime::now());
+        self.apply(transitions, now);
+        self.close(Status::Failed, Some(why), now);
+    }
+
+    fn apply(&mut self, transitions: Vec<Transition>, time: SystemTime) {
+        for transition in transitions {
+            match transition {
+                Transition::Started(task, attempt) => self.start(&task, attempt, time),
+                Transition::Ended(task, state, reason) => {
+                    self.end(&task, state, reason.as_deref(), time)
+                }
+                Transition::Changed(task, state) => self.add_event(&task, state, time),
+            }
+        }
+    }
+
+    fn open(&mut self, time: SystemTime) {
+        let attributes = [
+            KeyValue::new("gen_ai.workflow.name", self.flow.name),
+            KeyValue::new("preflow.resumed", self.resumed),
+        ];
+        self.context =
+            self.context.with_span(self.span("invoke_workflow", self.flow.name, attributes, time));
+    }
+
+    fn start(&mut self, task: &TaskId, attempt: u32, time: SystemTime) {
+        let name = task.name().to_owned();
+        let mut attributes = vec![
+            KeyValue::new("preflow.task", task.to_string()),
+            KeyValue::new("preflow.attempt", i64::from(attempt)),
+        ];
+        let operation = if self.agent_tasks.contains(task.name()) {
+            attributes.push(KeyValue::new("gen_ai.agent.name", name));
+            attributes.push(KeyValue::new("gen_ai.provider.name", self.provider.clone()));
+            "invoke_agent"
+        } else {
+            attributes.push(KeyValue::new("gen_ai.tool.name", name));
+            "execute_tool"
+        };
+        let span = self.span(operation, task.name(), attributes, time);
+        self.open.insert(task.clone(), (span, Usage::default()));
+    }
+
+    fn span(
+        &self,
+        operation: &'static str,
+        name: &str,
+        attributes: impl IntoIterator<Item = KeyValue>,
+        time: SystemTime,
+    ) -> Span {
+        let common = [
+            KeyValue::new("gen_ai.operation.name", operation),
+            KeyValue::new("gen_ai.conversation.id", self.run.to_string()),
+        ];
+        (self.tracer.span_builder(format!("{operation} {name}")))
+            .with_start_time(time)
+            .with_attributes(common.into_iter().chain(attributes))
+            .start_with_context(&self.tracer, &self.context)
+    }
+
+    /// A task that had no attempt, such as a skipped one, is an event of the run.
+    fn add_event(&self, task: &TaskId, state: State, time: SystemTime) {
+        let event = if state == State::Waiting { "task_waiting" } else { "task_finished" };
+        let attributes = vec![
+            KeyValue::new("preflow.task", task.to_string()),
+            KeyValue::new("preflow.state", state.to_string()),
+        ];
+        self.context.span().add_event_with_timestamp(event, time, attributes);
+    }
+
+    fn end(&mut self, task: &TaskId, state: State, reason: Option<&str>, time: SystemTime) {
+        let Some((mut span, usage)) = self.open.remove(task) else { return };
+        span.set_attribute(KeyValue::new("preflow.state", state.to_string()));
+        if !usage.is_zero() {
+            let count = |tokens: u64| i64::try_from(tokens).unwrap_or(i64::MAX);
+            span.set_attribute(KeyValue::new(
+                "gen_ai.usage.input_tokens",
+                count(usage.input_tokens),
+            ));
+            span.set_attribute(KeyValue::new(
+                "gen_ai.usage.output_tokens",
+                count(usage.output_tokens),
+            ));
+            span.set_attributes(usage.cost.map(|cost| KeyValue::new("preflow.cost", cost)));
+        }
+        if state == State::Failed {
+            span.set_attribute(KeyValue::new("error.type", "task_failed"));
+            span.set_status(SpanStatus::error(wording::shorten(
+                reason.unwrap_or_default(),
+                MAX_CAUSE_CHARS,
+            )));
+        }
+        span.end_with_timestamp(time);
+    }
+
+    fn close(&mut self, status: Status, reason: Option<&str>, time: SystemTime) {
+        let span = self.context.span();
+        span.set_attribute(KeyValue::new("preflow.status", status.to_string()));
+        if status == Status::Failed {
+            span.set_attribute(KeyValue::new("error.type", "run_failed"));
+            span.set_status(SpanStatus::error(
+                reason.unwrap_or("a required task failed").to_owned(),
+            ));
+        }
+        span.end_with_timestamp(time);
+    }
+}
+
+/// The kind of back end, such as `anthropic` or `acp`, or the name that the config gives the agent.
+fn provider(launch: &Launch) -> &str {
+    let choice = launch.settings.host["agent"].as_str().unwrap_or_default();
+    choice.split_once(':').map_or(choice, |(kind, _)| kind).trim()
+}

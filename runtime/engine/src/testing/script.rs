@@ -1,0 +1,245 @@
+//! An agent whose replies are written beforehand.
+
+use std::collections::{HashMap, VecDeque};
+use std::fmt::Display;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use preflow_core::flow::contract::{Schema, sample};
+
+use preflow_core::protocol::{Reply, Request};
+use preflow_core::types::{TaskId, Usage};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::agent::{Agent, Error, Listener, Session};
+
+/// An agent that answers each task with the lines written for it. Clones share the lines and the
+/// requests, so keep one to look at afterwards.
+///
+/// ```
+/// use preflow::testing::{Line, Script};
+///
+/// let script = Script::sampling()
+///     .on("draft", Line::failed("the disk was busy"))
+///     .on("draft", Line::value("First notes").handoff("Kept it short."))
+///     .on("translate", Line::not_needed("already in English"));
+/// assert!(script.requests().is_empty());
+/// ```
+#[derive(Clone, Debug, Default)]
+#[doc(alias = "MockAgent")]
+pub struct Script(Arc<Mutex<Inner>>);
+
+#[derive(Debug, Default)]
+struct Inner {
+    lines: HashMap<String, VecDeque<Line>>,
+    /// The names that have yet to be found in a flow.
+    unchecked: Vec<String>,
+    sampling: bool,
+    requests: Vec<Request>,
+}
+
+impl Script {
+    /// A script under which a task with no line fails.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A script under which a task with no line is done, with a value made up from its schema. A
+    /// planner queues every task.
+    pub fn sampling() -> Self {
+        Self(Arc::new(Mutex::new(Inner { sampling: true, ..Inner::default() })))
+    }
+
+    /// Adds a line for a task, or for one item or round of it, such as `write-job[2]` or `implement#1`.
+    /// A task's lines are used in order, and the last is used again and again. The rounds may be left out of a
+    /// name. One that the program does not have fails every request, so that no test passes by a typo.
+    #[must_use]
+    pub fn on(self, task: &str, line: Line) -> Self {
+        self.inner().lines.entry(task.replace('_', "-")).or_default().push_back(line);
+        self.inner().unchecked.push(task.to_owned());
+        self
+    }
+
+    /// Every request so far, repairs included, in the order in which they came.
+    pub fn requests(&self) -> Vec<Request> {
+        self.inner().requests.clone()
+    }
+
+    /// The requests for a task, named as in [`on`](Self::on).
+    pub fn requests_for(&self, task: &str) -> Vec<Request> {
+        let task = task.replace('_', "-");
+        let inner = self.inner();
+        inner.requests.iter().filter(|request| names(request).contains(&task)).cloned().collect()
+    }
+
+    fn inner(&self) -> MutexGuard<'_, Inner> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn check_names(&self, run: &dyn Listener) -> Result<(), Error> {
+        let refuse = |why: &dyn Display| Error::permanent(format!("the script is wrong: {why}"));
+        let mut inner = self.inner();
+        while let Some(name) = inner.unchecked.last() {
+            let task: TaskId = name.parse().map_err(|why| refuse(&why))?;
+            run.check_task_name(task.name()).map_err(|why| refuse(&why))?;
+            inner.unchecked.pop();
+        }
+        Ok(())
+    }
+
+    fn next_line(&self, request: &Request) -> Line {
+        let mut inner = self.inner();
+        inner.requests.push(request.clone());
+        let written = names(request).iter().find_map(|name| {
+            let lines = inner.lines.get_mut(name)?;
+            if lines.len() > 1 { lines.pop_front() } else { lines.front().cloned() }
+        });
+        written.unwrap_or_else(|| match inner.sampling {
+            true => Line::done(),
+            false => Line::error(Error::permanent(format!(
+                "the script has no line for `{}`",
+                request.task
+            ))),
+        })
+    }
+}
+
+/// The names that a request's task answers to, the most exact first.
+fn names(request: &Request) -> [String; 3] {
+    let name = request.task.name().to_owned();
+    let in_any_round = request.task.items().fold(name.clone(), |id, item| format!("{id}[{item}]"));
+    [request.task.to_string(), in_any_round, name]
+}
+
+impl Agent for Script {
+    async fn reply(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
+        session.listener().map_or(Ok(()), |run| self.check_names(run))?;
+        let line = self.next_line(request);
+        if !line.delay.is_zero() {
+            tokio::time::sleep(line.delay).await;
+        }
+        line.usage.into_iter().for_each(|usage| session.spend(usage));
+        match line.response {
+            Response::Exact(reply) => reply,
+            Response::Report(report) => Ok(Reply::Text(write(report, request))),
+        }
+    }
+}
+
+/// Writes a report as the request wants it, with samples for whatever a `done` needs and lacks.
+fn write(mut report: Value, request: &Request) -> String {
+    let Some(schema) = &request.report_schema else {
+        return report["value"]
+            .as_str()
+            .map_or_else(|| format!("<{}>", request.task), str::to_owned);
+    };
+    let field = |name| Schema::root(schema).field(name).filter(|_| report["status"] == "done");
+    let (value, queue) = (field("value"), field("queue"));
+    if let (Some(value), None) = (value, report.get("value")) {
+        report["value"] = sample(value, request.task.name());
+    }
+    if let (Some(queue), None) = (queue, report.get("queue")) {
+        let tasks = queue.inner("items").and_then(|entry| entry.field("task")?.choices());
+        report["queue"] = tasks.into_iter().flatten().map(|task| json!({ "task": task })).collect();
+    }
+    format!("```flow-report\n{report}\n```\n")
+}
+
+/// One reply of a [`Script`].
+#[derive(Clone, Debug)]
+#[must_use]
+#[doc(alias = "ScriptedReply")]
+pub struct Line {
+    response: Response,
+    delay: Duration,
+    usage: Option<Usage>,
+}
+
+#[derive(Clone, Debug)]
+enum Response {
+    Report(Value),
+    Exact(Result<Reply, Error>),
+}
+
+impl Line {
+    /// Done. If the task owns a key, its value is made up.
+    pub fn done() -> Self {
+        Self::status("done", "Done.")
+    }
+
+    /// Done, with this value.
+    pub fn value(value: impl Serialize) -> Self {
+        Self::done().with("value", value)
+    }
+
+    /// The task has nothing to do.
+    pub fn not_needed(why: &str) -> Self {
+        Self::status("not_needed", why)
+    }
+
+    /// The task waits for an answer to this question.
+    pub fn asks(question: &str) -> Self {
+        Self::status("needs_input", "A question came up.").with("questions", [question])
+    }
+
+    /// The task fails, with no retry.
+    pub fn blocked(why: &str) -> Self {
+        Self::status("blocked", why)
+    }
+
+    /// The attempt fails.
+    pub fn failed(why: &str) -> Self {
+        Self::status("failed", why)
+    }
+
+    /// Exact this text, whether or not it holds a report.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::reply(Reply::text(text))
+    }
+
+    /// Exact this reply.
+    pub fn reply(reply: Reply) -> Self {
+        Self::new(Response::Exact(Ok(reply)))
+    }
+
+    /// No reply, but this error.
+    pub fn error(error: Error) -> Self {
+        Self::new(Response::Exact(Err(error)))
+    }
+
+    /// Adds a handoff to the report.
+    pub fn handoff(self, handoff: &str) -> Self {
+        self.with("handoff", handoff)
+    }
+
+    /// Adds a planner's queue to the report: a list of `{"task", "after", "note"}`.
+    pub fn queue(self, queue: impl Serialize) -> Self {
+        self.with("queue", queue)
+    }
+
+    /// Makes the reply take this long, on tokio's clock.
+    pub fn taking(self, delay: Duration) -> Self {
+        Self { delay, ..self }
+    }
+
+    /// Makes the reply count against the run's budgets.
+    pub fn spending(self, usage: Usage) -> Self {
+        Self { usage: Some(usage), ..self }
+    }
+
+    fn status(status: &str, summary: &str) -> Self {
+        Self::new(Response::Report(json!({ "status": status, "summary": summary })))
+    }
+
+    fn new(response: Response) -> Self {
+        Self { response, delay: Duration::ZERO, usage: None }
+    }
+
+    fn with(mut self, field: &str, value: impl Serialize) -> Self {
+        if let Response::Report(report) = &mut self.response {
+            report[field] = crate::run::bindings::json(&value);
+        }
+        self
+    }
+}

@@ -1,0 +1,21 @@
+//! Agents: whatever answers a task's request. An agent knows requests and replies, not graphs.
+//!
+//! Each back end is a cargo feature. Implement [`Agent`] to bring your own.
+
+#[cfg(feature = "acp")]
+pub use preflow_agents::Acp;
+#[cfg(feature = "cmd")]
+pub use preflow_agents::Cmd;
+#[cfg(any(feature = "acp", feature = "model-api"))]
+pub use preflow_agents::Toolbox;
+pub use preflow_agents::{Hints, Manual};
+#[cfg(feature = "process")]
+pub use preflow_agents::{McpServer, Price};
+#[cfg(feature = "model-api")]
+pub use preflow_agents::{ModelApi, ModelApiBuilder};
+#[cfg(feature = "replay")]
+pub use preflow_agents::{Record, Replay};
+pub use preflow_engine::agent::{
+    Agent, AnyAgent, Error, Repair, Reply, Request, Session, SetupError, Usage,
+};
+pub use preflow_prompt::{Capability, Choice, Frontmatter, Tools};

@@ -1,0 +1,116 @@
+//! What a worker does for the workflow: it takes runs on, makes attempts, and fetches earlier journals.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use preflow_engine::driver::{AttemptEvent, AttemptResult};
+use temporalio_client::WorkflowQueryOptions;
+use temporalio_macros::activities;
+use temporalio_sdk::ApplicationFailure;
+use temporalio_sdk::activities::{ActivityContext, ActivityError};
+use tokio::sync::watch;
+
+use crate::catalog::Catalog;
+
+use super::{RunWorkflow, execution};
+use crate::wire::{self, JournalPage, JournalRequest, Offer, Placement, Work};
+
+/// How often a running attempt shows that it is alive, and so how soon it hears of a cancellation.
+pub(crate) const HEARTBEAT: Duration = Duration::from_secs(1);
+
+/// How much of a request or a reply is kept for `show`.
+const MAX_TRANSCRIPT_BYTES: usize = 16 << 10;
+
+pub(crate) struct Activities {
+    pub(crate) catalog: Arc<Catalog>,
+    pub(crate) site: String,
+}
+
+/// An error of this worker's, so that Temporal offers the activity again and another may take it.
+fn unfit(cause: impl ToString) -> ActivityError {
+    ApplicationFailure::new(cause.to_string()).into()
+}
+
+#[activities]
+impl Activities {
+    #[activity(name = "preflow-accept")]
+    pub(crate) async fn accept(
+        self: Arc<Self>,
+        _: ActivityContext,
+        offer: Offer,
+    ) -> Result<Offer, ActivityError> {
+        let Offer { version, params, mut options, resumed } = offer;
+        let program = self.catalog.find(&version).map_err(unfit)?;
+        let params = program
+            .accept(&params, resumed, &mut options)
+            .map_err(|why| unfit(format!("on the worker, {why}")))?;
+        let site = program.uses_files(&options).then(|| self.site.clone());
+        options.host = serde_json::to_value(Placement { site })?;
+        Ok(Offer { version, params, options, resumed })
+    }
+
+    #[activity(name = "preflow-attempt")]
+    pub(crate) async fn attempt(
+        self: Arc<Self>,
+        cx: ActivityContext,
+        work: Work,
+    ) -> Result<Vec<AttemptEvent>, ActivityError> {
+        let program = self.catalog.find(&work.version).map_err(unfit)?;
+        let (set_progress, progress) = watch::channel(String::new());
+        let output = move |text| drop(set_progress.send_replace(trim(text, 1 << 10)));
+        let mut attempt = pin!(program.attempt(work.assignment, cx.cancelled(), output));
+        let events = loop {
+            match tokio::time::timeout(HEARTBEAT, attempt.as_mut()).await {
+                Ok(events) => {
+                    break events.map_err(|why| unfit(format!("on the worker, {why}")))?;
+                }
+                Err(_) => {
+                    let latest = progress.borrow().clone();
+                    cx.record_heartbeat(latest).await?;
+                }
+            }
+        };
+        Ok(fit(events))
+    }
+
+    #[activity(name = "preflow-recall")]
+    pub(crate) async fn fetch_journal(
+        cx: ActivityContext,
+        of: (String, JournalRequest),
+    ) -> Result<JournalPage, ActivityError> {
+        let (workflow, request) = of;
+        let earlier = execution(&cx.client(), workflow, Some(request.execution.clone()));
+        Ok(earlier.query(RunWorkflow::journal, request, WorkflowQueryOptions::default()).await?)
+    }
+}
+
+/// Makes an attempt's events fit one payload. Temporal would refuse a larger one, and try again for ever.
+fn fit(events: Vec<AttemptEvent>) -> Vec<AttemptEvent> {
+    let short = |text| trim(text, MAX_TRANSCRIPT_BYTES);
+    let shorten = |event| match event {
+        AttemptEvent::Requested { contract, brief } => {
+            AttemptEvent::Requested { contract: short(contract), brief: short(brief) }
+        }
+        AttemptEvent::Replied { reply, faults } => {
+            AttemptEvent::Replied { reply: short(reply), faults }
+        }
+        other => other,
+    };
+    let mut events: Vec<_> = events.into_iter().map(shorten).collect();
+    if let Some(cause) = wire::refuse_size("its result takes", wire::size(&events)) {
+        events.retain(|event| matches!(event, AttemptEvent::Spent(_)));
+        events.push(AttemptEvent::Ended(AttemptResult::Failed { cause, retry: false }));
+    }
+    events
+}
+
+/// The start and the end of a text that is too long.
+fn trim(text: String, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text;
+    }
+    let (head, tail) =
+        (text.floor_char_boundary(bytes / 2), text.ceil_char_boundary(text.len() - bytes / 2));
+    format!("{}\n[{} bytes are not kept]\n{}", &text[..head], tail - head, &text[tail..])
+}

@@ -1,0 +1,195 @@
+//! The attempts under way, each an activity, kept within Temporal's limits.
+
+use std::future::Future;
+use std::path::PathBuf;
+use std::pin::Pin;
+use std::task::Poll;
+use std::time::Duration;
+
+use preflow_engine::driver::{
+    Assignment, AttemptEvent, AttemptResult, Coordinator, FlowVersion, GraphMode, InstanceId,
+    ParamsJson, WorkerReport,
+};
+use temporalio_common::RetryPolicy;
+use temporalio_sdk::{
+    ActivityCancellationType, ActivityExecutionError, ActivityOptions, WorkflowCancellationToken,
+};
+
+use super::activities::Activities;
+use super::{Context, step};
+use crate::wire::{self, Placement, Start, Work};
+
+/// The most attempts under way. Temporal allows 2,000 pending activities.
+const MAX_ATTEMPTS: usize = 200;
+
+/// No attempt is added once the inputs under way take this much. With one more payload, the commands of
+/// a workflow task still fit gRPC's 4 MiB.
+const MAX_PENDING_BYTES: usize = 2_000_000;
+
+/// An execution hands over at this many events, well before Temporal's 51,200, so that a replay is quick.
+const MAX_HISTORY_EVENTS: u32 = 4_000;
+
+/// It also hands over once its attempts have added this much to its history.
+const MAX_HISTORY_BYTES: usize = 12 << 20;
+
+/// A worker that is silent for this long is taken for dead.
+const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(15);
+
+/// An attempt enforces its task's own timeout, and Temporal insists on having one too.
+const NO_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
+
+type ActivityResult = Result<Vec<AttemptEvent>, ActivityExecutionError>;
+
+pub(super) struct PendingActivities {
+    version: FlowVersion,
+    params: ParamsJson,
+    dir: Option<PathBuf>,
+    graph: GraphMode,
+    queue: Option<String>,
+    stop: WorkflowCancellationToken,
+    attempts: Vec<Attempt>,
+    /// What the attempts of this execution have added to its history.
+    bytes: usize,
+}
+
+struct Attempt {
+    instance: InstanceId,
+    bytes: usize,
+    activity: Pin<Box<dyn Future<Output = ActivityResult>>>,
+}
+
+impl PendingActivities {
+    pub(super) fn new(
+        cx: &Context,
+        start: &Start,
+        params: ParamsJson,
+        dir: Option<PathBuf>,
+        graph: GraphMode,
+        placement: Placement,
+    ) -> Self {
+        Self {
+            version: start.version.clone(),
+            params,
+            dir,
+            graph,
+            queue: placement.site.map(|site| wire::site_queue(cx.task_queue(), &site)),
+            stop: WorkflowCancellationToken::new(),
+            attempts: Vec::new(),
+            bytes: 0,
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.attempts.is_empty()
+    }
+
+    /// Whether this execution should start no more, and hand over once its attempts have ended.
+    pub(super) fn is_full(&self, cx: &Context) -> bool {
+        cx.history_length() >= MAX_HISTORY_EVENTS || self.bytes >= MAX_HISTORY_BYTES
+    }
+
+    fn has_room(&self, cx: &Context) -> bool {
+        self.attempts.len() < MAX_ATTEMPTS
+            && self.attempts.iter().map(|attempt| attempt.bytes).sum::<usize>() < MAX_PENDING_BYTES
+            && !self.is_full(cx)
+    }
+
+    /// Starts as many attempts as the scheduler gives and there is room for.
+    pub(super) fn launch(&mut self, cx: &Context) {
+        while self.has_room(cx)
+            && let Some((instance, work)) = step(cx, |coordinator| self.next_work(coordinator))
+        {
+            let bytes = wire::size(&work);
+            if let Some(cause) = wire::refuse_size("what it reads takes", bytes) {
+                let failed = AttemptEvent::Ended(AttemptResult::Failed { cause, retry: false });
+                step(cx, |coordinator| coordinator.handle_attempt_event(instance, failed));
+                continue;
+            }
+            let options = ActivityOptions::with_start_to_close_timeout(NO_TIMEOUT)
+                .summary(work.assignment.job.id.to_string())
+                .maybe_task_queue(self.queue.clone())
+                .heartbeat_timeout(HEARTBEAT_TIMEOUT)
+                // Only a worker that does not fit is tried again by Temporal. The coordinator counts dead ones.
+                .retry_policy(retry_policy(15, &["TemporalTimeout:Heartbeat"]))
+                .cancellation_token(self.stop.clone())
+                .cancellation_type(ActivityCancellationType::WaitCancellationCompleted)
+                .build();
+            let cx = cx.clone();
+            let activity =
+                Box::pin(
+                    async move { cx.execute_activity(Activities::attempt, work, options).await },
+                );
+            self.attempts.push(Attempt { instance, bytes, activity });
+            self.bytes += bytes;
+        }
+    }
+
+    fn next_work(&self, coordinator: &mut Coordinator) -> Option<(InstanceId, Work)> {
+        let instance = coordinator.poll_start()?;
+        let assignment = Assignment {
+            run: coordinator.run().clone(),
+            params: self.params.clone(),
+            dir: self.dir.clone(),
+            graph: self.graph,
+            budget: coordinator.budget(),
+            spent: coordinator.usage(),
+            job: coordinator.job(instance),
+        };
+        Some((instance, Work { version: self.version.clone(), assignment }))
+    }
+
+    /// Takes in each attempt that has ended, and says whether any had.
+    pub(super) fn poll_completed(
+        &mut self,
+        cx: &Context,
+        waker: &mut std::task::Context<'_>,
+    ) -> bool {
+        let mut completed = Vec::new();
+        self.attempts.retain_mut(|attempt| match attempt.activity.as_mut().poll(waker) {
+            Poll::Ready(result) => {
+                completed.push((attempt.instance, result));
+                false
+            }
+            Poll::Pending => true,
+        });
+        let any = !completed.is_empty();
+        for (instance, result) in completed {
+            step(cx, |coordinator| coordinator.handle_worker_report(instance, self.report(result)));
+        }
+        any
+    }
+
+    fn report(&mut self, result: ActivityResult) -> WorkerReport {
+        self.bytes += match &result {
+            Ok(events) => wire::size(events),
+            Err(_) => wire::size(&[AttemptEvent::Ended(AttemptResult::Interrupted)]),
+        };
+        match result {
+            Ok(events) => WorkerReport::Finished(events),
+            Err(error) if error.as_timeout().is_some() => WorkerReport::Lost,
+            Err(ActivityExecutionError::Cancelled(_)) => WorkerReport::Cancelled,
+            Err(error) => WorkerReport::Refused(cause(&error)),
+        }
+    }
+
+    pub(super) fn cancel(&self) {
+        self.stop.cancel();
+    }
+}
+
+/// Offers an activity so many times, soon at first, so that it may reach another worker.
+pub(super) fn retry_policy(attempts: u32, except: &[&str]) -> RetryPolicy {
+    RetryPolicy::builder()
+        .initial_interval(Duration::from_millis(100))
+        .backoff_coefficient(1.5)
+        .maximum_interval(Duration::from_secs(2))
+        .maximum_attempts(attempts)
+        .non_retryable_error_types(except.iter().copied())
+        .build()
+}
+
+/// What the worker said, without Temporal's wrapping.
+pub(super) fn cause(error: &ActivityExecutionError) -> String {
+    let chain = std::iter::successors(error.failure(), |failure| failure.cause.as_deref());
+    chain.take(2).last().map_or_else(|| error.to_string(), |failure| failure.message.clone())
+}
