@@ -101,7 +101,7 @@ impl Fixture {
     }
 
     pub(crate) fn request(&self, call: usize) -> String {
-        self.read(&format!("request-{call}"))
+        self.read(format!("request-{call}"))
     }
 
     pub(crate) fn decisions(&self) -> Vec<Value> {

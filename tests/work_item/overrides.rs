@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::fixture::{Fixture, PR_URL, Values, assert_has};
 
 fn replace(fixture: &Fixture, prompt: &str, text: &str) {
-    fixture.write(&format!("../home/prompts/work-item/{prompt}.md"), text);
+    fixture.write(format!("../home/prompts/work-item/{prompt}.md"), text);
 }
 
 #[test]

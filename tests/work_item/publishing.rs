@@ -14,7 +14,7 @@ fn publishing_pushes_opens_a_pull_request_and_posts_the_receipt() {
         fixture.sh("git -C origin.git rev-parse work-item/SHOP-1"),
         run.value("verdict")["commit"]
     );
-    let options = ["title", "head", "base"].map(|option| fixture.read(&format!("pr--{option}")));
+    let options = ["title", "head", "base"].map(|option| fixture.read(format!("pr--{option}")));
     assert_eq!(options, ["SHOP-1: Round totals", "work-item/SHOP-1", "main"]);
     assert_has(&run.text("receipt"), &format!("\n- PR: {PR_URL}\n"));
     assert_has(&fixture.read("comments"), &run.text("receipt"));

@@ -99,7 +99,6 @@ impl TaskId {
     }
 
     /// Its iterations, from the outermost block inwards.
-
     #[doc(hidden)]
     pub fn iterations(&self) -> &[Iteration] {
         &self.iterations

@@ -41,9 +41,8 @@ impl Finder<'_> {
                 }
                 (_, Group(group), _) => self.scan(group.stream(), depth),
                 (before, Ident(name), [bang, Group(_), ..]) if is(bang, '!') => {
-                    if !before.last().is_some_and(|last| is(last, ':')) {
-                        self.found.push((Target::Macro(unraw(name)), line(token)));
-                    }
+                    let is_bare = !before.last().is_some_and(|last| is(last, ':'));
+                    self.found.extend(is_bare.then(|| (Target::Macro(unraw(name)), line(token))));
                 }
                 (_, Ident(name), _) if name == "self" || name == "super" || self.is_crate(name) => {
                     self.follow(&tokens[at..], depth);

@@ -23,7 +23,7 @@ fn kill_after(sandbox: &Sandbox, line: &str, calls: usize) -> BTreeSet<String> {
     }
     process.kill();
 
-    let shown = last_run(&sandbox);
+    let shown = last_run(sandbox);
     assert_ne!(shown["status"], "running");
     let tasks = list(&shown["tasks"]).iter().filter(|task| task["state"] == "done");
     let done: BTreeSet<_> = tasks.map(|task| id(task).to_owned()).collect();

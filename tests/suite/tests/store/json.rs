@@ -55,7 +55,7 @@ impl Shapes {
         for event in sandbox.read("e").lines() {
             self.add("events", &serde_json::from_str(event).unwrap());
         }
-        self.add("show", &last_run(&sandbox));
+        self.add("show", &last_run(sandbox));
         self.add("runs", &sandbox.line("runs --json").exits(0).json());
     }
 }

@@ -18,7 +18,6 @@ pub use crate::sys::platform::os::shell;
 ///
 /// Call it before picking a run up again, once no other process owns the run. It finds processes on
 /// Linux only.
-
 pub fn end_leftovers(run: &RunId) -> usize {
     os::end_leftovers(run)
 }
