@@ -79,7 +79,7 @@ pub(crate) struct Offer {
     pub(crate) resumed: bool,
 }
 
-/// What an invocation on Temporal keeps as its host's own.
+/// What an invocation on Temporal stores as the `host` of its `Opened` entry.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Placement {
@@ -98,6 +98,14 @@ impl Placement {
 pub(crate) struct Work {
     pub(crate) version: FlowVersion,
     pub(crate) assignment: Assignment,
+}
+
+impl Work {
+    /// Its size as every release counts it. Sizes decide what is scheduled, so a replay by a worker of
+    /// release 0.1.0, which knows no digest, must find the same.
+    pub(crate) fn size(&self) -> usize {
+        size(self) - size(&self.version) + size(&self.version.without_digest())
+    }
 }
 
 /// Which part of an execution's journal is wanted.

@@ -13,9 +13,8 @@ use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
 use temporalio_sdk::workflow_replayer::{WorkflowReplayer, WorkflowReplayerOptions};
 use temporalio_sdk::{Runtime, WorkerOptions};
 
-use crate::client::Temporal;
-
 use crate::catalog::Catalog;
+use crate::client::Temporal;
 use crate::wire;
 use crate::workflow::{Activities, HEARTBEAT, RunWorkflow};
 
@@ -180,9 +179,9 @@ impl Worker {
     }
 
     fn into_catalog(self) -> Arc<Catalog> {
-        let equip =
+        let complete =
             |program: WorkerProgram| program.with_defaults(self.agent.clone(), &self.secrets);
-        Arc::new(Catalog::new(self.programs.into_iter().map(equip)))
+        Arc::new(Catalog::new(self.programs.into_iter().map(complete)))
     }
 }
 

@@ -20,6 +20,7 @@ impl<'a> Checker<'a> {
                         options.planner && self.is_only("planner", task, &mut planner);
                     (task.name.text.clone(), Kind::Task(Box::new(checked)))
                 }
+                // Frozen: a block is known by its header in stored runs and in the version of a flow.
                 syntax::Kind::For { item, list } => (
                     format!("for {item} in {list}"),
                     Kind::For { list: None, item: 0, exports: Vec::new() },

@@ -99,7 +99,6 @@ impl Timeline {
             | Entry::Answered { answer: Answer::Reply(_), .. } => {}
             Entry::Opened(invocation) => self.open(*invocation, timed.time),
             Entry::Forgot { tasks } => self.forget(tasks),
-
             Entry::Requested { task, contract, brief } => {
                 let split = whole.clone().map(|parts| Request::Split { parts });
                 let request = split.unwrap_or(Request::Whole { contract, brief });
@@ -109,7 +108,6 @@ impl Timeline {
                 self.amend(&task, |attempt, _| attempt.replies.push(Reply { text, faults }));
             }
             Entry::Spent { task, usage } => self.amend(&task, |attempt, _| attempt.usage += usage),
-
             Entry::Waiting { task, wait, .. } => self.wait(task, wait),
             Entry::Answered { task, answer: Answer::Text(answer) } => {
                 self.add(task, StepKind::Answered { answer });
@@ -118,7 +116,6 @@ impl Timeline {
             Entry::Answered { task, answer: answer @ (Answer::Approve | Answer::ApproveAll) } => {
                 self.add(task, StepKind::Approved { by_yes: answer == Answer::ApproveAll });
             }
-
             Entry::Compared { diff, exclusions, rewired } => {
                 self.plan = Some(Plan { diff, exclusions, rewired });
             }

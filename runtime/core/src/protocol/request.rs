@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use preflow_prompt::Frontmatter;
-
 use serde_json::Value;
 
 use super::text::{append, repair_message, repair_section};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Done, InstanceId, Scheduler, TaskResult};
+use super::{Done, InstanceId, Scheduler, TaskResult, causes};
 use crate::flow::table::{Kind, Path, SlotId};
 use crate::types::SharedValue;
 
@@ -30,15 +30,10 @@ impl Scheduler {
         let found = whole.as_ref().and_then(|whole| list.follow(whole.json()));
         let items = found.as_deref().and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
         if whole.is_none() {
-            return self.fail(
-                instance,
-                format!("it reads `{}`, which is absent", list.read.name(self.flow)),
-            );
+            return self.fail(instance, causes::absent_read(&list.read.name(self.flow)));
         }
         if items.len() > MAX_ITEMS {
-            let size = items.len();
-            return self
-                .fail(instance, format!("the list has {size} items; the limit is {MAX_ITEMS}"));
+            return self.fail(instance, causes::too_many_items(items.len(), MAX_ITEMS));
         }
         let mut block = Block { open: items.len(), ..Block::default() };
         for (iteration, value) in (0..).zip(items) {
@@ -86,11 +81,7 @@ impl Scheduler {
         if over || *or_continue {
             self.end(instance, TaskResult::Done(Done::default()));
         } else {
-            let plural = if *rounds == 1 { "" } else { "s" };
-            self.fail(
-                instance,
-                format!("`{}` is still false after {rounds} round{plural}", until.text),
-            );
+            self.fail(instance, causes::out_of_rounds(until.text, *rounds));
         }
     }
 

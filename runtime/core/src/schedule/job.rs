@@ -124,9 +124,9 @@ impl Scheduler {
             let notable = self.blocks.get(&block).map(|block| &block.notable[..block.sorted]);
             notable.unwrap_or_default().iter().rev().copied()
         };
-        for start in
-            std::iter::successors(Some(instance), |&t| self.scope(self.instance(t).scope).block)
-        {
+        for start in std::iter::successors(Some(instance), |&inner| {
+            self.scope(self.instance(inner).scope).block
+        }) {
             if matches!(self.node(start).kind, Kind::Repeat { .. }) {
                 inside(start).try_for_each(&mut visit)?;
             }
@@ -157,8 +157,9 @@ impl Scheduler {
 
     /// A key that sorts tasks roots first, whatever the timing of the run.
     pub(super) fn sort_key(&self, instance: InstanceId) -> Vec<(u32, u32)> {
-        let outwards =
-            std::iter::successors(Some(instance), |&t| self.scope(self.instance(t).scope).block);
+        let outwards = std::iter::successors(Some(instance), |&inner| {
+            self.scope(self.instance(inner).scope).block
+        });
         let instances = outwards.map(|instance| self.instance(instance));
         let mut key: Vec<_> = instances
             .map(|state| {

@@ -1,4 +1,4 @@
-//! The rules of a run, as a state machine that does no I/O and reads no clock.
+//! The rules of the graph, as a state machine that does no I/O and reads no clock.
 //!
 //! The coordinator calls `handle_*` with what happened, drains [`Scheduler::poll_event`] for what followed
 //! from it, and starts whatever [`Scheduler::poll_start`] gives. Resuming is the same walk from the
@@ -7,6 +7,7 @@
 //! Nothing here recurses along the graph, and each task and edge is touched a fixed number of times.
 
 mod blocks;
+mod causes;
 mod job;
 mod progress;
 mod ready_queue;

@@ -130,10 +130,10 @@ fn rank_scope(
     let mut highest = beyond;
     for node in members {
         let dependents = edges.dependents(node).iter().map(|&later| ranks[later as usize]);
-        let dependents = dependents.max().unwrap_or(beyond);
+        let rank_after = dependents.max().unwrap_or(beyond);
         ranks[node as usize] = match flow.node(node).task() {
-            Some(_) => dependents + u32::from(!resolved.is_dropped(node)),
-            None => rank_scope(flow, edges, resolved, Some(node), dependents, ranks),
+            Some(_) => rank_after + u32::from(!resolved.is_dropped(node)),
+            None => rank_scope(flow, edges, resolved, Some(node), rank_after, ranks),
         };
         highest = highest.max(ranks[node as usize]);
     }

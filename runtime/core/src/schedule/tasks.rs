@@ -3,7 +3,7 @@
 use super::ready_queue::{self, Claim};
 use super::{
     Answer, AttemptResult, InstanceId, Phase, Progress, Scheduler, SchedulerEvent, Skip,
-    TaskHistory, TaskResult,
+    TaskHistory, TaskResult, causes,
 };
 use crate::flow::prompts;
 use crate::flow::table::{Read, Task};
@@ -96,7 +96,7 @@ impl Scheduler {
         match (rejected, task.optional) {
             (false, _) => self.queue(instance, task),
             (true, true) => self.end(instance, TaskResult::Skipped(Skip::Declined)),
-            (true, false) => self.fail(instance, "its approval was refused".to_owned()),
+            (true, false) => self.fail(instance, causes::REFUSED_APPROVAL.to_owned()),
         }
         Ok(())
     }
@@ -129,8 +129,7 @@ impl Scheduler {
         let absent =
             |read: &&Read| matches!(read, Read::Plain(_)) && self.read(scope, **read).is_none();
         if let Some(read) = task.reads.iter().find(absent) {
-            return self
-                .fail(instance, format!("it reads `{}`, which is absent", read.name(self.flow)));
+            return self.fail(instance, causes::absent_read(&read.name(self.flow)));
         }
         if task.confirm.is_some() {
             let reads: Vec<_> =

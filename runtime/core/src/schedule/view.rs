@@ -157,7 +157,7 @@ impl Scheduler {
             if !is_task {
                 self.scopes_of(instance)
                     .iter()
-                    .for_each(|&iteration| self.list_scope(iteration, Some(node), tasks));
+                    .for_each(|&inner| self.list_scope(inner, Some(node), tasks));
                 let unstarted = self.unstarted_in(instance).into_iter();
                 tasks.extend(unstarted.map(|(id, result)| summarize(id, result.as_deref())));
             }

@@ -2,7 +2,6 @@
 
 use std::future::Future;
 use std::path::Path;
-
 use std::sync::Arc;
 
 use preflow_core::flow::table::SlotId;

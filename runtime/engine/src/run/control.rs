@@ -8,7 +8,6 @@ use tokio::sync::{mpsc, oneshot};
 
 /// What a host tells a driver.
 #[derive(Debug)]
-
 pub enum Command {
     /// A person's answer for a waiting task.
     Answer(Box<(TaskId, Answer)>, Ack),

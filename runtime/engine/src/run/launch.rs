@@ -14,8 +14,8 @@ use preflow_core::types::{Budget, Error, RunId, TaskId, error};
 use serde_json::Value;
 use tokio::sync::mpsc;
 
-use super::driver::Driver;
 use super::handle::Handle;
+use super::local_driver::Driver;
 use crate::agent::AnyAgent;
 use crate::run::attempt::{EventSink, RunDeps, RunEnv};
 use crate::run::program::BoundFunctions;

@@ -5,11 +5,12 @@ pub mod bindings;
 mod builder;
 mod context;
 mod control;
-mod driver;
+
 mod dry;
 mod events;
 mod handle;
 mod launch;
+mod local_driver;
 pub mod overrides;
 mod program;
 #[cfg(feature = "remote")]

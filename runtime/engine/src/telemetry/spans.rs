@@ -62,7 +62,6 @@ impl Spans {
                     span.add_event_with_timestamp("report_refused", *time, vec![faults]);
                 }
             }
-
             Entry::Closed { status, reason, .. } => self.close(*status, reason.as_deref(), *time),
             _ => {}
         }

@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use preflow_core::flow::contract::{Schema, sample};
-
 use preflow_core::protocol::{Reply, Request};
 use preflow_core::types::{TaskId, Usage};
 use serde::Serialize;

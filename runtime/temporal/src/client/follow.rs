@@ -19,6 +19,9 @@ use crate::workflow::RunWorkflow;
 /// Events are fetched no more often than this, so that watching does not slow the run.
 const MIN_FETCH_INTERVAL: Duration = Duration::from_millis(100);
 
+/// How long after a fetch has failed it is tried again.
+const FETCH_RETRY_DELAY: Duration = Duration::from_secs(5);
+
 /// How long a run may go untaken before the user is told.
 const UNCLAIMED_WARNING: Duration = Duration::from_secs(5);
 
@@ -103,7 +106,7 @@ impl Follower {
                 () = at(timers.fetch) => {
                     // A fault of the server shows in the history's stream too, which waits for it to pass.
                     let idle = self.fetch_events().await;
-                    timers.fetch = idle.is_err().then(|| Instant::now() + UNCLAIMED_WARNING);
+                    timers.fetch = idle.is_err().then(|| Instant::now() + FETCH_RETRY_DELAY);
                     if matches!(idle, Ok(true)) && !self.wait_for_answers && timers.give_up.is_none() {
                         return Ok(End::Waiting);
                     }

@@ -17,7 +17,6 @@ use temporalio_client::{Client, WorkflowStartOptions};
 use temporalio_common::MemoValues;
 
 use self::follow::Follower;
-
 use crate::wire::{self, Begin, Start, memo};
 use crate::workflow::{Execution, RunWorkflow, execution};
 

@@ -1,7 +1,6 @@
 //! Reads runs back: from their memos, which the server has, and by queries, which a worker answers.
 
 use std::future::Future;
-
 use std::time::{Duration, SystemTime};
 
 use preflow_engine::driver::{Entry, Error, RunId, Status, StoredRun, TimedEntry, error};
@@ -18,7 +17,7 @@ use crate::workflow::RunWorkflow;
 const WORKER_TIMEOUT: Duration = Duration::from_secs(40);
 
 /// How often a query is put, since it may reach a worker with another version of the flow.
-const TRIES: usize = 8;
+const MAX_TRIES: usize = 8;
 
 /// A run's latest execution, as the server knows it.
 #[derive(Clone, Debug)]
@@ -181,7 +180,7 @@ where
     F: Future<Output = Result<T, WorkflowQueryError>>,
 {
     with_worker_timeout(async {
-        for _ in 1..TRIES {
+        for _ in 1..MAX_TRIES {
             match query().await {
                 Err(WorkflowQueryError::Rpc(_)) => {
                     tokio::time::sleep(Duration::from_millis(100)).await

@@ -11,9 +11,8 @@ use temporalio_sdk::ApplicationFailure;
 use temporalio_sdk::activities::{ActivityContext, ActivityError};
 use tokio::sync::watch;
 
-use crate::catalog::Catalog;
-
 use super::{RunWorkflow, execution};
+use crate::catalog::Catalog;
 use crate::wire::{self, JournalPage, JournalRequest, Offer, Placement, Work};
 
 /// How often a running attempt shows that it is alive, and so how soon it hears of a cancellation.

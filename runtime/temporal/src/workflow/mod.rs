@@ -35,14 +35,14 @@ pub(crate) struct RunWorkflow {
     catalog: Arc<Catalog>,
     log: Log,
     /// There once the opening has passed.
-    invocation: Option<Invocation>,
+    active: Option<ActiveRun>,
     /// Whether the run has nothing to do but wait for a person.
     idle: bool,
     /// Whether an update has changed something that the main loop has not seen.
     dirty: bool,
 }
 
-struct Invocation {
+struct ActiveRun {
     coordinator: Coordinator,
     params: Params,
 }
@@ -65,8 +65,8 @@ impl RunWorkflow {
             };
         let refuse =
             |cause| ApplicationFailure::builder(cause).type_name(wire::REFUSED.to_owned()).build();
-        let (invocation, mut pending) = opening::open(cx, flow, &start).await.map_err(refuse)?;
-        cx.state_mut(|this| this.invocation = Some(invocation));
+        let (active, mut pending) = opening::open(cx, flow, &start).await.map_err(refuse)?;
+        cx.state_mut(|this| this.active = Some(active));
 
         if drive(cx, &mut pending).await == End::Full {
             let begin = Begin::Continue { earlier: cx.run_id().to_owned() };
@@ -93,7 +93,7 @@ impl RunWorkflow {
         cx: &mut WorkflowContext<Self>,
         message: (TaskId, Answer),
     ) -> Option<String> {
-        if cx.wait_condition(|this| this.invocation.is_some()).await.is_err() {
+        if cx.wait_condition(|this| this.active.is_some()).await.is_err() {
             return Some("the run has been cancelled".to_owned());
         }
         let refusal = step(cx, |coordinator| coordinator.handle_answer(&message.0, message.1))
@@ -103,13 +103,13 @@ impl RunWorkflow {
         refusal
     }
 
-    /// Resumes a run whose workflow is still open. The result is its first event that is news.
+    /// Resumes a run whose workflow is still open. The result is the index of its first new event.
     #[update(name = "resume")]
     pub(crate) async fn resume(
         cx: &mut WorkflowContext<Self>,
         options: RunOptions,
     ) -> Result<Result<usize, String>, Box<dyn std::error::Error + Send + Sync>> {
-        cx.wait_condition(|this| this.invocation.is_some()).await?;
+        cx.wait_condition(|this| this.active.is_some()).await?;
         let now = now(cx);
         Ok(cx.state_mut(|this| this.reopen(options, now)))
     }
@@ -117,9 +117,8 @@ impl RunWorkflow {
     /// How each task stands, as `run --json` would print it. It is null until the run has begun.
     #[query(name = "state")]
     pub(crate) fn state(&self, _: &WorkflowContextView) -> serde_json::Value {
-        let mut state = serde_json::json!(
-            self.invocation.as_ref().map(|invocation| invocation.coordinator.summary())
-        );
+        let mut state =
+            serde_json::json!(self.active.as_ref().map(|active| active.coordinator.summary()));
         if let Some(state) = state.as_object_mut().filter(|_| !self.idle && !self.log.is_closed()) {
             state.insert("status".to_owned(), "running".into());
         }
@@ -144,8 +143,8 @@ impl RunWorkflow {
 
     /// A run that only waits gets a new invocation. One that is under way just takes the answers.
     fn reopen(&mut self, options: RunOptions, now: SystemTime) -> Result<usize, String> {
-        let Invocation { coordinator, params } =
-            self.invocation.as_mut().ok_or("the run has not begun")?;
+        let ActiveRun { coordinator, params } =
+            self.active.as_mut().ok_or("the run has not begun")?;
         self.dirty = true;
         let (handled, first) = if self.idle {
             (
@@ -220,8 +219,8 @@ async fn drive(cx: &Context, pending: &mut PendingActivities) -> End {
 fn step<T>(cx: &Context, call: impl FnOnce(&mut Coordinator) -> T) -> T {
     let now = now(cx);
     cx.state_mut(|this| {
-        let Invocation { coordinator, .. } =
-            this.invocation.as_mut().expect("steps are taken only after the opening");
+        let ActiveRun { coordinator, .. } =
+            this.active.as_mut().expect("steps are taken only after the opening");
         let result = call(coordinator);
         this.log.take(coordinator, now);
         result

@@ -7,7 +7,7 @@ use temporalio_sdk::ActivityOptions;
 
 use super::activities::Activities;
 use super::pending::{PendingActivities, cause, retry_policy};
-use super::{Context, Invocation};
+use super::{ActiveRun, Context};
 use crate::wire::{self, Begin, JournalRequest, Offer, Placement, Start};
 
 /// The most bytes of journal that an execution takes over. With its own work, its history then stays
@@ -18,7 +18,7 @@ pub(super) async fn open(
     cx: &Context,
     flow: &'static Flow,
     start: &Start,
-) -> Result<(Invocation, PendingActivities), String> {
+) -> Result<(ActiveRun, PendingActivities), String> {
     let (json, options, history) = match &start.begin {
         Begin::New { params, options } => {
             let (json, options) = offer(cx, start, params, options.clone(), None).await?;
@@ -47,7 +47,7 @@ pub(super) async fn open(
                 header.graph,
                 placement(&history),
             );
-            return Ok((Invocation { coordinator, params }, pending));
+            return Ok((ActiveRun { coordinator, params }, pending));
         }
     };
     let params = Params::with_placeholders(flow, &json).map_err(|why| why.to_string())?;
@@ -60,7 +60,7 @@ pub(super) async fn open(
         Placement::read(&options.host),
     );
     let coordinator = Coordinator::open(start.run.clone(), &params, options, history, true);
-    Ok((Invocation { coordinator: coordinator.map_err(|why| why.to_string())?, params }, pending))
+    Ok((ActiveRun { coordinator: coordinator.map_err(|why| why.to_string())?, params }, pending))
 }
 
 fn placement(history: &History) -> Placement {

@@ -99,7 +99,7 @@ impl PendingActivities {
         while self.has_room(cx)
             && let Some((instance, work)) = step(cx, |coordinator| self.next_work(coordinator))
         {
-            let bytes = wire::size(&work);
+            let bytes = work.size();
             if let Some(cause) = wire::refuse_size("what it reads takes", bytes) {
                 let failed = AttemptEvent::Ended(AttemptResult::Failed { cause, retry: false });
                 step(cx, |coordinator| coordinator.handle_attempt_event(instance, failed));

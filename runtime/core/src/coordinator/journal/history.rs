@@ -66,33 +66,35 @@ impl History {
             Entry::Forgot { tasks } => self.forget(&tasks),
             Entry::Started { task, attempt } => {
                 let was_lost = !self.running.insert(task.clone());
-                let history = self.tasks.entry(task).or_default();
+                let task_history = self.tasks.entry(task).or_default();
                 if was_lost {
-                    history.progress.mark_interrupted();
+                    task_history.progress.mark_interrupted();
                 }
-                (history.attempts, history.result, history.progress.wait) = (attempt, None, None);
+                (task_history.attempts, task_history.result, task_history.progress.wait) =
+                    (attempt, None, None);
             }
             Entry::Spent { usage, .. } => self.usage += usage,
             Entry::Retrying { task, cause } => {
-                let history = self.stopped(task);
-                history.retries += 1;
-                history.progress.record_failure(cause);
+                let task_history = self.stopped(task);
+                task_history.retries += 1;
+                task_history.progress.record_failure(cause);
             }
             Entry::Waiting { task, wait, repairs } => {
-                let history = self.stopped(task);
-                history.result = None;
-                history.progress.start_wait(wait, repairs);
+                let task_history = self.stopped(task);
+                task_history.result = None;
+                task_history.progress.start_wait(wait, repairs);
             }
             Entry::Answered { task, answer } => {
                 // Only answers that the scheduler accepted are recorded.
                 let _ = self.stopped(task).progress.apply_answer(&answer);
             }
             Entry::Finished { task, result, upstream_failures } => {
-                let history = self.stopped(task);
+                let task_history = self.stopped(task);
                 if result.survives_resume() {
-                    history.progress = Default::default();
+                    task_history.progress = Default::default();
                 }
-                (history.result, history.upstream_failures) = (Some(result), upstream_failures);
+                (task_history.result, task_history.upstream_failures) =
+                    (Some(result), upstream_failures);
             }
             Entry::Created(_)
             | Entry::Requested { .. }
@@ -112,17 +114,19 @@ impl History {
         for task in self.running.drain() {
             self.tasks.entry(task).or_default().progress.mark_interrupted();
         }
-        for history in self.tasks.values_mut() {
-            history.retries = 0;
-            match history.result.take() {
+        for task_history in self.tasks.values_mut() {
+            task_history.retries = 0;
+            match task_history.result.take() {
                 // A task whose approval was refused has no work to carry on with.
-                Some(TaskResult::Failed { optional: false, .. }) if history.attempts == 0 => {}
+                Some(TaskResult::Failed { optional: false, .. }) if task_history.attempts == 0 => {}
                 Some(TaskResult::Failed { optional: false, cause }) => {
-                    history.progress.record_failure(cause);
-                    history.progress.mark_resumed("this task failed, and the run has been resumed");
+                    task_history.progress.record_failure(cause);
+                    task_history
+                        .progress
+                        .mark_resumed("this task failed, and the run has been resumed");
                 }
                 Some(TaskResult::Unreached) => {}
-                result => history.result = result,
+                result => task_history.result = result,
             }
         }
     }
@@ -140,20 +144,23 @@ impl History {
 
     pub(crate) fn forget(&mut self, names: &[String]) {
         let names: HashSet<_> = names.iter().map(String::as_str).collect();
-        for (_, history) in self.tasks.iter_mut().filter(|(task, _)| names.contains(task.name())) {
-            *history = TaskHistory { attempts: history.attempts, ..TaskHistory::default() };
+        for (_, task_history) in
+            self.tasks.iter_mut().filter(|(task, _)| names.contains(task.name()))
+        {
+            *task_history =
+                TaskHistory { attempts: task_history.attempts, ..TaskHistory::default() };
         }
     }
 
     /// Refuses a flow that has changed under a task whose work would be kept.
     pub(crate) fn check_flow(&self, now: &Outline) -> Result<(), Error> {
-        let is_kept = |history: &TaskHistory| {
-            history.result.as_ref().is_some_and(TaskResult::survives_resume)
+        let is_kept = |task_history: &TaskHistory| {
+            task_history.result.as_ref().is_some_and(TaskResult::survives_resume)
         };
         let finished: HashSet<_> = self
             .tasks
             .iter()
-            .filter(|(_, history)| is_kept(history))
+            .filter(|(_, task_history)| is_kept(task_history))
             .map(|(task, _)| task.name())
             .collect();
         let changes = self.outline.changes_under(now, |task| finished.contains(task));

@@ -31,6 +31,12 @@ impl FlowVersion {
         }
     }
 
+    /// The version as release 0.1.0 writes it.
+    #[must_use]
+    pub fn without_digest(&self) -> Self {
+        Self { digest: None, ..self.clone() }
+    }
+
     /// Whether a run of the one version can go on with the other.
     pub fn matches(&self, other: &Self) -> bool {
         self.program == other.program

@@ -15,7 +15,7 @@ use crate::sys::platform::files::{
 };
 
 /// One who only asks whether a run is owned holds its lock for an instant, so a refusal is tried again.
-const TRIES: u32 = 25;
+const MAX_TRIES: u32 = 25;
 const PAUSE: Duration = Duration::from_millis(4);
 
 /// Ownership of one run. Two of them conflict even within a process.
@@ -27,7 +27,7 @@ pub(super) struct Lock {
 
 impl Lock {
     pub(super) fn take(store: &Path, run: &RunId) -> Result<Self, Error> {
-        for _ in 0..TRIES {
+        for _ in 0..MAX_TRIES {
             match Self::try_take(path(store, run)) {
                 Ok(Some(lock)) => return Ok(lock),
                 Ok(None) => std::thread::sleep(PAUSE),

@@ -55,7 +55,7 @@ pub(crate) fn spawn(mut command: Command, run: &RunId) -> io::Result<(Child, Pro
     Ok((child, ProcessGroup { group, mark, _watchdog: watchdog }))
 }
 
-/// Has the command start in a new session, wearing `mark`.
+/// Has the command start in a new session, marked with `mark`.
 #[expect(
     unsafe_code,
     reason = "only code between fork and exec can do this before the command forks"
@@ -99,11 +99,11 @@ pub(crate) fn end_leftovers(run: &RunId) -> usize {
 /// Returns how many it first found.
 fn kill_all(find: impl Fn() -> Vec<Pid>) -> usize {
     /// A process stuck in the kernel lingers, but never runs again once it has been killed.
-    const ROUNDS: usize = 250;
+    const MAX_ROUNDS: usize = 250;
 
     let mut alive = find();
     let found = alive.len();
-    for _ in 0..ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         if alive.is_empty() {
             break;
         }

@@ -2,7 +2,7 @@
 //!
 //! Release 0.1.0 may share a store with this one, so everything that it reads is still written.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -13,6 +13,9 @@ use crate::flow::contract::Shape;
 #[derive(Serialize, Deserialize)]
 struct StoredOutline {
     tasks: Vec<StoredTask>,
+    /// Each type of a key, once. Release 0.1.0 does not write this.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    shapes: Vec<Arc<Shape>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -26,9 +29,9 @@ struct StoredTask {
     /// Its key, and [`Shape::format1_text`] of that key's type.
     #[serde(skip_serializing_if = "Option::is_none")]
     owns: Option<(String, String)>,
-    /// That type. Release 0.1.0 does not write this.
+    /// That type's position in [`StoredOutline::shapes`]. Release 0.1.0 does not write this.
     #[serde(skip_serializing_if = "Option::is_none")]
-    shape: Option<Arc<Shape>>,
+    shape: Option<usize>,
     /// The headers of the blocks around it, outermost first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     blocks: Vec<String>,
@@ -53,31 +56,38 @@ fn is_zero(count: &usize) -> bool {
 impl Serialize for Outline {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let mut previous: Vec<&OutlineBlock> = Vec::new();
+        let (mut shapes, mut positions) = (Vec::new(), HashMap::new());
         let tasks = self.nested_tasks().into_iter().map(|(task, blocks)| {
+            let shape = task.owns.as_ref().and_then(|key| key.shape.as_ref()).map(|shape| {
+                *positions.entry(shape).or_insert_with(|| {
+                    shapes.push(Arc::clone(shape));
+                    shapes.len() - 1
+                })
+            });
             let shared = blocks.iter().zip(&previous).take_while(|(a, b)| std::ptr::eq(**a, **b));
-            let stored = StoredTask::new(task, &blocks, shared.count());
+            let stored = StoredTask::new(task, shape, &blocks, shared.count());
             previous = blocks;
             stored
         });
-        StoredOutline { tasks: tasks.collect() }.serialize(to)
+        StoredOutline { tasks: tasks.collect(), shapes }.serialize(to)
     }
 }
 
 impl<'de> Deserialize<'de> for Outline {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        StoredOutline::deserialize(from).map(|stored| tree(&stored.tasks, 0))
+        StoredOutline::deserialize(from).map(|stored| tree(&stored.tasks, &stored.shapes, 0))
     }
 }
 
 /// The scope that holds these tasks, which share `depth` blocks.
-fn tree(tasks: &[StoredTask], depth: usize) -> Outline {
+fn tree(tasks: &[StoredTask], shapes: &[Arc<Shape>], depth: usize) -> Outline {
     let member = |group: &[StoredTask]| match group[0].blocks.get(depth) {
         Some(header) => Member::Block(OutlineBlock {
             header: header.clone(),
             kind: group[0].kinds.get(depth).copied().unwrap_or_else(|| format1_kind(header)),
-            body: tree(group, depth + 1),
+            body: tree(group, shapes, depth + 1),
         }),
-        None => Member::Task(group[0].to_task()),
+        None => Member::Task(group[0].to_task(shapes)),
     };
     Outline { members: tasks.chunk_by(|_, next| next.shares > depth).map(member).collect() }
 }
@@ -88,16 +98,22 @@ fn format1_kind(header: &str) -> BlockKind {
 }
 
 impl StoredTask {
-    fn new(task: &OutlineTask, blocks: &[&OutlineBlock], shares: usize) -> Self {
+    fn new(
+        task: &OutlineTask,
+        shape: Option<usize>,
+        blocks: &[&OutlineBlock],
+        shares: usize,
+    ) -> Self {
         let OutlineTask { name, after, reads, owns, agent, planner, dropped } = task.clone();
-        let shape = owns.as_ref().and_then(|key| key.shape.clone());
+
         let owns = owns.map(|key| (key.name, key.format1_text));
         let (blocks, kinds) = blocks.iter().map(|block| (block.header.clone(), block.kind)).unzip();
         Self { name, after, reads, owns, shape, blocks, kinds, shares, agent, planner, dropped }
     }
 
-    fn to_task(&self) -> OutlineTask {
-        let key = |(name, format1_text)| OwnedKey { name, shape: self.shape.clone(), format1_text };
+    fn to_task(&self, shapes: &[Arc<Shape>]) -> OutlineTask {
+        let shape = self.shape.and_then(|at| shapes.get(at)).cloned();
+        let key = |(name, format1_text)| OwnedKey { name, shape, format1_text };
         OutlineTask {
             name: self.name.clone(),
             after: self.after.clone(),
