@@ -18,29 +18,35 @@ const TREE_BITS: u32 = 20;
 pub(super) struct Mark(u64);
 
 impl Mark {
-    /// No mark: wearing it takes off an inherited one.
+    /// No mark: applying it removes an inherited one.
     pub(super) const NONE: Self = Self(u64::MAX);
 
     pub(super) fn next(run: &RunId) -> Self {
         static TREES: AtomicU64 = AtomicU64::new(0);
-        let tree = TREES.fetch_add(1, Ordering::Relaxed) % (1 << TREE_BITS);
-        Self(run_bits(run) << TREE_BITS | tree)
+        Self::new(run, std::process::id(), TREES.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// Several processes may work on one run, as Temporal's workers do, and none may end another's trees. So
+    /// each counts from a start of its own, which Fibonacci hashing keeps far from its neighbours'.
+    fn new(run: &RunId, process: u32, tree: u64) -> Self {
+        let start = u64::from(process.wrapping_mul(0x9e37_79b9) >> (u32::BITS - TREE_BITS));
+        Self((run_bits(run) << TREE_BITS) | ((start + tree) % (1 << TREE_BITS)))
     }
 
     /// Marks the calling process. It only makes system calls, so it may run between fork and exec.
-    pub(super) fn wear(self) {
+    pub(super) fn apply(self) {
         let maximum = getrlimit(Resource::Locks).maximum;
         // Under a hard limit this fails, and the tree is known by its process group alone.
         _ = setrlimit(Resource::Locks, Rlimit { current: Some(self.0), maximum });
     }
 
-    /// The living processes that wear this mark.
-    pub(super) fn wearers(self) -> Vec<Pid> {
+    /// The living processes that have this mark.
+    pub(super) fn processes(self) -> Vec<Pid> {
         find(|mark| mark == self)
     }
 
-    /// The living processes that wear any mark of a run.
-    pub(super) fn wearers_in(run: &RunId) -> Vec<Pid> {
+    /// The living processes that have any mark of a run.
+    pub(super) fn processes_of_run(run: &RunId) -> Vec<Pid> {
         let run = run_bits(run);
         find(|mark| mark.0 >> TREE_BITS == run)
     }
@@ -85,4 +91,21 @@ fn is_alive(process: Pid) -> bool {
         let status = String::from_utf8_lossy(&status);
         !(status.contains("\nState:\tZ") && status.contains("\nThreads:\t1\n"))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn processes_that_share_a_run_give_its_trees_different_marks() {
+        let run = "shared".parse().unwrap();
+        let trees = (7000..7064).flat_map(|process| (0..1000).map(move |tree| (process, tree)));
+        let marks: HashSet<_> =
+            trees.map(|(process, tree)| Mark::new(&run, process, tree).0).collect();
+        assert_eq!(marks.len(), 64_000);
+        assert!(marks.iter().all(|mark| mark >> TREE_BITS == run_bits(&run)));
+    }
 }

@@ -65,7 +65,7 @@ pub(super) fn detach(command: &mut Command, mark: Mark) {
     unsafe {
         command.pre_exec(move || {
             setsid()?;
-            mark.wear();
+            mark.apply();
             Ok(())
         });
     }
@@ -76,7 +76,7 @@ impl ProcessGroup {
     pub(crate) fn ask_to_end(&self) {
         _ = kill_process_group(self.group, Signal::TERM);
         // A second signal tells many programs to skip their cleanup, so the group's members get no more.
-        for stray in self.mark.wearers() {
+        for stray in self.mark.processes() {
             if rustix::process::getpgid(Some(stray)) != Ok(self.group) {
                 _ = kill_process(stray, Signal::TERM);
             }
@@ -87,12 +87,12 @@ impl ProcessGroup {
 impl Drop for ProcessGroup {
     fn drop(&mut self) {
         _ = kill_process_group(self.group, Signal::KILL);
-        kill_all(|| self.mark.wearers());
+        kill_all(|| self.mark.processes());
     }
 }
 
 pub(crate) fn end_leftovers(run: &RunId) -> usize {
-    kill_all(|| Mark::wearers_in(run))
+    kill_all(|| Mark::processes_of_run(run))
 }
 
 /// Kills until `find` finds nothing, since a process may fork between being found and being killed.

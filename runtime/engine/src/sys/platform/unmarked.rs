@@ -15,13 +15,13 @@ impl Mark {
         Self
     }
 
-    pub(super) fn wear(self) {}
+    pub(super) fn apply(self) {}
 
-    pub(super) fn wearers(self) -> Vec<Pid> {
+    pub(super) fn processes(self) -> Vec<Pid> {
         Vec::new()
     }
 
-    pub(super) fn wearers_in(_: &RunId) -> Vec<Pid> {
+    pub(super) fn processes_of_run(_: &RunId) -> Vec<Pid> {
         Vec::new()
     }
 }

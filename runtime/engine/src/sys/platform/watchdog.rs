@@ -29,12 +29,12 @@ done
 #[derive(Debug)]
 pub(super) struct Watchdog {
     _shell: Child,
-    lifeline: PipeWriter,
+    pipe: PipeWriter,
 }
 
 impl Watchdog {
     pub(super) fn start(mark: Mark) -> io::Result<Self> {
-        let (input, lifeline) = io::pipe()?;
+        let (input, pipe) = io::pipe()?;
         let mut command = shell(SCRIPT);
         command.args(["watchdog", &mark.to_string()]).current_dir("/");
         command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
@@ -42,11 +42,11 @@ impl Watchdog {
         // It must outlive whatever ends this process: a signal to its group, or an outer run's sweep.
         detach(&mut command, Mark::NONE);
         let shell = tokio::process::Command::from(command).kill_on_drop(true).spawn()?;
-        Ok(Self { _shell: shell, lifeline })
+        Ok(Self { _shell: shell, pipe })
     }
 
     pub(super) fn watch(&mut self, group: Pid) {
         // This fails only if someone has killed the watchdog, and then there is nobody to tell.
-        _ = self.lifeline.write_all(format!("{}\n", group.as_raw_nonzero()).as_bytes());
+        _ = self.pipe.write_all(format!("{}\n", group.as_raw_nonzero()).as_bytes());
     }
 }
