@@ -36,9 +36,7 @@ fn small_model(api: &str, settings: &str) -> AnyAgent {
 async fn a_small_model_runs_a_typed_flow_to_its_end() {
     let run =
         postcard::PROGRAM.run(postcard::Inputs::new("France")).agent(small_model("openai", ""));
-    // With a folder, the last task is offered tools.
-    let dir = TempDir::new().unwrap();
-    let (summary, _) = watch(run.dir(dir.path())).await;
+    let (summary, _) = watch(run).await;
     assert_eq!((summary.status, summary.values.len()), (Status::Done, 3), "{summary:#?}");
     assert_eq!(summary.values["place"]["capital"], "Paris");
     assert!(summary.usage.input_tokens > 0 && summary.usage.output_tokens > 0);
