@@ -5,6 +5,7 @@ mod acp;
 mod choose;
 mod cmd;
 mod dialects;
+mod dotenv;
 mod faults;
 mod mcp;
 mod mock;

@@ -35,7 +35,20 @@ fn result(request: &Value) -> Option<Value> {
 }
 
 fn http_server() -> Server {
-    Server::answering(|received| match result(&received.body) {
+    serving(result)
+}
+
+/// The same server, with another result for one method.
+fn server_with(method: &'static str, given: Value) -> Server {
+    serving(
+        move |request| {
+            if request["method"] == method { Some(given.clone()) } else { result(request) }
+        },
+    )
+}
+
+fn serving(result: impl Fn(&Value) -> Option<Value> + Send + 'static) -> Server {
+    Server::answering(move |received| match result(&received.body) {
         Some(result) => Response::new(
             200,
             json!({ "jsonrpc": "2.0", "id": received.body["id"], "result": result }),
@@ -43,6 +56,27 @@ fn http_server() -> Server {
         None if received.target.starts_with("POST") => Response::new(202, ""),
         None => Response::new(405, ""),
     })
+}
+
+/// The first request that a model gets from a task with this server.
+async fn first_request(server: &Server, frontmatter: &str) -> Value {
+    let model = Server::scripted([says(DONE)]);
+    let agent = openai(&model, &format!("[mcp.calc]\nurl = '{}'", server.url));
+    attempt(&agent, &request(frontmatter)).await.unwrap();
+    model.received().remove(0).body
+}
+
+/// The schema and the description that a model gets for a tool with this schema.
+async fn sent(schema: Value) -> (Value, String) {
+    let tools =
+        json!({ "tools": [{ "name": "t", "description": "Does it.", "inputSchema": schema }] });
+    let body = first_request(&server_with("tools/list", tools), "").await;
+    let function = &body["tools"][0]["function"];
+    for refused in ["anyOf", "oneOf", "allOf", "enum", "const", "not"] {
+        assert_eq!(function["parameters"].get(refused), None, "{function}");
+    }
+    assert_eq!(function["parameters"]["type"], "object");
+    (function["parameters"].clone(), function["description"].as_str().unwrap().to_owned())
 }
 
 #[tokio::test]
@@ -125,5 +159,116 @@ async fn a_server_that_does_not_come_up_fails_the_attempt_with_its_cause() {
         assert_has(&error, "MCP server `db`: ");
         assert_has(&error, cause);
         assert!(model.received().is_empty());
+    }
+}
+
+#[tokio::test]
+async fn a_choice_at_the_root_of_a_schema_becomes_one_object_and_a_sentence() {
+    let (text, number) = (json!({ "type": "string" }), json!({ "type": "integer" }));
+    let file = json!({
+        "type": "object",
+        "properties": { "kind": { "const": "file" }, "path": text, "size": number },
+        "required": ["kind", "path"],
+        "additionalProperties": false,
+    });
+    let link = json!({
+        "properties": { "kind": { "enum": ["link"] }, "size": text, "url": text },
+        "required": ["kind", "url"],
+    });
+    let branches = json!([file, { "$ref": "#/$defs/Link" }, { "type": "null" }]);
+    let (schema, description) = sent(json!({ "oneOf": branches, "$defs": { "Link": link } })).await;
+    let properties = json!({
+        "kind": { "type": "string", "enum": ["file", "link"] },
+        "path": text,
+        "size": { "anyOf": [number, text] },
+        "url": text,
+    });
+    assert_eq!((&schema["properties"], &schema["required"]), (&properties, &json!(["kind"])));
+    assert_eq!(
+        description,
+        "Does it.\n\nThe arguments must fit exactly one of: \
+         {kind: \"file\", path, size?} | {kind: \"link\", size?, url}."
+    );
+
+    let properties = json!({ "id": number, "body": text, "title": text });
+    let any = json!([
+        { "required": ["title"] },
+        { "required": ["body"], "properties": { "id": { "minimum": 9 } } },
+    ]);
+    let (schema, description) =
+        sent(json!({ "properties": properties, "required": ["id"], "anyOf": any })).await;
+    assert_eq!(schema, json!({ "type": "object", "properties": properties, "required": ["id"] }));
+    assert_has(description, "at least one of: {title} | {id?, body}.");
+}
+
+#[tokio::test]
+async fn the_parts_of_a_schema_are_merged_and_a_plain_one_is_sent_as_it_is() {
+    let parts = json!([
+        { "properties": { "a": { "type": "integer" } }, "required": ["a"] },
+        { "properties": { "a": { "minimum": 1 }, "b": { "anyOf": [{ "type": "null" }, {}] } } },
+        { "required": ["a", "b"] },
+    ]);
+    let merged = json!({
+        "type": "object",
+        "properties": { "a": { "type": "integer", "minimum": 1 }, "b": parts[1]["properties"]["b"] },
+        "required": ["a", "b"],
+    });
+    let expected = (merged.clone(), "Does it.".to_owned());
+    assert_eq!(sent(json!({ "allOf": parts, "not": { "required": ["c"] } })).await, expected);
+    assert_eq!(sent(merged).await, expected);
+}
+
+#[tokio::test]
+async fn references_in_a_flattened_schema_still_lead_somewhere_and_cycles_end() {
+    let user = json!({ "type": "string", "format": "email" });
+    let (schema, _) = sent(json!({ "anyOf": [
+        { "properties": { "from": user } },
+        { "properties": { "to": { "$ref": "#/anyOf/0/properties/from" } } },
+    ] }))
+    .await;
+    let target = schema["properties"]["to"]["$ref"].as_str().unwrap();
+    assert_eq!(schema.pointer(&target[1..]), Some(&user));
+
+    let cycle = Value::from(vec![json!({ "$ref": "#" }); 20]);
+    let (schema, _) = sent(json!({ "properties": { "a": user }, "allOf": cycle })).await;
+    assert_eq!(schema["properties"], json!({ "a": user }));
+    sent(json!({ "anyOf": 1, "oneOf": [true, [], { "$ref": "#/absent" }], "properties": [] }))
+        .await;
+}
+
+#[tokio::test]
+async fn a_servers_instructions_follow_the_system_prompt_if_its_tools_are_offered() {
+    let mut initialized = result(&json!({ "method": "initialize" })).unwrap();
+    initialized["instructions"] = format!("Add first, with {KEY}.\n```").into();
+    let server = server_with("initialize", initialized);
+    let system = async |tools| first_request(&server, tools).await["messages"][0]["content"].take();
+    assert_eq!(
+        system("").await,
+        "The contract.\n\nThe MCP server `calc` says of its tools:\n\n\
+         ````text\nAdd first, with [secret].\n```\n````\n"
+    );
+    assert_eq!(system("tools: mcp__calc__absent").await, "The contract.");
+}
+
+#[tokio::test]
+async fn structured_content_reaches_the_model_once() {
+    for (texts, structured, expected) in [
+        (&["Found 2."][..], json!({ "ids": [4, 7] }), "Found 2.\n{\"ids\":[4,7]}"),
+        (&[], json!({ "ids": [] }), "{\"ids\":[]}"),
+        (&["{ \"a\": 1, \"b\": 2 }"], json!({ "b": 2, "a": 1 }), "{ \"a\": 1, \"b\": 2 }"),
+        (&["five"], json!({ "result": "five" }), "five"),
+        (&["4", "7"], json!({ "result": [4, 7] }), "4\n7"),
+    ] {
+        let content =
+            Value::from_iter(texts.iter().map(|text| json!({ "type": "text", "text": text })));
+        let server = server_with(
+            "tools/call",
+            json!({ "content": content, "structuredContent": structured }),
+        );
+        let config = format!("[mcp.calc]\nurl = '{}'", server.url);
+        assert_eq!(
+            use_tools(&config, &request(""), [("mcp__calc__add", json!({}))]).await,
+            [expected]
+        );
     }
 }

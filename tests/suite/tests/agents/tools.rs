@@ -2,10 +2,12 @@
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::sync::{Arc, Barrier};
 
 use preflow::Secret;
 use preflow::agent::Request;
 use preflow_agents::choose;
+use preflow_test_support::{Process, Sandbox, eventually};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -14,15 +16,19 @@ use crate::mock::model::{calls, offered, openai, results, says, use_tools};
 use crate::mock::server::Server;
 use crate::task::{DONE, KEY, assert_has, attempt, choices, editor, put, request, text_of};
 
-fn read(path: &str) -> (&'static str, Value) {
+pub(crate) fn read(path: &str) -> (&'static str, Value) {
     ("read", json!({ "path": path }))
 }
 
 fn write(path: &str) -> (&'static str, Value) {
-    ("write", json!({ "path": path, "content": "new" }))
+    replace(path, "new")
 }
 
-fn edit(path: &str, old: &str, new: &str) -> (&'static str, Value) {
+pub(crate) fn replace(path: &str, content: &str) -> (&'static str, Value) {
+    ("write", json!({ "path": path, "content": content }))
+}
+
+pub(crate) fn edit(path: &str, old: &str, new: &str) -> (&'static str, Value) {
     ("edit", json!({ "path": path, "old": old, "new": new }))
 }
 
@@ -83,6 +89,37 @@ async fn files_are_written_edited_and_read() {
         fs::metadata(dir.path().join("dos.sh")).unwrap().permissions().mode() & 0o777,
         0o755
     );
+}
+
+#[tokio::test]
+async fn a_file_that_is_replaced_keeps_its_byte_order_mark_and_line_ends() {
+    for (old, content, expected) in [
+        ("\u{feff}a\r\nb\r\n", "c\nd\n", "\u{feff}c\r\nd\r\n"),
+        ("\u{feff}a\r\n", "\u{feff}c\r\nd\n", "\u{feff}c\r\nd\r\n"),
+        ("\u{feff}a", "c\n", "\u{feff}c\n"),
+        ("a\r\nb\r\nstray\n", "c\n", "c\r\n"),
+        ("a\nb\nstray\r\n", "c\n", "c\n"),
+    ] {
+        let dir = TempDir::new().unwrap();
+        put(dir.path(), "a", old);
+        let uses = [read("a"), replace("a", "first\n"), replace("a", content)];
+        use_tools("", &editor("", dir.path()), uses).await;
+        assert_eq!(text_of(dir.path(), "a"), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_file_that_is_not_utf8_is_read_and_never_changed() {
+    for (bytes, shown) in [(&b"caf\xe9\n"[..], "caf\u{fffd}\n"), (b"\xff\xfec\0a\0", "ca")] {
+        let dir = TempDir::new().unwrap();
+        put(dir.path(), "a", bytes);
+        let uses = [read("a"), replace("a", shown), edit("a", "c", "C")];
+        let [text, written, edited] = use_tools("", &editor("", dir.path()), uses).await;
+        assert_eq!(text, shown);
+        assert_has(written, "a is not UTF-8 text");
+        assert_has(edited, "a is not UTF-8 text");
+        assert_eq!(fs::read(dir.path().join("a")).unwrap(), bytes);
+    }
 }
 
 #[tokio::test]
@@ -269,10 +306,42 @@ async fn two_tasks_edit_one_file_and_neither_edit_is_lost() {
     assert!(text_of(dir.path(), "shared") == format!("{0}<a>\n{filler}{0}<b>\n", "+".repeat(25)));
 }
 
+#[test]
+fn processes_edit_one_file_and_no_edit_is_lost() {
+    const EDITS: usize = 40;
+    let (marks, filler) = (["<a>", "<b>", "<c>"], "filler\n".repeat(50_000));
+    let binary = env!("CARGO_BIN_EXE_preflow-suite");
+    let project = TempDir::new().unwrap();
+    put(project.path(), "shared", marks.join(&filler));
+    let together = Arc::new(Barrier::new(marks.len()));
+    let runs = marks.map(|mark| {
+        // Each has a home and a temporary folder of its own, so the project is all that they share.
+        let mut sandbox = Sandbox::new(binary);
+        sandbox.set_env("TMPDIR", sandbox.dir());
+        let (together, mut turns) = (Arc::clone(&together), 0..EDITS);
+        let model = Server::answering(move |_| match turns.next() {
+            Some(_) => {
+                together.wait();
+                calls("edit", edit("shared", mark, &format!("+{mark}")).1)
+            }
+            None => says(DONE),
+        });
+        let (dir, url) = (project.path().display(), &model.url);
+        let line = format!("run chores --jobs 1 --dir {dir} --agent openai:m --agent-url {url}/v1");
+        (sandbox.start(&line), sandbox)
+    });
+    for (Process(child), _) in &mut { runs } {
+        assert!(eventually("the run ends", || child.try_wait().unwrap()).success());
+    }
+    let edited = marks.map(|mark| format!("{}{mark}", "+".repeat(EDITS)));
+    assert_eq!(Vec::from_iter(text_of(project.path(), "shared").split(&filler)), edited);
+    assert_eq!(fs::read_dir(project.path()).unwrap().count(), 1);
+}
+
 #[tokio::test]
 async fn commands_get_no_keys_and_the_model_sees_no_secrets() {
     let dir = TempDir::new().unwrap();
-    put(dir.path(), ".env", format!("{KEY} hunter2"));
+    put(dir.path(), "notes", format!("{KEY} hunter2"));
     let mut request = editor("", dir.path());
     request.secrets.push(("PREFLOW_SECRET_PIN".into(), Secret::new("hunter2")));
     let settings = format!(
@@ -281,7 +350,7 @@ async fn commands_get_no_keys_and_the_model_sees_no_secrets() {
     let [_, echoed, file] = use_tools(
         &settings,
         &request,
-        [run("env > seen"), run("echo $PREFLOW_SECRET_PIN"), read(".env")],
+        [run("env > seen"), run("echo $PREFLOW_SECRET_PIN"), read("notes")],
     )
     .await;
     let seen = text_of(dir.path(), "seen");
@@ -307,12 +376,11 @@ async fn a_command_leaves_nothing_running() {
 #[tokio::test]
 async fn a_secret_is_not_overwritten_by_its_placeholder() {
     let dir = TempDir::new().unwrap();
-    put(dir.path(), ".env", format!("A={KEY}\n"));
-    let rewrite = ("write", json!({ "path": ".env", "content": "B=2\nA=[secret]\n" }));
-    let uses = [read(".env"), rewrite, edit(".env", "A=", "B=2\nA=")];
+    put(dir.path(), "keys", format!("A={KEY}\n"));
+    let uses = [read("keys"), replace("keys", "B=2\nA=[secret]\n"), edit("keys", "A=", "B=2\nA=")];
     let [_, rewritten, _] = use_tools("", &editor("", dir.path()), uses).await;
     assert_has(rewritten, "edit around it");
-    assert_eq!(text_of(dir.path(), ".env"), format!("B=2\nA={KEY}\n"));
+    assert_eq!(text_of(dir.path(), "keys"), format!("B=2\nA={KEY}\n"));
 }
 
 #[tokio::test]

@@ -104,7 +104,7 @@ impl Chat {
                 model,
                 effort: options.hints.effort(&request.frontmatter),
                 max_output_tokens: options.max_output_tokens,
-                system: &request.contract,
+                system: &self.tools.system_prompt(&request.contract),
                 messages: &self.messages,
                 tools: self.tools.specs(),
                 schema,

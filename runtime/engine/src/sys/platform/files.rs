@@ -37,3 +37,20 @@ pub(crate) fn is_at(file: &std::fs::File, path: &Path) -> io::Result<bool> {
 pub(crate) fn is_at(_: &std::fs::File, _: &Path) -> io::Result<bool> {
     Ok(true)
 }
+
+/// What the names of one file have in common: its device and its inode.
+pub type FileId = (u64, u64);
+
+/// Identifies a file that has more than one name.
+#[cfg(unix)]
+pub fn hard_link_id(path: &Path) -> Option<FileId> {
+    use std::os::unix::fs::MetadataExt;
+    let file = path.metadata().ok().filter(|file| file.is_file() && file.nlink() > 1)?;
+    Some((file.dev(), file.ino()))
+}
+
+/// Identifies no file: the standard library cannot tell hard links here.
+#[cfg(not(unix))]
+pub fn hard_link_id(_: &Path) -> Option<FileId> {
+    None
+}

@@ -1,6 +1,7 @@
 //! The one place for code that differs by platform.
 
 pub mod files;
+mod folder_lock;
 #[cfg(feature = "terminal")]
 pub mod terminal;
 
@@ -14,3 +15,5 @@ mod mark;
 pub(crate) mod os;
 #[cfg(all(feature = "process", unix))]
 mod watchdog;
+
+pub use self::folder_lock::FolderLock;

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use futures_util::future::{join_all, try_join_all};
-use preflow_engine::agent::{Error, Request};
+use preflow_engine::agent::{Error, Request, append};
 use preflow_engine::sys::http;
 use preflow_engine::sys::process::{Env, Tree};
 use reqwest::header::{HeaderName, HeaderValue};
@@ -20,7 +20,7 @@ use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig
 use rmcp::{RoleClient, ServiceExt};
 use serde_json::Value;
 
-use super::Output;
+use super::{Output, schema};
 use crate::backends::api::dialect::ToolSpec;
 use crate::shared::exit::GRACE_PERIOD;
 use crate::shared::peer::{Peer, STARTUP_TIMEOUT};
@@ -34,10 +34,13 @@ const MAX_NAME_CHARS: usize = 64;
 
 type Client = RunningService<RoleClient, ClientConfig>;
 
+#[derive(Default)]
 pub(super) struct Servers {
     connections: Vec<Connection>,
     /// For each name that the model knows, the connection and the tool's own name.
     routes: HashMap<String, (usize, String)>,
+    /// The name of each server whose tools are offered, and what it says about using them.
+    pub(super) instructions: Vec<(String, String)>,
 }
 
 impl Servers {
@@ -50,8 +53,9 @@ impl Servers {
     ) -> Result<Self, Error> {
         let wanted: Vec<_> = toolbox.servers(permissions).collect();
         let opening = Vec::from_iter(wanted.iter().map(|server| open(server, toolbox, request)));
-        let mut servers = Self { connections: Vec::new(), routes: HashMap::new() };
+        let mut servers = Self::default();
         for (server, (connection, tools)) in wanted.iter().zip(try_join_all(opening).await?) {
+            let offered_before = specs.len();
             for tool in tools
                 .iter()
                 .filter(|tool| permissions.tools().permits_mcp(&server.name, &tool.name))
@@ -61,6 +65,11 @@ impl Servers {
                     .routes
                     .insert(name.clone(), (servers.connections.len(), tool.name.to_string()));
                 specs.push(spec(name, tool));
+            }
+            if specs.len() > offered_before {
+                let text = connection.client.peer_info().and_then(|info| info.instructions.clone());
+                let text = text.filter(|text| !text.trim().is_empty());
+                servers.instructions.extend(text.map(|text| (server.name.clone(), text)));
             }
             servers.connections.push(connection);
         }
@@ -197,12 +206,10 @@ fn client_config() -> ClientConfig {
 }
 
 fn spec(name: String, tool: &Tool) -> ToolSpec {
-    let mut parameters = (*tool.input_schema).clone();
-    // Providers insist on both, and servers leave them out of a tool that takes nothing.
-    parameters.entry("type").or_insert("object".into());
-    parameters.entry("properties").or_insert(serde_json::Map::new().into());
-    let description = tool.description.as_deref().unwrap_or_default().to_owned();
-    ToolSpec { name, description, parameters: parameters.into() }
+    let (parameters, rules) = schema::flatten((*tool.input_schema).clone());
+    let mut description = tool.description.as_deref().unwrap_or_default().to_owned();
+    append(&mut description, &rules.join(" "));
+    ToolSpec { name, description, parameters }
 }
 
 fn output(result: CallToolResult) -> Output {
@@ -212,11 +219,28 @@ fn output(result: CallToolResult) -> Output {
         ContentBlock::ResourceLink(link) => link.uri,
         _ => "[an image or a sound, which cannot be passed on]".into(),
     };
-    let mut text = Vec::from_iter(result.content.into_iter().map(text)).join("\n");
-    if text.trim().is_empty() {
-        text = result
-            .structured_content
-            .map_or_else(|| "(no output)".into(), |value| value.to_string());
-    }
+    let mut blocks = Vec::from_iter(result.content.into_iter().map(text));
+    blocks.retain(|block| !block.trim().is_empty());
+    let structured = result.structured_content.filter(|value| !is_repeated(value, &blocks));
+    blocks.extend(structured.map(|value| value.to_string()));
+    let text = if blocks.is_empty() { "(no output)".into() } else { blocks.join("\n") };
     if result.is_error == Some(true) { Err(text) } else { Ok(text) }
+}
+
+/// Whether the text already says what the structured content does. The protocol asks servers to send it both
+/// ways, and their SDKs wrap a result that is no object in one with a single field.
+fn is_repeated(structured: &Value, blocks: &[String]) -> bool {
+    let says = |block: &String, value: &Value| {
+        value == block || serde_json::from_str(block).is_ok_and(|said: Value| said == *value)
+    };
+    let wrapped = structured.as_object().filter(|fields| fields.len() == 1);
+    let wrapped = wrapped.and_then(|fields| fields.values().next());
+    [structured].into_iter().chain(wrapped).any(|value| {
+        blocks.iter().any(|block| says(block, value))
+            || value.as_array().is_some_and(|items| {
+                !items.is_empty()
+                    && items.len() == blocks.len()
+                    && blocks.iter().zip(items).all(|(block, item)| says(block, item))
+            })
+    })
 }

@@ -1,15 +1,18 @@
 //! The tools that one attempt offers its model: the built-in ones that the task may use, and those of
 //! the MCP servers. A tool's error is an answer to the model, and fails nothing.
 
+mod dotenv;
 mod files;
+mod masking;
 mod mcp;
 mod run;
+mod schema;
 mod search;
 
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use preflow_engine::agent::{Error, Redactor, Request};
+use preflow_engine::agent::{Error, Redactor, Request, append, fenced};
 use preflow_prompt::{Capability, nearest};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -68,6 +71,16 @@ impl Tools {
         &self.specs
     }
 
+    /// The system prompt, and after it what the MCP servers say about using their tools.
+    pub(super) fn system_prompt(&self, contract: &str) -> String {
+        let mut prompt = contract.to_owned();
+        for (server, text) in &self.servers.instructions {
+            let text = fenced("text", &self.redact_and_truncate(text.clone()));
+            append(&mut prompt, &format!("The MCP server `{server}` says of its tools:\n\n{text}"));
+        }
+        prompt
+    }
+
     pub(super) async fn call(
         &self,
         name: &str,
@@ -79,13 +92,17 @@ impl Tools {
             "{name} {}",
             subject.and_then(|text| text.lines().next()).unwrap_or_default()
         ));
-        // Redaction comes first, since truncation could leave half of a secret.
-        let redact_and_truncate = |text| truncate_output(self.keys.redact(self.secrets.text(text)));
-        self.dispatch(name, arguments).await.map(redact_and_truncate).map_err(redact_and_truncate)
+        let for_model = |text| self.redact_and_truncate(text);
+        self.dispatch(name, arguments).await.map(for_model).map_err(for_model)
     }
 
     pub(super) async fn close(self) {
         self.servers.close().await;
+    }
+
+    /// Redaction comes first, since truncation could leave half of a secret.
+    fn redact_and_truncate(&self, text: String) -> String {
+        truncate_output(self.keys.redact(self.secrets.text(text)))
     }
 
     async fn dispatch(&self, name: &str, arguments: Value) -> Output {
@@ -103,7 +120,7 @@ impl Tools {
             ("write", _) => blocking(&self.files, arguments, Files::write).await,
             ("edit", _) => blocking(&self.files, arguments, Files::edit).await,
             ("list", _) => blocking(&self.permissions, arguments, search::list).await,
-            ("search", _) => blocking(&self.permissions, arguments, search::search).await,
+            ("search", _) => blocking(&self.files, arguments, search::search).await,
             ("run", Some(shell)) => shell.run(&self.permissions, parse(arguments)?).await,
             _ => self.servers.call(name, arguments).await,
         }

@@ -9,7 +9,7 @@ use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::files::{as_text, load};
+use super::files::Files;
 use super::{MAX_OUTPUT_BYTES, Output, relative_path, truncate_line};
 use crate::toolbox::Permissions;
 
@@ -51,15 +51,18 @@ pub(super) fn list(permissions: &Permissions, List { path, glob }: List) -> Outp
     Ok(join_lines(names))
 }
 
-pub(super) fn search(permissions: &Permissions, Search { pattern, path, glob }: Search) -> Output {
+pub(super) fn search(files: &Files, Search { pattern, path, glob }: Search) -> Output {
+    let permissions = &*files.permissions;
     let pattern = Regex::new(&pattern).map_err(|error| error.to_string())?;
+    let asked = PathBuf::from(path.clone().unwrap_or_default());
     let walk = Walk::new(permissions, path, glob)?;
-    let files = walk.entries(None).filter(|entry| {
+    let found = walk.entries(None).filter(|entry| {
         entry.file_type().is_some_and(|kind| kind.is_file())
             && permissions.allows_file(Capability::Search, entry.path())
     });
-    Ok(join_lines(files.flat_map(|file| {
-        let text = load(file.path()).ok().and_then(|bytes| as_text(&bytes)).unwrap_or_default();
+    Ok(join_lines(found.flat_map(|file| {
+        let asked = if file.path() == walk.start { &asked } else { file.path() };
+        let text = files.visible_text(asked, file.path()).unwrap_or_default();
         let name = permissions.relative(file.path());
         let hits =
             text.lines().zip(1..).filter(|(line, _)| pattern.is_match(line)).take(MAX_LINES + 1);
