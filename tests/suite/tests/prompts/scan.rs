@@ -75,6 +75,28 @@ fn sarif_has_the_rule_the_place_and_the_waiver() {
     );
 }
 
+/// GitHub does not read `suppressions`, so every result that it is sent becomes an alert.
+#[test]
+fn sarif_for_github_has_only_the_findings_that_count() {
+    let sandbox = sandbox();
+    sandbox.write("docs/waived.md", format!("{WAIVER}{PIPED}"));
+    let scan = || sandbox.line("prompts scan ./docs --format sarif --omit-waived");
+    let log = scan().exits(0).says("1 finding in 1 file, 1 waived").json();
+    assert_eq!(log["runs"][0]["results"], json!([]));
+
+    sandbox.write("docs/open.md", PIPED);
+    let log = scan().exits(1).json();
+    let [result] = &log["runs"][0]["results"].as_array().unwrap()[..] else { panic!("{log}") };
+    assert_eq!(
+        result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        "docs/open.md"
+    );
+    sandbox
+        .line("prompts scan ./docs --omit-waived --no-waivers")
+        .exits(2)
+        .says("cannot be used with");
+}
+
 #[test]
 fn triage_annotates_a_finding_and_cannot_remove_it() {
     let sandbox = sandbox();

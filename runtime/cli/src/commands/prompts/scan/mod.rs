@@ -34,6 +34,9 @@ pub(super) struct Args {
     /// Count the findings that a file's own frontmatter waives
     #[arg(long)]
     no_waivers: bool,
+    /// Leave waived findings out, as GitHub's code scanning needs: it raises an alert for each
+    #[arg(long, conflicts_with = "no_waivers")]
+    omit_waived: bool,
     /// Have an agent judge each finding; it can annotate one, never remove it
     #[arg(long)]
     triage: bool,
@@ -67,6 +70,11 @@ pub(super) fn run(args: &Args, programs: Programs<'_>) -> CommandResult {
             Found { file, finding, opinion: None }
         }));
     }
+    let (total, waived) =
+        (found.len(), found.iter().filter(|found| found.finding.waiver.is_some()).count());
+    if args.omit_waived {
+        found.retain(|found| found.finding.waiver.is_none());
+    }
     if args.triage {
         let (config, home) = args.lookup.project.open(programs)?;
         let no_agent = || {
@@ -83,11 +91,10 @@ pub(super) fn run(args: &Args, programs: Programs<'_>) -> CommandResult {
     }
 
     unread.iter().for_each(|diagnostic| output::note(&format!("{diagnostic}\n")));
-    let waived = found.iter().filter(|found| found.finding.waiver.is_some()).count();
     let waived = if waived > 0 { format!(", {waived} waived") } else { String::new() };
     output::note(&format!(
         "{} in {}{waived}",
-        counted(found.len(), "finding"),
+        counted(total, "finding"),
         counted(files.len(), "file")
     ));
     let counts = |found: &Found<'_>| {
