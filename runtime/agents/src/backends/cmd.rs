@@ -46,6 +46,9 @@ impl Cmd {
 
     async fn call(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
         let mut progress = Progress::new(session, &self.keys);
+        if let Some(model) = self.hints.model(&request.frontmatter) {
+            session.set_model(model);
+        }
         let tree = launch(&self.command, &self.hints, request, request.dir.as_deref())?;
         // The session holds the tree, so that `close` can end it gently if this future is dropped.
         let tree = session.kept::<Tree>().insert(tree);

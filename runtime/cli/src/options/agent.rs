@@ -38,8 +38,14 @@ impl AgentArgs {
 
     /// Whether the agent is a person, who supplies each reply.
     pub(crate) fn is_manual(&self, config: &Config) -> bool {
+        self.backend(config) == "manual"
+    }
+
+    /// The kind of back end, such as `anthropic` or `acp`, whatever name the config gives the agent.
+    pub(crate) fn backend<'a>(&'a self, config: &'a Config) -> &'a str {
         let spec = self.agent.as_deref().unwrap_or_default().trim();
-        config.agents.get(spec).map_or(spec, |named| named.value.backend.trim()) == "manual"
+        let spec = config.agents.get(spec).map_or(spec, |named| &named.value.backend);
+        spec.split_once(':').map_or(spec, |(kind, _)| kind).trim()
     }
 
     /// An agent that is named now replaces the `earlier` one, along with its URL and `--allow-run`.

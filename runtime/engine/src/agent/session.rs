@@ -1,7 +1,7 @@
 //! An agent's connection to its run, for one attempt.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Error, Usage};
 
@@ -20,11 +20,13 @@ pub(crate) trait Listener: Send + Sync {
 pub struct Session {
     listener: Option<Arc<dyn Listener>>,
     kept: Vec<Box<dyn Any + Send + Sync>>,
+    /// The model that the attempt was sent to, if its back end has said.
+    pub(crate) model: Arc<OnceLock<String>>,
 }
 
 impl Session {
     pub(crate) fn new(listener: Arc<dyn Listener>) -> Self {
-        Self { listener: Some(listener), kept: Vec::new() }
+        Self { listener: Some(listener), ..Self::default() }
     }
 
     pub(crate) fn listener(&self) -> Option<&dyn Listener> {
@@ -35,7 +37,7 @@ impl Session {
     /// or from another task.
     #[must_use]
     pub fn handle(&self) -> Self {
-        Self { listener: self.listener.clone(), kept: Vec::new() }
+        Self { listener: self.listener.clone(), kept: Vec::new(), model: Arc::clone(&self.model) }
     }
 
     /// Tells whoever is watching what the agent is doing. Send whole lines: secrets are removed from
@@ -44,6 +46,12 @@ impl Session {
         if let Some(listener) = &self.listener {
             listener.progress(text.into());
         }
+    }
+
+    /// Names the model that the attempt is sent to, for the command line's spans.
+    #[doc(hidden)]
+    pub fn set_model(&self, model: &str) {
+        self.model.get_or_init(|| model.to_owned());
     }
 
     /// Counts one call of a model against the run's budgets.

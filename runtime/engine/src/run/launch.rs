@@ -44,6 +44,8 @@ pub struct Settings {
     pub dir: Option<PathBuf>,
     /// Who answers the agent tasks.
     pub agent: Option<AnyAgent>,
+    /// The kind of back end that the agent is, such as `anthropic` or `acp`, for spans.
+    pub backend: String,
     /// The prompts, with any overrides.
     pub prompts: Prompts,
     /// The most agent tasks under way at once.

@@ -1,6 +1,7 @@
 //! Sends a run to OpenTelemetry over OTLP/HTTP, if the standard variables say where to.
 
 mod export;
+mod models;
 mod spans;
 
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use opentelemetry_sdk::propagation::TraceContextPropagator;
 use preflow_core::coordinator::journal::TimedEntry;
 
 use self::export::Export;
+use self::models::Models;
 use self::spans::Spans;
 use crate::run::Launch;
 use crate::store::Journal;
@@ -27,7 +29,9 @@ pub fn observe(mut launch: Launch, warn: Warn) -> Launch {
     match Export::from_env(&env, warn) {
         Ok(None) => {}
         Ok(Some(export)) => {
-            let spans = Spans::new(export.tracer(), parent(&env), &launch);
+            let models = Models::default();
+            launch.settings.agent = launch.settings.agent.map(|agent| models.watch(agent));
+            let spans = Spans::new(export.tracer(), parent(&env), &launch, models);
             let observed = |journal| Box::new(Observed { journal, spans, _export: export }) as _;
             launch.journal = launch.journal.map(observed);
         }

@@ -12,6 +12,7 @@ use preflow_core::flow::table::Flow;
 use preflow_core::inspect::{Attempts, Transition};
 use preflow_core::types::{RunId, State, Status, TaskId, Usage, wording};
 
+use super::models::Models;
 use crate::run::Launch;
 
 /// The most characters of a failure's cause.
@@ -23,6 +24,7 @@ pub(super) struct Spans {
     flow: &'static Flow,
     resumed: bool,
     provider: String,
+    models: Models,
     agent_tasks: HashSet<&'static str>,
     /// Holds the span of this invocation once it has begun, and until then its parent.
     context: Context,
@@ -32,7 +34,12 @@ pub(super) struct Spans {
 }
 
 impl Spans {
-    pub(super) fn new(tracer: SdkTracer, context: Context, launch: &Launch) -> Self {
+    pub(super) fn new(
+        tracer: SdkTracer,
+        context: Context,
+        launch: &Launch,
+        models: Models,
+    ) -> Self {
         let flow = launch.params.flow();
         let agent_tasks = flow.tasks().filter(|(_, task)| task.is_agent());
         Self {
@@ -40,7 +47,8 @@ impl Spans {
             run: launch.id.clone(),
             flow,
             resumed: launch.history.is_some(),
-            provider: provider(launch).to_owned(),
+            provider: launch.settings.backend.clone(),
+            models,
             agent_tasks: agent_tasks.map(|(id, _)| flow.node(id).name).collect(),
             context,
             attempts: Attempts::default(),
@@ -143,6 +151,8 @@ impl Spans {
     fn end(&mut self, task: &TaskId, state: State, reason: Option<&str>, time: SystemTime) {
         let Some((mut span, usage)) = self.open.remove(task) else { return };
         span.set_attribute(KeyValue::new("preflow.state", state.to_string()));
+        let model = self.models.take(task);
+        span.set_attributes(model.map(|model| KeyValue::new("gen_ai.request.model", model)));
         if !usage.is_zero() {
             let count = |tokens: u64| i64::try_from(tokens).unwrap_or(i64::MAX);
             span.set_attribute(KeyValue::new(
@@ -176,10 +186,4 @@ impl Spans {
         }
         span.end_with_timestamp(time);
     }
-}
-
-/// The kind of back end, such as `anthropic` or `acp`, or the name that the config gives the agent.
-fn provider(launch: &Launch) -> &str {
-    let choice = launch.settings.host["agent"].as_str().unwrap_or_default();
-    choice.split_once(':').map_or(choice, |(kind, _)| kind).trim()
 }

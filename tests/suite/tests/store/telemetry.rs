@@ -76,6 +76,10 @@ fn attribute(attributes: &[KeyValue], key: &str) -> String {
     }
 }
 
+fn sent_to(span: &Span) -> [String; 2] {
+    ["gen_ai.provider.name", "gen_ai.request.model"].map(|key| attribute(&span.attributes, key))
+}
+
 #[test]
 fn a_run_is_a_workflow_span_with_one_for_each_attempt() {
     let (sandbox, receiver) = (digest(), Receiver::start(200));
@@ -100,7 +104,7 @@ fn a_run_is_a_workflow_span_with_one_for_each_attempt() {
     ];
     assert_eq!(Vec::from_iter(spans.iter().map(facts)), attempts);
     assert!(spans[3].status.as_ref().unwrap().message.contains("No moss."));
-    assert_eq!(attribute(&spans[1].attributes, "gen_ai.provider.name"), "cmd");
+    assert_eq!(sent_to(&spans[1]), ["cmd", "None"]);
     for span in spans {
         assert_eq!((&span.trace_id, &span.parent_span_id), (&run.trace_id, &run.span_id));
         assert_eq!(attribute(&span.attributes, "gen_ai.conversation.id"), summary["run"]);
@@ -133,6 +137,27 @@ fn an_agents_span_has_its_provider_and_tokens() {
     let span = receiver.spans().into_iter().find(|span| span.name == "invoke_agent write").unwrap();
     let keys = ["gen_ai.provider.name", "gen_ai.usage.input_tokens", "gen_ai.usage.output_tokens"];
     assert_eq!(keys.map(|key| attribute(&span.attributes, key)), ["openai", "70", "9"]);
+    assert_eq!(sent_to(&span), ["openai", "small"]);
+}
+
+#[test]
+fn a_named_agents_span_has_its_back_end_and_the_model_after_hints() {
+    let (refusing, receiver) = (Receiver::start(401), Receiver::start(200));
+    let api = |kind| format!("use = '{kind}:small'\nurl = '{}'", refusing.address);
+    for (table, expected) in [
+        (api("anthropic"), ["anthropic", "small"]),
+        (api("openai") + "\nmodels.deep = 'large'", ["openai", "large"]),
+        (api("openai") + "\nparams.model = 'forced'", ["openai", "forced"]),
+        ("use = 'cmd:false'\nmodels.deep = 'large'".to_owned(), ["cmd", "large"]),
+    ] {
+        let sandbox = Sandbox::new(BINARY);
+        sandbox.write("../home/config.toml", format!("agent = 'mine'\n[agents.mine]\n{table}"));
+        sandbox.write("../home/prompts/chores/sweep.md", "---\nmodel: deep\n---\nWrite.");
+        for line in ["run chores --jobs 1", "resume last"] {
+            receiver.run(&sandbox, line, &[]).exits(1);
+            assert_eq!(sent_to(&receiver.spans()[0]), expected, "{line}: {table}");
+        }
+    }
 }
 
 #[test]

@@ -112,6 +112,7 @@ impl Chat {
             if let Value::Object(fields) = &mut body {
                 fields.extend(options.params.clone());
             }
+            run.set_model(body["model"].as_str().unwrap_or(model));
             match api.endpoint.call(&body, &mut self.progress).await {
                 Ok(answer) => {
                     let price = options.prices.get(model);

@@ -148,6 +148,7 @@ pub(crate) fn start(args: &StartArgs, programs: Programs<'_>) -> CommandResult {
         saved.require_agent(&params, &config)?;
         setup::gather_secrets(&mut params, None)?;
         settings.agent = saved.agent(&params, invocation, settings.budget, &config, &home)?;
+        settings.backend = saved.agent.backend(&config).to_owned();
         settings.host = saved.to_json()?;
     }
     params.complete()?;

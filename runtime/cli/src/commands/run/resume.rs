@@ -83,6 +83,7 @@ pub(crate) fn resume(args: &ResumeArgs, programs: Programs<'_>) -> CommandResult
     let budget = invocation.settings().budget.or(saved_budget);
     let settings = Settings {
         agent: saved.agent(&params, invocation, budget, &config, &home)?,
+        backend: saved.agent.backend(&config).to_owned(),
         host: saved.to_json()?,
         from: args.from.clone(),
         prompts,

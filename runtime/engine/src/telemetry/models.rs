@@ -1,0 +1,43 @@
+//! Learns which model each attempt is sent to. Only the back end knows, and no journal entry says.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use crate::agent::{Agent, AnyAgent, Error, Reply, Request, Session, TaskId};
+
+/// For each attempt under way, where its session keeps the model's name.
+#[derive(Clone, Default)]
+pub(super) struct Models(Arc<Mutex<HashMap<TaskId, Arc<OnceLock<String>>>>>);
+
+impl Models {
+    /// The same agent, with its sessions entered here.
+    pub(super) fn watch(&self, agent: AnyAgent) -> AnyAgent {
+        AnyAgent::new(Watched { agent, models: self.clone() })
+    }
+
+    /// The model of a task's attempt that has ended.
+    pub(super) fn take(&self, task: &TaskId) -> Option<String> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(task)?.get().cloned()
+    }
+
+    fn insert(&self, task: &TaskId, session: &Session) {
+        let mut models = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        models.insert(task.clone(), Arc::clone(&session.model));
+    }
+}
+
+struct Watched {
+    agent: AnyAgent,
+    models: Models,
+}
+
+impl Agent for Watched {
+    async fn reply(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
+        self.models.insert(&request.task, session);
+        self.agent.reply(request, session).await
+    }
+
+    async fn close(&self, session: &mut Session) {
+        self.agent.close(session).await;
+    }
+}
