@@ -1,4 +1,4 @@
-//! What both fuzz targets do with a prompt.
+//! What the fuzz targets for prompts have in common.
 
 #[path = "../runtime/prompt/tests/prompt/fixture.rs"]
 mod fixture;

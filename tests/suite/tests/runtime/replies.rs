@@ -56,7 +56,7 @@ async fn a_report_is_found_however_it_is_wrapped() {
         format!("- Result:\n  ~~~ flow-report\n  {report}\n  ~~~"),
         format!("Here: ```flow-report {report}```"),
         format!("```flow-report\n{report}"),
-        format!("```flow-report\n{report}\n```\n```json\n{draft}\n```"),
+        format!("<think>\n```flow-report\n{draft}\n```\n</think>\n{report}"),
         format!("```json\n{pretty}\n```\nThe server said {{\"status\": 200}}."),
         format!("In `f() {{ \"a\" }}` I found {{\"status\": \"ok\"}}, so {report} it is."),
         format!("\u{feff}{report}"),
@@ -72,11 +72,11 @@ async fn a_broken_report_is_sent_back_and_no_earlier_or_inner_one_stands_in() {
     for (reply, fault) in [
         (" \n".to_owned(), "the reply is empty"),
         ("All done!".to_owned(), "the reply has no report"),
-        (format!("{report}\n{{status: \"failed\"}}"), "the report is not a valid JSON object"),
-        (format!("{report}\n```json\n{{'status': 'failed'}}\n```"), "the report is not a valid"),
+        (format!("{report}\n{{status: failed}}"), "the report is not a valid JSON object"),
+        (format!("{report}\n```json\n{{'status': 'failed'}}\n```"), "the reply has two reports"),
         (format!("{report}\n```flow-rep"), "the report is cut off"),
         (
-            format!("{cut}, \"status\": \"done\"}}"),
+            format!("{cut}, \"status\": \"failed\"}}"),
             "the report is not a valid JSON object: `status` is",
         ),
         (format!("```flow-report\n{report}\n```\n```flow-report\n{cut}"), "the report is cut off"),
@@ -126,15 +126,32 @@ async fn each_fault_of_a_value_is_named() {
             r#"value.sex: missing; expected "female" | "male" | "other""#,
         ]
     );
-    let mistyped = json!({ "name": "Ada", "sex": "Female", "age": "36", "visits": {} });
+    let mistyped = json!({ "name": "Ada", "sex": "femal", "age": "36 years", "visits": {} });
     assert_eq!(
         faults(Line::value(mistyped)).await,
         [
-            r#"value.age: expected integer, found "36""#,
-            r#"value.sex: expected "female" | "male" | "other", found "Female"; did you mean "female"?"#,
+            r#"value.age: expected integer, found "36 years""#,
+            r#"value.sex: expected "female" | "male" | "other", found "femal"; did you mean "female"?"#,
             "value.visits: expected list of Visit, found an object",
         ]
     );
+}
+
+#[tokio::test]
+async fn a_reply_that_can_mean_only_one_thing_costs_no_repair() {
+    let reply = "{value: {name: 'Ada', sex: 'Female', age: '36', visits: '[{day: \"Monday\"}]',}, // all\n\
+                 status: 'done'}";
+    let script = Script::sampling()
+        .on("register", Line::text(reply))
+        .on("summarize", Line::text("<think>Keep it short.</think>\n\nA summary."));
+    let summary = run(&script).await;
+    let mut patient = patient();
+    patient["note"] = Value::Null;
+    assert_eq!(
+        (&summary.values["patient"], &summary.values["text"]),
+        (&patient, &json!("A summary."))
+    );
+    assert!(script.requests().iter().all(|request| request.repairs.is_empty()));
 }
 
 #[tokio::test]

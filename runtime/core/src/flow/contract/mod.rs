@@ -1,7 +1,12 @@
 //! What a slot's value must look like. The schema, the contract line and the check all come from the
 //! one Rust type, so they cannot disagree.
 
+mod bounds;
 mod check;
+mod fault;
+pub(crate) mod lenient;
+mod pattern;
+mod respell;
 mod sample;
 mod schema;
 mod shape;
@@ -10,11 +15,15 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use self::check::{Rules, check};
+use self::pattern::Patterns;
+pub(crate) use self::respell::variant;
+use self::respell::{Edit, Respeller};
 pub use self::sample::{Choose, sample, sample_by};
 pub use self::schema::Schema;
 pub use self::shape::Shape;
 use crate::flow::table::{Flow, Origin, SlotId};
-use crate::types::{Codec, SharedValue, wording};
+use crate::types::{Codec, Redactor, SharedValue, wording};
 
 /// The statuses of a report, which is the JSON that carries an agent's value.
 pub(crate) const REPORT_STATUSES: [&str; 5] =
@@ -28,6 +37,7 @@ pub(crate) const REPORT_FIELDS: [&str; 6] =
 #[derive(Debug)]
 pub struct Contract {
     codec: Codec,
+    patterns: Patterns,
     /// A JSON Schema document that allows no unknown field.
     pub schema: Value,
     /// The type with its exact fields.
@@ -61,16 +71,41 @@ impl Contract {
             }
         };
         let line = format!("- `{}`: {shape}. {source}.", slot.name);
-        Self { codec: slot.codec, schema, shape, line }
+        Self { codec: slot.codec, patterns: Patterns::default(), schema, shape, line }
     }
 
     /// Makes a value of JSON that fits, or lists each way in which it does not. The faults call the
     /// whole of it `name`.
     pub(crate) fn accept(&self, name: &str, json: &Value) -> Result<SharedValue, Vec<String>> {
-        let faults = check::faults(Schema::root(&self.schema), name, json);
-        if !faults.is_empty() {
-            return Err(faults);
+        self.check(Rules::default(), name, json)?;
+        self.decode(name, json)
+    }
+
+    /// The same for an agent's answer, which is held to every bound that it was shown, and may spell a
+    /// value in any way that can mean only one thing.
+    pub(crate) fn accept_answer(
+        &self,
+        name: &str,
+        mut json: Value,
+        redactor: &Redactor,
+    ) -> Result<SharedValue, Vec<String>> {
+        let exact = Rules { patterns: Some(&self.patterns), respeller: None };
+        let lenient = Rules { respeller: Some(Respeller::new(redactor)), ..exact };
+        let edits = self.check(lenient, name, &json)?;
+        if !edits.is_empty() {
+            respell::apply(&edits, &mut json);
+            // Items that differed only in their spelling are now the same.
+            self.check(exact, name, &json)?;
         }
+        self.decode(name, &json)
+    }
+
+    fn check(&self, rules: Rules<'_>, name: &str, json: &Value) -> Result<Vec<Edit>, Vec<String>> {
+        let found = check(Schema::root(&self.schema), rules, name, json);
+        if found.faults.is_empty() { Ok(found.edits) } else { Err(found.faults) }
+    }
+
+    fn decode(&self, name: &str, json: &Value) -> Result<SharedValue, Vec<String>> {
         // A type may ask for more than its schema can say.
         (self.codec.decode)(json)
             .map_err(|why| vec![format!("{name}: {}", wording::shorten(&why.to_string(), 300))])

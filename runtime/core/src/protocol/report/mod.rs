@@ -1,6 +1,8 @@
-//! Turns an agent's reply into the result of an attempt, or into the faults to send back. Nothing is guessed.
+//! Turns an agent's reply into the result of an attempt, or into the faults to send back. A reply is taken
+//! when it can mean only one thing. Nothing is completed or guessed.
 
 mod find;
+mod reasoning;
 mod schema;
 
 use std::path::PathBuf;
@@ -11,7 +13,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::Reply;
-use crate::flow::contract::{Contract, REPORT_FIELDS, REPORT_STATUSES};
+use crate::flow::contract::{Contract, REPORT_FIELDS, REPORT_STATUSES, lenient, variant};
 use crate::flow::plan::{Planning, Queued};
 use crate::schedule::{AttemptResult, Done};
 use crate::types::wording::shorten;
@@ -48,7 +50,12 @@ pub enum Verdict {
     Deferred(PathBuf),
 }
 
-impl Expected<'_> {
+impl<'a> Expected<'a> {
+    /// A report with the value of a key, as a task that is neither optional nor a planner gives it.
+    pub fn value_of(key: &'a str, contract: &'a Contract) -> Self {
+        Self { key: Some((key, contract)), optional: false, planning: None, reports: true }
+    }
+
     /// Checks a reply: its size, then its report, then its value against the key's contract.
     pub fn check(&self, reply: Reply, redactor: &Redactor) -> Verdict {
         let refuse = |fault: &str| Err(vec![fault.to_owned()]);
@@ -76,15 +83,19 @@ impl Expected<'_> {
         if reply.trim().is_empty() {
             return Err(vec!["the reply is empty".to_owned()]);
         }
+        let reply = match reasoning::after(reply) {
+            Some(reply) if !reply.trim().is_empty() => reply,
+            Some(_) => return Err(vec!["the reply has nothing after its reasoning".to_owned()]),
+            None => return Err(vec!["the reply is cut off before its `</think>`".to_owned()]),
+        };
         if !self.reports {
             let reply = redactor.text(reply.to_owned());
             let summary = shorten(reply.trim().lines().next().unwrap_or_default(), 200);
-            let value = self.value(Some(reply.into()))?;
+            let value = self.value(Some(reply.into()), redactor)?;
             return Ok(AttemptResult::Done(Done { value, summary, ..Done::default() }));
         }
-        let fields = find::report(reply).map_err(|fault| vec![fault])?;
-        let fields = fields.into_iter().map(|(name, value)| (name, redactor.json(value))).collect();
-        let mut report = Report { fields, faults: Vec::new() };
+        let fields = find::report(reply, redactor).map_err(|fault| vec![fault])?;
+        let mut report = Report { fields, redactor, faults: Vec::new() };
         report.refuse_misspellings();
         match self.result(&mut report) {
             Some(result) if report.faults.is_empty() => Ok(result),
@@ -96,7 +107,7 @@ impl Expected<'_> {
         self.optional || self.key.is_none() && self.planning.is_none()
     }
 
-    fn result(&self, report: &mut Report) -> Option<AttemptResult> {
+    fn result(&self, report: &mut Report<'_>) -> Option<AttemptResult> {
         let summary: String = report.take("summary", "a string").unwrap_or_default();
         let summary = shorten(summary.trim(), MAX_SUMMARY_CHARS);
         let because = |what: &str| match summary.as_str() {
@@ -104,7 +115,7 @@ impl Expected<'_> {
             why => format!("{what}: {why}"),
         };
         let status = report.fields.remove("status").unwrap_or_default();
-        match status.as_str().unwrap_or_default() {
+        match status_of(&status).unwrap_or_default() {
             "done" => self.done(report, summary).map(AttemptResult::Done),
             "not_needed" if self.may_be_unneeded() => Some(AttemptResult::NotNeeded(summary)),
             "not_needed" => report.refuse(match self.key {
@@ -115,7 +126,7 @@ impl Expected<'_> {
             }),
             "needs_input" => {
                 let expected = "a list of strings, with at least one question";
-                let questions: Vec<String> = report.require("questions", expected)?;
+                let questions: Vec<String> = report.require_list("questions", expected)?;
                 if questions.iter().all(|question| question.trim().is_empty()) {
                     return report.refuse(format!("questions: expected {expected}"));
                 }
@@ -134,8 +145,8 @@ impl Expected<'_> {
         }
     }
 
-    fn done(&self, report: &mut Report, summary: String) -> Option<Done> {
-        let value = self.value(report.fields.remove("value"));
+    fn done(&self, report: &mut Report<'_>, summary: String) -> Option<Done> {
+        let value = self.value(report.fields.remove("value"), report.redactor);
         let value = value.map_err(|faults| report.faults.extend(faults));
         let handoff: String = report.take("handoff", "a string").unwrap_or_default();
         let length = handoff.chars().count();
@@ -146,26 +157,35 @@ impl Expected<'_> {
         }
         let mut queue: Vec<Queued> = Vec::new();
         if let Some(planning) = self.planning {
-            queue = report.require("queue", r#"a list of {"task", "after", "note"}"#)?;
+            queue = report.require_list("queue", r#"a list of {"task", "after", "note"}"#)?;
             report.faults.extend(planning.faults(&queue));
         }
         Some(Done { value: value.ok()?, summary, handoff, queue })
     }
 
-    fn value(&self, json: Option<Value>) -> Result<Option<Arc<SharedValue>>, Faults> {
+    fn value(
+        &self,
+        json: Option<Value>,
+        redactor: &Redactor,
+    ) -> Result<Option<Arc<SharedValue>>, Faults> {
         let Some((key, contract)) = self.key else { return Ok(None) };
         let missing = || vec![format!("value: missing; `{key}` is {}", contract.shape)];
-        Ok(Some(Arc::new(contract.accept("value", &json.ok_or_else(missing)?)?)))
+        Ok(Some(Arc::new(contract.accept_answer("value", json.ok_or_else(missing)?, redactor)?)))
     }
 }
 
+fn status_of(json: &Value) -> Option<&'static str> {
+    variant(json.as_str()?, REPORT_STATUSES)
+}
+
 /// A report's fields that are yet to be read, and the faults found so far.
-struct Report {
+struct Report<'a> {
     fields: Map<String, Value>,
+    redactor: &'a Redactor,
     faults: Faults,
 }
 
-impl Report {
+impl Report<'_> {
     fn refuse<T>(&mut self, fault: String) -> Option<T> {
         self.faults.push(fault);
         None
@@ -193,9 +213,18 @@ impl Report {
         }
     }
 
-    fn require<T: for<'de> Deserialize<'de>>(&mut self, name: &str, expected: &str) -> Option<T> {
-        if self.fields.get(name).is_none_or(Value::is_null) {
+    /// A list that must be there. It may be sent as a string of JSON.
+    fn require_list<T: for<'de> Deserialize<'de>>(
+        &mut self,
+        name: &str,
+        expected: &str,
+    ) -> Option<Vec<T>> {
+        let Some(json) = self.fields.get_mut(name).filter(|json| !json.is_null()) else {
             return self.refuse(format!("{name}: missing; expected {expected}"));
+        };
+        let meant = json.as_str().and_then(|text| lenient::whole(text, self.redactor));
+        if let Some(list) = meant.filter(Value::is_array) {
+            *json = list;
         }
         self.take(name, expected)
     }
