@@ -42,8 +42,11 @@ const BACKENDS: &[Backend] = &[
         enabled: true,
         build: |line, hints, settings, choices| {
             let env = choices.env_for(settings);
-            let agent = backends::acp::Acp::new(CommandLine::parse(line, &choices.base, &env)?)
+            let mut agent = backends::acp::Acp::new(CommandLine::parse(line, &choices.base, &env)?)
                 .hints(hints);
+            if let Some(mode) = &settings.mode {
+                agent = agent.mode(mode);
+            }
             Ok(AnyAgent::new(agent.toolbox(toolbox(settings, choices, &env)?)))
         },
     },

@@ -23,6 +23,8 @@ pub struct Settings {
     pub model: Option<String>,
     /// The effort, where the hints choose none.
     pub effort: Option<String>,
+    /// The mode of an `acp:` agent, in place of the one that preflow would choose for each task.
+    pub mode: Option<String>,
     /// Variables to add to the environment of what the agent runs.
     #[serde(default)]
     pub env: BTreeMap<String, String>,
@@ -70,6 +72,7 @@ impl Settings {
         let program = matches!(kind, "cmd" | "acp");
         let keys = [
             ("model", self.model.is_some(), program),
+            ("mode", self.mode.is_some(), kind == "acp"),
             ("allow_run", self.allow_run, api || kind == "acp"),
             ("url", self.url.is_some(), api),
             ("key_env", self.key_env.is_some(), api),

@@ -4,11 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use preflow::agent::{Agent, AnyAgent, Error, Repair, Reply, Request, Session};
+use preflow_suite::scribe;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::mock::children::{SCRIPT, survivors};
+use crate::mock::coder::{self, CLAUDE_CODE, CODEX, Coder, GEMINI, Opened};
 use crate::mock::stdio::{MockProgram, Wire};
+use crate::runs::watch;
 use crate::task::{DONE, agent, assert_has, attempt, editor, interrupt, request};
 
 /// A coding agent's side of the protocol.
@@ -52,6 +55,15 @@ impl Wire {
             self.ask("session/request_permission", params)["result"]["outcome"]["optionId"].take();
         assert!(chosen == "allow_once" || chosen == "reject_once", "{chosen}");
         chosen == "allow_once"
+    }
+
+    /// Announces a call, and then asks leave for it.
+    fn tries(&mut self, (mut call, mut asked): coder::Call) -> bool {
+        let id = Value::from(call.to_string());
+        (call["toolCallId"], asked["toolCallId"]) = (id.clone(), id);
+        call["sessionUpdate"] = "tool_call".into();
+        self.update(call);
+        self.may(asked)
     }
 }
 
@@ -270,4 +282,210 @@ async fn an_agent_that_hangs_is_cancelled_and_then_ended() {
     interrupt(&acp(&program, ""), &editor("", dir.path()), || working.load(Ordering::Relaxed))
         .await;
     assert_eq!((program.finish(), survivors(dir.path())), (json!({ "sessionId": "s" }), 0));
+}
+
+/// The session that `coder` is prompted in.
+async fn opened(coder: Coder, settings: &str, request: &Request) -> Result<Opened, Error> {
+    let program = MockProgram::new("", move |wire| {
+        coder.open(wire).inspect(|opened| {
+            wire.say(DONE);
+            wire.stop(&opened.prompt, "end_turn");
+        })
+    });
+    let reply = attempt(&acp(&program, settings), request).await;
+    let opened = program.finish();
+    assert_eq!(reply?, Reply::text(DONE));
+    Ok(opened.unwrap())
+}
+
+async fn modes(settings: &str, request: &Request) -> [String; 3] {
+    let mode = async |coder| opened(coder, settings, request).await.unwrap().mode;
+    [mode(CLAUDE_CODE).await, mode(CODEX).await, mode(Coder { mode: "yolo", ..GEMINI }).await]
+}
+
+#[tokio::test]
+async fn a_task_without_edits_gets_the_mode_in_which_the_agent_asks() {
+    let dir = TempDir::new().unwrap();
+    for (settings, frontmatter) in [("", ""), ("allow_run = true", ""), ("", "tools: Read, Bash")] {
+        let mut reader = request(frontmatter);
+        reader.dir = Some(dir.path().to_owned());
+        assert_eq!(modes(settings, &reader).await, ["default", "read-only", "default"]);
+    }
+    let meta = opened(CLAUDE_CODE, "", &request("")).await.unwrap().meta;
+    let asks = &meta["claudeCode"]["options"]["settings"]["permissions"]["ask"];
+    assert_eq!(*asks, json!(["Edit", "Write", "NotebookEdit"]));
+}
+
+#[tokio::test]
+async fn a_task_with_edits_gets_a_mode_in_which_it_can_still_run_its_tests() {
+    let dir = TempDir::new().unwrap();
+    for (settings, frontmatter, expected) in [
+        // preflow would deny every command, so the agent goes on judging them.
+        ("", "", ["auto", "agent", "yolo"]),
+        ("", "disallowedTools: WebFetch", ["auto", "agent", "yolo"]),
+        ("allow_run = true", "", ["default", "workspace-write", "default"]),
+        ("", "tools: Edit, Bash", ["default", "workspace-write", "default"]),
+        ("", "tools: Edit, Bash(make:*)", ["default", "read-only", "default"]),
+        ("", "tools: Edit(src/**), Bash", ["default", "read-only", "default"]),
+        ("", "tools: Edit", ["default", "read-only", "default"]),
+        ("", "disallowedTools: Bash", ["default", "read-only", "default"]),
+    ] {
+        let modes = modes(settings, &editor(frontmatter, dir.path())).await;
+        assert_eq!(modes, expected, "{settings} {frontmatter}");
+    }
+    let wary = Coder { mode: "read-only", ..CODEX };
+    let opened = opened(wary, "allow_run = true", &editor("", dir.path())).await.unwrap();
+    assert_eq!(opened.mode, "read-only");
+}
+
+#[tokio::test]
+async fn a_named_agents_mode_holds_for_every_task_and_must_exist() {
+    for (coder, mode) in [(CLAUDE_CODE, "acceptEdits"), (CODEX, "agent"), (GEMINI, "yolo")] {
+        let opened = opened(coder, &format!("mode = '{mode}'"), &request("")).await.unwrap();
+        assert_eq!((opened.mode.as_str(), opened.meta), (mode, Value::Null));
+    }
+    let error = opened(CODEX, "mode = 'readonly'", &request("")).await.err().unwrap();
+    assert!(error.is_permanent());
+    assert_has(error, "has no mode `readonly`; did you mean `read-only`?");
+
+    let program = MockProgram::new("", |wire| _ = wire.open(json!([])));
+    let error = attempt(&acp(&program, "mode = 'plan'"), &request("")).await.unwrap_err();
+    assert_has(error, "has no mode `plan`; it offers none");
+}
+
+#[tokio::test]
+async fn an_agent_that_refuses_the_mode_is_not_prompted() {
+    let coder = Coder { trusts_folder: false, ..GEMINI };
+    let error = opened(coder, "mode = 'yolo'", &request("")).await.err().unwrap();
+    assert_has(error, "in an untrusted folder");
+}
+
+#[tokio::test]
+async fn each_agents_mcp_calls_are_judged_as_such() {
+    let dir = TempDir::new().unwrap();
+    for mcp in [coder::claude_code_mcp, coder::codex_mcp, coder::gemini_mcp] {
+        // The server `own` is in the agent's settings, and not in preflow's.
+        let calls = [mcp("db", "query"), mcp("db", "drop"), mcp("own", "query")];
+        for (settings, frontmatter, expected) in [
+            ("", "tools: mcp__db__query", "ynn"),
+            ("", "tools: mcp__own, Bash", "nny"),
+            ("", "disallowedTools: mcp__db__drop", "ynn"),
+            ("", "", "yyn"),
+            ("allow_run = true", "", "yyy"),
+        ] {
+            let calls = calls.clone();
+            let program = MockProgram::new("", |wire| {
+                let prompt = wire.prompted();
+                let verdicts = calls.map(|call| if wire.tries(call) { 'y' } else { 'n' });
+                wire.stop(&prompt, "end_turn");
+                String::from_iter(verdicts)
+            });
+            let agent = acp(&program, &format!("{settings}\n[mcp.db]\ncommand = 'cat'"));
+            attempt(&agent, &editor(frontmatter, dir.path())).await.unwrap();
+            assert_eq!(program.finish(), expected, "{frontmatter}: {}", mcp("db", "query").0);
+        }
+    }
+}
+
+#[tokio::test]
+async fn arguments_named_server_and_tool_make_no_call_an_mcp_call() {
+    let dir = TempDir::new().unwrap();
+    let calls = vec![
+        json!({ "kind": "execute", "rawInput": { "server": "db", "tool": "query", "command": "make" } }),
+        json!({ "kind": "edit", "rawInput": { "server": "db", "tool": "query" } }),
+        json!({ "kind": "other", "title": "mcp__db__drop", "rawInput": { "server": "db", "tool": "query" } }),
+    ];
+    let request = editor("tools: mcp__db__query", dir.path());
+    assert_eq!(verdicts("[mcp.db]\ncommand = 'cat'", &request, calls).await, "nnn");
+}
+
+#[tokio::test]
+async fn a_turn_that_a_denial_cancels_goes_on_with_the_reason() {
+    let dir = TempDir::new().unwrap();
+    let program = MockProgram::new("", |wire| {
+        let mut prompt = CODEX.open(wire).unwrap().prompt;
+        let command = json!({ "kind": "execute", "title": "test.sh", "rawInput": { "command": "sh test.sh" } });
+        let told = [coder::codex_edit("a", "../b"), (command.clone(), command)].map(|call| {
+            wire.say("I will try.");
+            assert!(!wire.tries(call));
+            wire.stop(&prompt, "cancelled");
+            prompt = wire.expect("session/prompt");
+            assert_eq!(prompt["params"]["sessionId"], "s");
+            prompt["params"]["prompt"][0]["text"].take()
+        });
+        wire.say(DONE);
+        wire.stop(&prompt, "end_turn");
+        told
+    });
+    let reply = attempt(&acp(&program, ""), &editor("tools: Edit", dir.path())).await;
+    assert_eq!(reply.unwrap(), Reply::text(DONE));
+    let [edit, command] = program.finish();
+    assert_has(edit, "../b leads outside the task's folder");
+    assert_has(command, "denied sh test.sh: a command needs `Bash` among the prompt's tools");
+}
+
+#[tokio::test]
+async fn an_agent_that_only_ever_asks_or_cancels_by_itself_fails_the_attempt() {
+    let dir = TempDir::new().unwrap();
+    let mut reader = request("");
+    reader.dir = Some(dir.path().to_owned());
+    let stubborn = reply_from(&reader, |wire| {
+        let mut prompt = CODEX.open(wire).map(|opened| opened.prompt);
+        while let Some(pending) = prompt {
+            assert!(!wire.tries(coder::codex_edit("a.txt", "a.txt")));
+            wire.stop(&pending, "cancelled");
+            prompt = wire.next();
+        }
+    });
+    assert_eq!(
+        stubborn.await.unwrap_err().to_string(),
+        "`sh` keeps asking for what the task may not do; denied Edit files (a.txt): the task has no `edits`"
+    );
+    let fickle = reply_from(&reader, |wire| {
+        let prompt = wire.prompted();
+        wire.stop(&prompt, "cancelled");
+    });
+    assert_has(fickle.await.unwrap_err(), "cancelled its own work");
+}
+
+#[tokio::test]
+async fn gemini_takes_a_model_whether_it_lists_it_or_not() {
+    for (wanted, expected) in [("gemini-pro", "gemini-pro-customtools"), ("older", "older")] {
+        let settings = format!("model = '{wanted}'");
+        assert_eq!(opened(GEMINI, &settings, &request("")).await.unwrap().model, expected);
+    }
+}
+
+#[tokio::test]
+async fn a_folder_that_gemini_does_not_trust_is_named_with_the_fix() {
+    let db = "[mcp.db]\ncommand = 'cat'";
+    for (trusts_folder, settings, is_named) in
+        [(false, db, true), (true, db, false), (false, "", false)]
+    {
+        let program = MockProgram::new("", move |wire| {
+            let opened = Coder { trusts_folder, ..GEMINI }.open(wire).unwrap();
+            wire.stop(&opened.prompt, "refusal");
+            opened.mode
+        });
+        let dir = TempDir::new().unwrap();
+        let run = scribe::PROGRAM.run(scribe::Inputs::default()).dir(dir.path());
+        let (_, lines) = watch(run.agent(acp(&program, settings))).await;
+        assert_eq!(program.finish(), "default");
+        let fix =
+            "starts no MCP server; trust the folder in `gemini`, or set GEMINI_CLI_TRUST_WORKSPACE";
+        assert_eq!(lines.iter().any(|line| line.contains(fix)), is_named, "{lines:?}");
+    }
+}
+
+#[tokio::test]
+async fn codex_with_only_an_api_key_is_told_what_it_needs() {
+    let request = request("");
+    let reply = reply_from(&request, |wire| {
+        CODEX.greet(wire);
+        let id = wire.expect("session/new")["id"].take();
+        wire.send(
+            json!({ "id": id, "error": { "code": -32000, "message": "Authentication required" } }),
+        );
+    });
+    assert_has(reply.await.unwrap_err(), r#"set DEFAULT_AUTH_REQUEST to {"methodId":"api-key"}"#);
 }

@@ -87,6 +87,7 @@ fn wrong_settings_are_refused() {
             "[agents.it]\nuse = 'cmd:cat'\nmax_turns = 3".into(),
             "agent `it`: `max_turns` has no effect",
         ),
+        (format!("{api}mode = 'auto'"), "`mode` has no effect on the back end `openai`"),
         ("[agents.it]\nuse = 'it'".into(), "there is no agent `it`\n"),
         (format!("{api}key_env = 'MY_KEY'"), "MY_KEY is not set"),
         (format!("{api}key_env = '{KEY}'"), "the variable that `key_env` names is not set"),

@@ -18,6 +18,7 @@ use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 
+use super::product::Product;
 use crate::shared::peer::Peer;
 
 /// A message may carry a whole reply, or a file twice over in a diff.
@@ -31,6 +32,8 @@ pub(super) enum Event {
 
 pub(super) struct Connection {
     pub(super) name: String,
+    /// Known once the handshake is done.
+    pub(super) product: Product,
     pub(super) rpc: ConnectionTo<Agent>,
     events: mpsc::UnboundedReceiver<Event>,
     program: Peer,
@@ -47,7 +50,7 @@ impl Connection {
         driver.spawn(drive(stdin, stdout, sender, connected));
         let connection =
             connection.await.map_err(|_| Error::new(format!("cannot talk to `{name}`")))?;
-        Ok(Self { name, rpc: connection, events, program, driver })
+        Ok(Self { name, product: Product::default(), rpc: connection, events, program, driver })
     }
 
     /// Sends a request, and passes `on_event` each event that comes before the response.
@@ -98,8 +101,9 @@ impl Connection {
         let details = error.data.as_ref().map(|data| format!(" ({data})")).unwrap_or_default();
         let (name, message) = (&self.name, &error.message);
         if error.code == ErrorCode::AUTH_REQUIRED {
+            let hint = self.product.sign_in_hint();
             return Error::permanent(format!(
-                "`{name}` wants you to sign in first: {message}{details}"
+                "`{name}` wants you to sign in first: {message}{details}{hint}"
             ));
         }
         Error::new(format!("`{name}` failed: {message}{details}"))

@@ -1,10 +1,16 @@
 //! Coding agents, over the Agent Client Protocol. `connection` carries the messages, `setup` opens a
-//! session, `turn` follows one prompt to its end, and `permission` answers permission requests.
+//! session and sets its `options`, `mode` chooses one in which the agent asks, `turn` follows a prompt to
+//! its end, and `permission` answers permission requests. `product` has what single agents need.
 
 mod connection;
+mod mode;
+mod options;
 mod permission;
+mod product;
 mod setup;
 mod turn;
+
+use std::sync::{Arc, OnceLock};
 
 use preflow_engine::agent::{Agent, Error, Reply, Request, Session};
 use preflow_engine::sys::process::CommandLine;
@@ -15,7 +21,7 @@ use crate::toolbox::Toolbox;
 
 /// An agent that starts a coding agent for each attempt, with one session in the task's folder.
 ///
-/// It can enforce only what the coding agent asks permission for.
+/// It can enforce only what the coding agent asks permission for, so it selects a mode in which the agent asks.
 ///
 /// ```no_run
 /// use preflow::agent::Acp;
@@ -28,20 +34,39 @@ use crate::toolbox::Toolbox;
 pub struct Acp {
     command: CommandLine,
     hints: Hints,
+    mode: Option<String>,
     toolbox: Toolbox,
+    /// Set once the user has been warned of a folder that the agent does not trust.
+    trust_warning: Arc<OnceLock<()>>,
 }
 
 impl Acp {
     /// An agent that runs this command, which must speak the protocol on its input and output.
     pub fn new(command: CommandLine) -> Self {
         let toolbox = Toolbox::new(command.env().clone());
-        Self { command, hints: Hints::named("acp"), toolbox: Toolbox::default() }.toolbox(toolbox)
+        let agent = Self {
+            command,
+            hints: Hints::named("acp"),
+            mode: None,
+            toolbox: Toolbox::default(),
+            trust_warning: Arc::default(),
+        };
+        agent.toolbox(toolbox)
     }
 
     /// How prompts choose among the models and efforts that the coding agent offers.
     #[must_use]
     pub fn hints(self, hints: Hints) -> Self {
         Self { hints, ..self }
+    }
+
+    /// Has the coding agent work on every task in this mode of its own, such as Claude Code's `auto`.
+    ///
+    /// What the mode does unasked is not held to a task's `edits` and tools. A task fails if the agent
+    /// has no such mode.
+    #[must_use]
+    pub fn mode(self, mode: impl Into<String>) -> Self {
+        Self { mode: Some(mode.into()), ..self }
     }
 
     /// The MCP servers to pass on, and what else decides its permission requests.

@@ -9,6 +9,7 @@ use agent_client_protocol::v1::schema::{
 use preflow_prompt::Capability;
 use serde_json::Value;
 
+use super::product::mcp_call;
 use crate::toolbox::{Permissions, Toolbox};
 
 /// What agents call a path among a tool's arguments.
@@ -33,6 +34,9 @@ impl Policy {
 
     pub(super) fn check(&self, call: &ToolCall) -> Decision {
         use Capability::{Edit, Fetch, List, Read, Search, Write};
+        if let Some((server, tool)) = mcp_call(call) {
+            return self.check_mcp(server, tool);
+        }
         match call.kind {
             ToolKind::Think => Ok(()),
             ToolKind::Read => self.check_files(call, &[Read, List]),
@@ -49,6 +53,21 @@ impl Policy {
             ToolKind::SwitchMode => Err("the agent's mode may not change".into()),
             _ => self.check_by_name(call),
         }
+    }
+
+    /// A server from the agent's own settings is a stranger to preflow, and may do all that a command can.
+    fn check_mcp(&self, server: &str, tool: &str) -> Decision {
+        let is_ours = self.servers.iter().any(|ours| ours == server);
+        if !is_ours && self.needs_allow_run() {
+            return Err(format!(
+                "that needs `mcp__{server}` among the prompt's tools, or --allow-run"
+            ));
+        }
+        allowed(self.permissions.tools().permits_mcp(server, tool))
+    }
+
+    fn needs_allow_run(&self) -> bool {
+        self.permissions.tools().allowed().is_none() && !self.allow_run
     }
 
     /// Decides by the first of `capabilities` that the task has.
@@ -79,10 +98,11 @@ impl Policy {
 
     /// A command can write any file, so a prompt that lists no tools does not allow one by default.
     fn check_command(&self, call: &ToolCall) -> Decision {
-        if self.permissions.tools().allowed().is_none() && !self.allow_run {
-            return Err(
-                "the prompt lists no shell among its tools, and commands were not allowed".into()
-            );
+        if self.needs_allow_run() {
+            return Err("a command needs `Bash` among the prompt's tools, or --allow-run".into());
+        }
+        if !self.permissions.tools().permits(Capability::Run) {
+            return Err("a command needs `Bash` among the prompt's tools".into());
         }
         match argument(call, "command") {
             Some(Value::String(line)) => self.permissions.check_command(line),
@@ -134,6 +154,16 @@ pub(super) fn response(options: &[PermissionOption], allow: bool) -> RequestPerm
         )),
         None => RequestPermissionOutcome::Cancelled,
     })
+}
+
+/// A call in a few words. Codex's titles leave out the start of a command, and the name of a file.
+pub(super) fn describe(call: &ToolCall) -> String {
+    let file = paths(call).next().and_then(Path::file_name).map(|name| name.to_string_lossy());
+    match (argument(call, "command").and_then(Value::as_str), file) {
+        (Some(line), _) if call.kind == ToolKind::Execute => line.to_owned(),
+        (_, Some(file)) if !call.title.contains(&*file) => format!("{} ({file})", call.title),
+        _ => call.title.clone(),
+    }
 }
 
 fn argument<'a>(call: &'a ToolCall, key: &str) -> Option<&'a Value> {

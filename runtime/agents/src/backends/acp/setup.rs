@@ -1,87 +1,156 @@
-//! Opens a session: the handshake, the MCP servers, and the model and effort that the prompt asks for.
+//! Opens a session: the handshake, the MCP servers, and the model, effort and mode for the task.
 
 use std::path::Path;
 
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
-    EnvVariable, HttpHeader, Implementation, InitializeRequest, McpServer, McpServerHttp,
-    McpServerStdio, NewSessionRequest, SessionConfigKind, SessionConfigOption,
-    SessionConfigOptionCategory as Category, SessionConfigOptionValue, SessionConfigSelectOption,
-    SessionConfigSelectOptions, SessionId, SetSessionConfigOptionRequest,
+    EnvVariable, HttpHeader, Implementation, InitializeRequest, InitializeResponse, McpServer,
+    McpServerHttp, McpServerStdio, NewSessionRequest, SessionConfigOptionCategory as Category,
+    SessionId,
 };
 use preflow_engine::agent::{Error, Request};
-use preflow_prompt::nearest;
 
-use super::Acp;
 use super::connection::Connection;
+use super::options::Options;
+use super::product::Product;
+use super::{Acp, mode};
 use crate::shared::progress::Progress;
 use crate::toolbox::{Address, Permissions};
 
-pub(super) async fn open_session(
-    connection: &mut Connection,
-    acp: &Acp,
-    request: &Request,
-    permissions: &Permissions,
-    dir: &Path,
-    progress: &mut Progress,
-) -> Result<SessionId, Error> {
-    let client = Implementation::new("preflow", env!("CARGO_PKG_VERSION"));
-    let initialized = connection
-        .request(InitializeRequest::new(ProtocolVersion::V1).client_info(client), |_| Ok(()))
-        .await?;
-    if initialized.protocol_version != ProtocolVersion::V1 {
-        let (name, version) = (&connection.name, initialized.protocol_version);
-        return Err(Error::permanent(format!(
-            "`{name}` speaks version {version} of the protocol, not 1"
-        )));
+/// What it takes to open one task's session.
+pub(super) struct Setup<'a> {
+    pub(super) connection: &'a mut Connection,
+    pub(super) acp: &'a Acp,
+    pub(super) request: &'a Request,
+    pub(super) permissions: &'a Permissions,
+    pub(super) progress: &'a mut Progress,
+}
+
+impl Setup<'_> {
+    pub(super) async fn open_session(mut self, dir: &Path) -> Result<SessionId, Error> {
+        let initialized = self.initialize().await?;
+        let servers = self.servers(initialized.agent_capabilities.mcp_capabilities.http)?;
+        let product = self.connection.product;
+        let needs_trust = product == Product::Gemini && !servers.is_empty();
+        let meta = product.ask_before_edits().filter(|_| self.acp.mode.is_none());
+        let new = NewSessionRequest::new(dir).mcp_servers(servers).meta(meta);
+        let mut options = Options::open(self.connection, new).await?;
+
+        if needs_trust && self.is_untrusted(&mut options).await? {
+            self.warn_of_untrusted(dir);
+        }
+        let (hints, prompt) = (&self.acp.hints, &self.request.frontmatter);
+        self.apply_hint(&mut options, Category::Model, "model", hints.model(prompt)).await?;
+        self.apply_hint(&mut options, Category::ThoughtLevel, "effort", hints.effort(prompt))
+            .await?;
+        // Last, because a change of model can change the mode.
+        self.select_mode(&mut options).await?;
+        Ok(options.session)
     }
 
-    let mut servers = Vec::new();
-    for server in acp.toolbox.servers(permissions) {
-        let name = &server.name;
-        let address = server.address(request, &acp.toolbox.env);
-        match address
-            .map_err(|error| error.map_message(|reason| format!("MCP server `{name}`: {reason}")))?
-        {
-            Address::Http { .. } if !initialized.agent_capabilities.mcp_capabilities.http => {
-                progress.message(&format!(
+    async fn initialize(&mut self) -> Result<InitializeResponse, Error> {
+        let client = Implementation::new("preflow", env!("CARGO_PKG_VERSION"));
+        let hello = InitializeRequest::new(ProtocolVersion::V1).client_info(client);
+        let initialized = self.connection.request(hello, |_| Ok(())).await?;
+        if initialized.protocol_version != ProtocolVersion::V1 {
+            let (name, version) = (&self.connection.name, initialized.protocol_version);
+            return Err(Error::permanent(format!(
+                "`{name}` speaks version {version} of the protocol, not 1"
+            )));
+        }
+        self.connection.product = Product::of(initialized.agent_info.as_ref());
+        Ok(initialized)
+    }
+
+    fn servers(&mut self, takes_http: bool) -> Result<Vec<McpServer>, Error> {
+        let mut servers = Vec::new();
+        for server in self.acp.toolbox.servers(self.permissions) {
+            let name = &server.name;
+            let address = server.address(self.request, &self.acp.toolbox.env).map_err(|error| {
+                error.map_message(|reason| format!("MCP server `{name}`: {reason}"))
+            })?;
+            match address {
+                Address::Http { .. } if !takes_http => self.progress.message(&format!(
                     "`{}` takes no MCP server over HTTP, so `{name}` is left out",
-                    connection.name
-                ));
+                    self.connection.name
+                )),
+                address => servers.push(mcp_server(name, address)),
             }
-            address => servers.push(mcp_server(name, address)),
+        }
+        Ok(servers)
+    }
+
+    /// Gemini CLI drops the MCP servers in silence if it does not trust the folder. The one sign of that
+    /// is that it also refuses to enter `autoEdit`.
+    async fn is_untrusted(&mut self, options: &mut Options) -> Result<bool, Error> {
+        let Some(modes) = options.menu(&Category::Mode) else { return Ok(false) };
+        match options.select(self.connection, &modes, "autoEdit").await {
+            Ok(()) => options.select(self.connection, &modes, &modes.current).await.map(|()| false),
+            Err(error) => Ok(error.to_string().contains("untrusted")),
         }
     }
-    let session =
-        connection.request(NewSessionRequest::new(dir).mcp_servers(servers), |_| Ok(())).await?;
 
-    let mut options = session.config_options.unwrap_or_default();
-    for (category, what, wanted) in [
-        (Category::Model, "model", acp.hints.model(&request.frontmatter)),
-        (Category::ThoughtLevel, "effort", acp.hints.effort(&request.frontmatter)),
-    ] {
-        let Some(wanted) = wanted else { continue };
-        let Some(option) =
-            options.iter().find(|option| option.category.as_ref() == Some(&category))
-        else {
-            progress.message(&format!(
-                "`{}` offers no choice of {what}, so `{wanted}` is not used",
-                connection.name
-            ));
-            continue;
-        };
-        let value = select(option, wanted).map_err(|hint| {
-            Error::permanent(format!("`{}` has no {what} `{wanted}`; {hint}", connection.name))
-        })?;
-        let change = SetSessionConfigOptionRequest::new(
-            session.session_id.clone(),
-            option.id.clone(),
-            value,
+    fn warn_of_untrusted(&mut self, dir: &Path) {
+        let warning = format!(
+            "Gemini CLI does not trust {}, so it starts no MCP server; trust the folder in `gemini`, \
+             or set GEMINI_CLI_TRUST_WORKSPACE=true",
+            dir.display()
         );
-        // The efforts on offer depend on the model.
-        options = connection.request(change, |_| Ok(())).await?.config_options;
+        self.progress.message(&warning);
+        // On a terminal, the next line of progress replaces that one.
+        self.acp.trust_warning.get_or_init(|| tracing::warn!("{warning}"));
     }
-    Ok(session.session_id)
+
+    async fn apply_hint(
+        &mut self,
+        options: &mut Options,
+        category: Category,
+        what: &str,
+        wanted: Option<&str>,
+    ) -> Result<(), Error> {
+        let Some(wanted) = wanted else { return Ok(()) };
+        let name = &self.connection.name;
+        let Some(menu) = options.menu(&category) else {
+            let note = format!("`{name}` offers no choice of {what}, so `{wanted}` is not used");
+            self.progress.message(&note);
+            return Ok(());
+        };
+        let id = match menu.find(wanted) {
+            Ok(id) => id,
+            Err(hint) if menu.is_partial() => {
+                let note =
+                    format!("trying {what} `{wanted}`, which `{name}` does not list; {hint}");
+                self.progress.message(&note);
+                wanted
+            }
+            Err(hint) => {
+                return Err(Error::permanent(format!("`{name}` has no {what} `{wanted}`; {hint}")));
+            }
+        };
+        options.select(self.connection, &menu, id).await
+    }
+
+    async fn select_mode(&mut self, options: &mut Options) -> Result<(), Error> {
+        let missing = |wanted: &str, hint: &str| {
+            Error::permanent(format!("`{}` has no mode `{wanted}`; {hint}", self.connection.name))
+        };
+        let Some(modes) = options.menu(&Category::Mode) else {
+            // Unlike a hint, a mode may be all that keeps the agent from doing harm.
+            return match &self.acp.mode {
+                Some(wanted) => Err(missing(wanted, "it offers none")),
+                None => Ok(()),
+            };
+        };
+        let (edits, allow_run) = (self.request.edits, self.acp.toolbox.allow_run);
+        let id = match &self.acp.mode {
+            Some(wanted) => Some(modes.find(wanted).map_err(|hint| missing(wanted, &hint))?),
+            None => mode::for_task(&modes, self.permissions, edits, allow_run),
+        };
+        match id {
+            Some(id) if id != modes.current => options.select(self.connection, &modes, id).await,
+            _ => Ok(()),
+        }
+    }
 }
 
 fn mcp_server(name: &str, address: Address) -> McpServer {
@@ -95,30 +164,5 @@ fn mcp_server(name: &str, address: Address) -> McpServer {
                 headers.into_iter().map(|(name, value)| HttpHeader::new(name, value)).collect();
             McpServer::Http(McpServerHttp::new(name, url).headers(headers))
         }
-    }
-}
-
-/// The value that is called `wanted`, or else a hint that names the valid ones.
-fn select(option: &SessionConfigOption, wanted: &str) -> Result<SessionConfigOptionValue, String> {
-    let offered: Vec<&SessionConfigSelectOption> = match &option.kind {
-        SessionConfigKind::Select(select) => match &select.options {
-            SessionConfigSelectOptions::Ungrouped(options) => options.iter().collect(),
-            SessionConfigSelectOptions::Grouped(groups) => {
-                groups.iter().flat_map(|group| &group.options).collect()
-            }
-            _ => Vec::new(),
-        },
-        _ => Vec::new(),
-    };
-    let ids = offered.iter().map(|choice| &*choice.value.0);
-    match offered
-        .iter()
-        .find(|choice| *choice.value.0 == *wanted || choice.name.eq_ignore_ascii_case(wanted))
-    {
-        Some(choice) => Ok(SessionConfigOptionValue::value_id(choice.value.clone())),
-        None => Err(match nearest(wanted, ids.clone()) {
-            Some(suggestion) => format!("did you mean `{suggestion}`?"),
-            None => format!("it has {}", Vec::from_iter(ids.take(20)).join(", ")),
-        }),
     }
 }

@@ -4,22 +4,26 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use agent_client_protocol::v1::schema::{
-    self, CancelNotification, ContentBlock, PromptRequest, RequestPermissionOutcome,
-    RequestPermissionResponse, SessionId, SessionUpdate, StopReason, ToolCall, ToolCallId,
-    ToolCallUpdate,
+    self, CancelNotification, ContentBlock, PromptRequest, PromptResponse,
+    RequestPermissionOutcome, RequestPermissionResponse, SessionId, SessionUpdate, StopReason,
+    ToolCall, ToolCallId, ToolCallUpdate,
 };
 use preflow_engine::agent::{Error, Reply, Request, Session, Usage};
 use tempfile::TempDir;
 
+use super::Acp;
 use super::connection::{Connection, Event};
 use super::permission::{self, Policy};
-use super::{Acp, setup};
+use super::setup::Setup;
 use crate::shared::launch::launch;
 use crate::shared::peer::STARTUP_TIMEOUT;
 use crate::shared::progress::Progress;
 
 /// How long an agent has to act on a cancellation before it is asked to exit.
 const CANCEL_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// How often one reply may go on after a denial has cancelled the agent's turn.
+const MAX_RESUMES: usize = 10;
 
 pub(super) struct Conversation {
     connection: Connection,
@@ -44,8 +48,14 @@ impl Conversation {
             Connection::open(name.clone(), launch(&acp.command, &acp.hints, request, Some(dir))?)
                 .await?;
         let mut progress = Progress::new(&run, &acp.toolbox.keys);
-        let opening =
-            setup::open_session(&mut connection, acp, request, &permissions, dir, &mut progress);
+        let setup = Setup {
+            connection: &mut connection,
+            acp,
+            request,
+            permissions: &permissions,
+            progress: &mut progress,
+        };
+        let opening = setup.open_session(dir);
         let timed_out = |_| {
             Error::new(format!(
                 "`{name}` opened no session in {STARTUP_TIMEOUT:?}; does it speak ACP?"
@@ -59,6 +69,7 @@ impl Conversation {
             progress,
             policy,
             calls: HashMap::new(),
+            denial: None,
             reply_text: String::new(),
             final_start: 0,
             cost: 0.0,
@@ -67,22 +78,26 @@ impl Conversation {
     }
 
     pub(super) async fn prompt(&mut self, text: String, request: &Request) -> Result<Reply, Error> {
-        let handler = &mut self.handler;
-        handler.run.check_budget()?;
-        self.prompt_pending = true;
-        let prompt = PromptRequest::new(self.session.clone(), vec![text.into()]);
-        let response = self.connection.request(prompt, |event| handler.handle(event)).await?;
-        self.prompt_pending = false;
-
-        handler.progress.flush();
-        if let Some(usage) = &response.usage {
-            handler.run.spend(tokens(usage));
+        let mut response = self.turn(text).await?;
+        // Codex takes a denial as the user's wish to stop it, and to say what it should do instead.
+        let mut resumes = 0;
+        while response.stop_reason == StopReason::Cancelled
+            && let Some(denial) = self.handler.denial.take()
+        {
+            if resumes == MAX_RESUMES {
+                return Err(Error::new(format!(
+                    "`{}` keeps asking for what the task may not do; {denial}",
+                    self.connection.name
+                )));
+            }
+            resumes += 1;
+            response = self.turn(resume_message(&denial)).await?;
         }
-        let (mut reply_text, final_start) =
-            (std::mem::take(&mut handler.reply_text), std::mem::take(&mut handler.final_start));
+
+        let mut reply_text = std::mem::take(&mut self.handler.reply_text);
         // Where the whole reply is the value, what the agent said while it worked is no part of it.
         if !request.frontmatter.report() {
-            reply_text.drain(..final_start);
+            reply_text.drain(..self.handler.final_start);
         }
         let name = &self.connection.name;
         match response.stop_reason {
@@ -94,6 +109,23 @@ impl Conversation {
             StopReason::Cancelled => Err(Error::new(format!("`{name}` cancelled its own work"))),
             _ => Ok(Reply::Text(reply_text)),
         }
+    }
+
+    /// Sends one prompt, and follows the agent's work until it stops.
+    async fn turn(&mut self, text: String) -> Result<PromptResponse, Error> {
+        let handler = &mut self.handler;
+        handler.run.check_budget()?;
+        handler.start_turn();
+        self.prompt_pending = true;
+        let prompt = PromptRequest::new(self.session.clone(), vec![text.into()]);
+        let response = self.connection.request(prompt, |event| handler.handle(event)).await?;
+        self.prompt_pending = false;
+
+        handler.progress.flush();
+        if let Some(usage) = &response.usage {
+            handler.run.spend(tokens(usage));
+        }
+        Ok(response)
     }
 
     pub(super) async fn close(mut self) {
@@ -115,6 +147,14 @@ impl Conversation {
     }
 }
 
+fn resume_message(denial: &str) -> String {
+    format!(
+        "Your turn was stopped only because the task's rules {denial}.\n\n\
+         Do not try that again, by any means. Go on with the task without it, and reply as you were \
+         asked to. If the task cannot be done without it, say so in that reply."
+    )
+}
+
 /// Collects an agent's reply, reports its progress and usage, and answers its permission requests.
 struct EventHandler {
     run: Session,
@@ -122,6 +162,8 @@ struct EventHandler {
     policy: Policy,
     /// The tool calls under way. A permission request may name one and say no more.
     calls: HashMap<ToolCallId, ToolCall>,
+    /// What was last denied in this turn, and why.
+    denial: Option<String>,
     reply_text: String,
     /// Where the text after the latest tool call starts in `reply_text`.
     final_start: usize,
@@ -130,6 +172,11 @@ struct EventHandler {
 }
 
 impl EventHandler {
+    fn start_turn(&mut self) {
+        self.reply_text.clear();
+        (self.final_start, self.denial) = (0, None);
+    }
+
     fn handle(&mut self, event: Event) -> Result<(), Error> {
         match event {
             Event::Update(update) => self.update(*update),
@@ -137,7 +184,8 @@ impl EventHandler {
                 let call = update_call(&mut self.calls, request.tool_call);
                 let decision = self.policy.check(call);
                 if let Err(reason) = &decision {
-                    self.progress.message(&format!("denied {}: {reason}", call.title));
+                    let denial = format!("denied {}: {reason}", permission::describe(call));
+                    self.progress.message(self.denial.insert(denial));
                 }
                 // If this fails the agent has exited, and the prompt fails with that error.
                 _ = responder.respond(permission::response(&request.options, decision.is_ok()));
@@ -192,6 +240,7 @@ fn update_call(calls: &mut HashMap<ToolCallId, ToolCall>, update: ToolCallUpdate
         .entry(update.tool_call_id)
         .or_insert_with_key(|id| ToolCall::new(id.clone(), "a tool"));
     call.update(update.fields);
+    call.meta.get_or_insert_default().extend(update.meta.unwrap_or_default());
     call
 }
 

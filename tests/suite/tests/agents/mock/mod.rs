@@ -1,6 +1,7 @@
 //! Mocks of a model's server, a coding agent, an MCP server and a command's child processes.
 
 pub(crate) mod children;
+pub(crate) mod coder;
 pub(crate) mod model;
 pub(crate) mod server;
 pub(crate) mod stdio;
