@@ -7,6 +7,7 @@ pub mod memo;
 pub mod postcard;
 pub mod runtime;
 pub mod scribe;
+pub mod workshop;
 
 /// Runs the examples of the manual's page on the library.
 #[cfg(doctest)]
