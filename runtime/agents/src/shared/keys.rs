@@ -2,6 +2,8 @@
 
 use std::ffi::OsStr;
 
+#[cfg(any(feature = "acp", feature = "model-api"))]
+use preflow_engine::agent::TextStream;
 use preflow_engine::agent::{Error, REDACTED, Reply};
 use preflow_engine::sys::process::Env;
 
@@ -45,6 +47,11 @@ impl Keys {
             }
         }
         text
+    }
+
+    #[cfg(any(feature = "acp", feature = "model-api"))]
+    pub(crate) fn removed_from(&self, stream: TextStream) -> TextStream {
+        self.0.iter().fold(stream, |stream, key| stream.without(key))
     }
 
     pub(crate) fn redact_result(&self, result: Result<Reply, Error>) -> Result<Reply, Error> {

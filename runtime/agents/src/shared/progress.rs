@@ -1,6 +1,8 @@
 //! Turns an agent's output into lines of progress, with credentials redacted.
 
 use preflow_engine::agent::Session;
+#[cfg(any(feature = "acp", feature = "model-api"))]
+use preflow_engine::agent::TextStream;
 
 use crate::shared::keys::Keys;
 
@@ -38,6 +40,12 @@ impl Progress {
         self.flush();
         self.push(text.as_bytes());
         self.flush();
+    }
+
+    /// A stream for one text of a model, which removes the same credentials.
+    #[cfg(any(feature = "acp", feature = "model-api"))]
+    pub(crate) fn stream(&self) -> TextStream {
+        self.keys.removed_from(self.session.stream())
     }
 
     /// Sends the line so far.

@@ -16,6 +16,9 @@ const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "�
 /// The most items that are shown under one task.
 const MAX_ITEMS: usize = 6;
 
+/// The most characters that are kept of what a task last said.
+const MAX_DETAIL_CHARS: usize = 400;
+
 /// States, most urgent first. A task with many items shows the first that it has.
 const BY_URGENCY: [State; 7] = {
     use State::{Done, Failed, Pending, Running, Skipped, Unreached, Waiting};
@@ -33,6 +36,8 @@ struct TaskStatus {
     since: Option<SystemTime>,
     took: Duration,
     detail: String,
+    /// The start of the line that a model is writing.
+    line: String,
 }
 
 struct Row {
@@ -77,6 +82,7 @@ impl Tree {
                     .rfind(|line| !line.trim().is_empty())
                     .inspect(|line| status.set_detail(line));
             }
+            EventKind::TaskDelta { text, .. } => status.append(text),
             EventKind::ReportRefused { faults, .. } => status.set_detail(&lines::refused(faults)),
             EventKind::TaskWaiting { waiting, .. } => {
                 status.enter(State::Waiting, event.time);
@@ -106,6 +112,7 @@ impl Tree {
             since: None,
             took: Duration::ZERO,
             detail: String::new(),
+            line: String::new(),
         })
     }
 
@@ -176,7 +183,16 @@ impl TaskStatus {
     }
 
     fn set_detail(&mut self, detail: &str) {
-        self.detail = sanitize::line(&wording::shorten(detail, 400));
+        self.detail = sanitize::line(&wording::shorten(detail, MAX_DETAIL_CHARS));
+        self.line.clear();
+    }
+
+    /// Shows the last line that a model has begun.
+    fn append(&mut self, text: &str) {
+        let text = std::mem::take(&mut self.line) + text;
+        text.lines().rfind(|line| !line.trim().is_empty()).inspect(|line| self.set_detail(line));
+        let unfinished = text.rsplit('\n').next().unwrap_or_default();
+        self.line = unfinished.chars().take(MAX_DETAIL_CHARS).collect();
     }
 
     fn row(&self, depth: usize, task: &TaskId) -> Row {

@@ -120,6 +120,17 @@ pub enum EventKind {
         #[serde(skip_serializing_if = "Option::is_none")]
         reason: Option<String>,
     },
+    /// A task's model wrote more. It is never stored, and is no result: the text may yet be cut short or refused.
+    #[non_exhaustive]
+    TaskDelta {
+        /// The task.
+        #[serde(flatten, with = "crate::types::id_fields")]
+        task: TaskId,
+        /// Counts from 1.
+        attempt: u32,
+        /// The next piece, without keys or secret inputs.
+        text: String,
+    },
 }
 
 impl Event {
@@ -128,6 +139,7 @@ impl Event {
         match &self.kind {
             EventKind::TaskStarted { task, .. }
             | EventKind::TaskOutput { task, .. }
+            | EventKind::TaskDelta { task, .. }
             | EventKind::TaskWaiting { task, .. }
             | EventKind::ReportRefused { task, .. }
             | EventKind::TaskFinished { task, .. } => Some(task),

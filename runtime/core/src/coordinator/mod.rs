@@ -46,6 +46,8 @@ use crate::types::{Budget, Error, Redactor, RunId, Status, Summary, TaskId, Usag
 pub enum AttemptEvent {
     /// A line of progress.
     Output(String),
+    /// A piece of a model's text. No worker sends it.
+    Delta(String),
     /// The first request was sent.
     Requested {
         /// The system prompt.
@@ -135,6 +137,10 @@ impl Coordinator {
         match event {
             AttemptEvent::Output(text) => {
                 self.events.put(|| EventKind::TaskOutput { task: task(), text })
+            }
+            AttemptEvent::Delta(text) => {
+                let attempt = self.scheduler.attempts(instance);
+                self.events.put(|| EventKind::TaskDelta { task: task(), attempt, text })
             }
             AttemptEvent::Requested { contract, brief } => {
                 self.entries.put(|| Entry::Requested { task: task(), contract, brief });

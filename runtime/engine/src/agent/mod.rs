@@ -2,6 +2,7 @@
 
 mod error;
 mod session;
+mod stream;
 
 use std::future::Future;
 use std::pin::Pin;
@@ -15,6 +16,7 @@ pub use preflow_core::types::{
 pub use self::error::{Error, SetupError};
 pub(crate) use self::session::Listener;
 pub use self::session::Session;
+pub use self::stream::TextStream;
 
 /// A future on the heap.
 pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;

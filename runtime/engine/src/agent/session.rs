@@ -3,13 +3,17 @@
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
-use super::{Error, Usage};
+use super::{Error, Redactor, TextStream, Usage};
 
 /// What a session tells its run.
 pub(crate) trait Listener: Send + Sync {
     /// Says why the program has no task of this name, if it has none.
     fn check_task_name(&self, name: &str) -> Result<(), String>;
     fn progress(&self, text: String);
+    /// Knows the run's secret inputs.
+    fn redactor(&self) -> &Redactor;
+    /// Takes a piece of a [`TextStream`], which has removed the secrets.
+    fn delta(&self, text: String);
     fn spend(&self, usage: Usage);
     /// Which budget has run out, if any.
     fn spent_budget(&self) -> Option<String>;
@@ -52,6 +56,11 @@ impl Session {
     #[doc(hidden)]
     pub fn set_model(&self, model: &str) {
         self.model.get_or_init(|| model.to_owned());
+    }
+
+    /// Shows whoever is watching one text of a model, piece by piece as it is written.
+    pub fn stream(&self) -> TextStream {
+        TextStream::new(self.listener.clone())
     }
 
     /// Counts one call of a model against the run's budgets.

@@ -1,6 +1,6 @@
 //! Delivers a run's events to its host and to `tracing`.
 
-use preflow_core::coordinator::Event;
+use preflow_core::coordinator::{Event, EventKind};
 use preflow_core::types::RunId;
 use tokio::sync::mpsc;
 
@@ -24,9 +24,10 @@ impl EventSender {
         !self.channel.is_closed() || is_traced()
     }
 
-    /// Sends an event to the host, and to `tracing` with the whole of its JSON as the field `json`.
+    /// Sends an event to the host, and to `tracing` with the whole of its JSON as the field `json`. Deltas go
+    /// to the host alone, since a log would store them.
     pub fn send(&self, event: Event) {
-        if is_traced() {
+        if is_traced() && !matches!(event.kind, EventKind::TaskDelta { .. }) {
             let json = serde_json::to_value(&event).unwrap_or_default();
             let (name, task) = (json["event"].as_str(), event.task().map(tracing::field::display));
             tracing::info!(target: "preflow::event", event = name, run = %self.run, task, %json);

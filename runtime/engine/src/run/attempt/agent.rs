@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use preflow_core::protocol::{Expected, Reply, Request, Verdict, compose};
 use preflow_core::schedule::{AttemptResult, InstanceId, Job};
-use preflow_core::types::Usage;
+use preflow_core::types::{Redactor, Usage};
 use tokio_util::sync::CancellationToken;
 
 use super::guard::guard;
@@ -125,6 +125,14 @@ impl Listener for AgentAttempt {
 
     fn progress(&self, text: String) {
         self.run_env.output(self.instance, text);
+    }
+
+    fn redactor(&self) -> &Redactor {
+        &self.run_env.redactor
+    }
+
+    fn delta(&self, text: String) {
+        self.send(AttemptEvent::Delta(text));
     }
 
     fn spend(&self, usage: Usage) {

@@ -132,6 +132,8 @@ impl WorkerProgram {
         let (keep, kept) = mpsc::channel();
         let sink = Box::new(move |_, event| match event {
             AttemptEvent::Output(text) => output(text),
+            // A worker's events are stored, and these never are.
+            AttemptEvent::Delta(_) => {}
             // Once the attempt is over, nobody receives it.
             event => drop(keep.send(event)),
         });

@@ -1,5 +1,7 @@
 //! Inputs that must not be seen, and their removal from whatever might be.
 
+mod stream;
+
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fmt;
@@ -7,6 +9,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
+
+pub use self::stream::StreamRedactor;
 
 /// The placeholder for a secret.
 pub const REDACTED: &str = "[secret]";

@@ -1,0 +1,161 @@
+//! Removes secrets from a text that arrives in pieces, wherever the pieces end.
+
+use super::{REDACTED, Redactor, json_char};
+
+/// The longest spelling of one character in JSON: a pair of `\u` escapes.
+const MAX_ESCAPE_BYTES: usize = 12;
+
+/// Holds text back for as long as it could be the start of a secret, and no longer.
+pub struct StreamRedactor {
+    redactor: Redactor,
+    held: String,
+    /// How many bytes at the start of `held` belong to a secret that has been replaced.
+    replaced: usize,
+}
+
+/// How the start of a text compares with a secret. Of two results, the greater decides.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Match {
+    No,
+    /// With this many bytes.
+    Whole(usize),
+    /// The text ends too soon to tell.
+    Partial,
+}
+
+impl StreamRedactor {
+    /// For the secrets that `redactor` knows.
+    pub fn new(redactor: Redactor) -> Self {
+        Self { redactor, held: String::new(), replaced: 0 }
+    }
+
+    /// Adds a secret.
+    pub fn add(&mut self, secret: &str) {
+        self.redactor.secrets.extend(Some(secret.trim().to_owned()).filter(|it| !it.is_empty()));
+    }
+
+    /// Takes the next piece, and returns what may be shown now.
+    pub fn push(&mut self, piece: &str) -> String {
+        if self.redactor.is_empty() {
+            return piece.to_owned();
+        }
+        self.held += piece;
+        self.release(false)
+    }
+
+    /// Returns the rest of a text that has ended. That of a text that was cut short must not be shown,
+    /// since it may be most of a secret.
+    pub fn finish(mut self) -> String {
+        self.release(true)
+    }
+
+    fn release(&mut self, ended: bool) -> String {
+        let (mut shown, mut end) = (String::new(), self.held.len());
+        for (at, next) in self.held.char_indices() {
+            let text = &self.held[at..];
+            let matches = self.redactor.secrets.iter();
+            let matches = matches.flat_map(|secret| [literal(text, secret), escaped(text, secret)]);
+            match matches.filter(|found| !(ended && *found == Match::Partial)).max() {
+                Some(Match::Partial) => {
+                    end = at;
+                    break;
+                }
+                // Secrets that overlap go as one, so that no part of either shows.
+                Some(Match::Whole(length)) => {
+                    if at >= self.replaced {
+                        shown += REDACTED;
+                    }
+                    self.replaced = self.replaced.max(at + length);
+                }
+                _ if at >= self.replaced => shown.push(next),
+                _ => {}
+            }
+        }
+        self.held.drain(..end);
+        self.replaced = self.replaced.saturating_sub(end);
+        shown
+    }
+}
+
+fn literal(text: &str, secret: &str) -> Match {
+    if text.starts_with(secret) {
+        Match::Whole(secret.len())
+    } else if secret.starts_with(text) {
+        Match::Partial
+    } else {
+        Match::No
+    }
+}
+
+fn escaped(text: &str, secret: &str) -> Match {
+    let mut rest = text;
+    for wanted in secret.chars() {
+        match json_char(rest) {
+            Some((found, after)) if found == wanted => rest = after,
+            None if is_unfinished_escape(rest) => return Match::Partial,
+            _ => return Match::No,
+        }
+    }
+    Match::Whole(text.len() - rest.len())
+}
+
+/// Whether more text could make a character of this, which is none so far.
+fn is_unfinished_escape(text: &str) -> bool {
+    text.len() < MAX_ESCAPE_BYTES
+        && text.bytes().all(|byte| matches!(byte, b'\\' | b'u') || byte.is_ascii_hexdigit())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::{Redactor, StreamRedactor};
+    use crate::types::Secret;
+
+    fn stream(secrets: &[&str]) -> StreamRedactor {
+        let mut stream = StreamRedactor::new(Redactor::default());
+        secrets.iter().for_each(|secret| stream.add(secret));
+        stream
+    }
+
+    fn in_pieces(secrets: &[&str], text: &str, size: usize) -> String {
+        let (mut stream, chars) = (stream(secrets), Vec::from_iter(text.chars()));
+        let shown = chars.chunks(size).map(|piece| stream.push(&String::from_iter(piece)));
+        String::from_iter(shown) + &stream.finish()
+    }
+
+    #[test]
+    fn only_what_could_start_a_secret_is_held_back() {
+        let mut stream = stream(&["hunter2"]);
+        assert_eq!(stream.push("the hun"), "the ");
+        assert_eq!(stream.push("gry hunter"), "hungry ");
+        assert_eq!(stream.push("2, hu"), "[secret], ");
+        assert_eq!(stream.finish(), "hu");
+    }
+
+    #[test]
+    fn secrets_that_overlap_leave_no_part_showing() {
+        for size in 1..9 {
+            assert_eq!(in_pieces(&["abc", "bcdefg", "ab"], "<abcdefg>ab", size), "<[secret]>[secret]");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn pieces_of_any_size_give_what_the_whole_gives(
+            secret in "<[a\\\\\"\n/é😀u]{1,8}>",
+            around in "[a\\\\u0d ]{0,8}",
+            size in 1..6_usize,
+        ) {
+            let units = secret.encode_utf16().map(|unit| format!("\\u{unit:04x}"));
+            let (units, quoted) = (String::from_iter(units), serde_json::to_string(&secret).unwrap());
+            let text = format!("{around} {secret}{around} {quoted}{units} {around}");
+            let whole = Redactor::new([&Secret::new(&*secret)]).text(text.clone());
+            prop_assert_eq!(whole.matches("[secret]").count(), 3);
+            prop_assert_eq!(in_pieces(&[&secret], &text, size), whole);
+        }
+    }
+}
