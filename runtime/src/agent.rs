@@ -12,7 +12,7 @@ pub use preflow_agents::{Hints, Manual};
 #[cfg(feature = "process")]
 pub use preflow_agents::{McpServer, Price};
 #[cfg(feature = "model-api")]
-pub use preflow_agents::{ModelApi, ModelApiBuilder};
+pub use preflow_agents::{ModelApi, ModelApiBuilder, OpenAiApi};
 #[cfg(feature = "replay")]
 pub use preflow_agents::{Record, Replay};
 pub use preflow_engine::agent::{

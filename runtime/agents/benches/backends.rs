@@ -10,9 +10,9 @@ use preflow::agent::{Acp, Agent, Cmd, ModelApi, Reply, Request, Session};
 use preflow::process::{CommandLine, Env};
 use tokio::runtime::Runtime;
 
-/// An answer that both APIs can read.
-const ANSWER: &str =
-    r#"{"choices": [{"message": {"content": "ok"}}], "content": [{"type": "text", "text": "ok"}]}"#;
+/// An answer that all three APIs can read.
+const ANSWER: &str = r#"{"choices": [{"message": {"content": "ok"}}], "content": [{"type": "text", "text": "ok"}],
+    "output": [{"type": "message", "content": [{"text": "ok"}]}]}"#;
 
 const CMD: &str = "read -r _; printf ok";
 
@@ -34,6 +34,8 @@ fn main() {
     let address = serve();
     calls.bare_http(address);
     calls.agent("openai", &ModelApi::openai("m").url(format!("http://{address}")).build().unwrap());
+    let responses = ModelApi::openai("m").url(format!("http://{address}/v1/responses"));
+    calls.agent("responses", &responses.build().unwrap());
     calls.agent(
         "anthropic",
         &ModelApi::anthropic("m").url(format!("http://{address}")).build().unwrap(),

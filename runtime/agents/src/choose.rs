@@ -13,11 +13,11 @@ use preflow_prompt::nearest;
 
 use crate::backends;
 #[cfg(feature = "model-api")]
-use crate::backends::api::{Anthropic, Dialect, ModelApiBuilder, OpenAi};
+use crate::backends::api::{ANTHROPIC, ModelApiBuilder, OPENAI, Provider};
 use crate::config::{McpServer, Settings};
 use crate::hints::Hints;
 #[cfg(any(feature = "acp", feature = "model-api"))]
-use crate::toolbox::Toolbox;
+use crate::{shared::variables, toolbox::Toolbox};
 
 /// A kind of agent that `--agent` can name.
 struct Backend {
@@ -57,7 +57,7 @@ const BACKENDS: &[Backend] = &[
         about: "Anthropic's API, or a compatible server at --agent-url",
         enabled: cfg!(feature = "anthropic"),
         build: |model, hints, settings, choices| {
-            model_api(&Anthropic, model, hints, settings, choices)
+            model_api(&ANTHROPIC, model, hints, settings, choices)
         },
     },
     #[cfg(feature = "model-api")]
@@ -67,7 +67,7 @@ const BACKENDS: &[Backend] = &[
         about: "OpenAI's API, or a compatible server at --agent-url",
         enabled: cfg!(feature = "openai"),
         build: |model, hints, settings, choices| {
-            model_api(&OpenAi, model, hints, settings, choices)
+            model_api(&OPENAI, model, hints, settings, choices)
         },
     },
     #[cfg(feature = "cmd")]
@@ -138,6 +138,8 @@ pub struct Choices {
     pub base: PathBuf,
     /// Where keys and commands are looked up, and what commands are given.
     pub env: Env,
+    /// Shows the user a warning about the agent, before any task starts.
+    pub warn: Option<fn(&str)>,
 }
 
 impl Choices {
@@ -237,7 +239,7 @@ fn parse_spec<'a>(
 
 #[cfg(feature = "model-api")]
 fn model_api(
-    dialect: &'static dyn Dialect,
+    provider: &'static Provider,
     model: &str,
     hints: Hints,
     settings: &Settings,
@@ -250,8 +252,11 @@ fn model_api(
         ));
     }
     let env = choices.env_for(settings);
-    let api = ModelApiBuilder::new(dialect, model.to_owned()).hints(hints);
+    let api = ModelApiBuilder::new(provider, model.to_owned()).hints(hints);
     let api = api.with_settings(settings, choices.url.as_deref(), &env)?;
+    if let (Some(warn), Some(warning)) = (choices.warn, api.warning()) {
+        warn(&format!("agent `{}`: {warning}", settings.backend.trim()));
+    }
     Ok(AnyAgent::new(api.toolbox(toolbox(settings, choices, &env)?).build()?))
 }
 
@@ -261,8 +266,9 @@ fn toolbox(settings: &Settings, choices: &Choices, env: &Env) -> Result<Toolbox,
     for path in choices.protected.iter().chain(&choices.record) {
         toolbox = toolbox.protect(choices.base.join(path));
     }
-    for variable in choices.agents.values().filter_map(|agent| agent.key_env.as_deref()) {
-        toolbox = toolbox.withhold(variable);
+    for agent in choices.agents.values() {
+        let in_headers = agent.headers.values().flat_map(|text| variables::names(text.expose()));
+        toolbox = in_headers.chain(agent.key_env.as_deref()).fold(toolbox, Toolbox::withhold);
     }
     for (name, server) in &choices.mcp {
         toolbox = toolbox.mcp(name, server, &choices.base)?;

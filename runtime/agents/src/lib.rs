@@ -32,5 +32,5 @@ pub use self::toolbox::Toolbox;
 #[cfg(feature = "process")]
 pub use self::{
     choose::{Choices, choose},
-    config::{McpServer, Price, Settings},
+    config::{McpServer, OpenAiApi, Price, Settings},
 };

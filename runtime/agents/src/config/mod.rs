@@ -4,4 +4,4 @@ mod mcp_server;
 mod settings;
 
 pub use self::mcp_server::McpServer;
-pub use self::settings::{Price, Settings};
+pub use self::settings::{OpenAiApi, Price, Settings};

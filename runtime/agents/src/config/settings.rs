@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
+use std::time::Duration;
 
+use preflow_engine::agent::Secret;
 use serde::{Deserialize, Deserializer, de};
 use serde_json::{Map, Value};
 
@@ -33,8 +35,13 @@ pub struct Settings {
     pub allow_run: bool,
     /// The address of a compatible server.
     pub url: Option<String>,
+    /// Which of OpenAI's APIs to speak.
+    pub api: Option<OpenAiApi>,
     /// The variable that holds the key. If this is empty, no key is sent.
     pub key_env: Option<String>,
+    /// Headers to send with each call. `${NAME}` stands for a variable.
+    #[serde(default)]
+    pub headers: BTreeMap<String, Secret>,
     /// What each model costs.
     #[serde(default)]
     pub prices: BTreeMap<String, Price>,
@@ -46,6 +53,13 @@ pub struct Settings {
     pub max_retries: Option<u32>,
     /// Whether to hold the model to the report's schema.
     pub structured_output: Option<bool>,
+    /// Whether to ask for each answer as a stream.
+    pub stream: Option<bool>,
+    /// How long a stream may stay silent.
+    #[serde(default, deserialize_with = "deserialize_timeout")]
+    pub stall_timeout: Option<Duration>,
+    /// Whether to have Anthropic cache a conversation for its next turn.
+    pub cache: Option<bool>,
     /// Fields to add to each request's body, such as `temperature`.
     #[serde(default)]
     pub params: Map<String, Value>,
@@ -75,16 +89,41 @@ impl Settings {
             ("mode", self.mode.is_some(), kind == "acp"),
             ("allow_run", self.allow_run, api || kind == "acp"),
             ("url", self.url.is_some(), api),
+            ("api", self.api.is_some(), kind == "openai"),
+            ("headers", !self.headers.is_empty(), api),
             ("key_env", self.key_env.is_some(), api),
             ("prices", !self.prices.is_empty(), api),
             ("max_turns", self.max_turns.is_some(), api),
             ("max_output_tokens", self.max_output_tokens.is_some(), api),
             ("max_retries", self.max_retries.is_some(), api),
             ("structured_output", self.structured_output.is_some(), api),
+            ("stream", self.stream.is_some(), api),
+            ("stall_timeout", self.stall_timeout.is_some(), api),
+            ("cache", self.cache.is_some(), api),
             ("params", !self.params.is_empty(), api),
         ];
         keys.into_iter().find(|&(_, set, applies)| set && !applies).map(|(key, ..)| key)
     }
+}
+
+/// One of OpenAI's two APIs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum OpenAiApi {
+    /// The Responses API, which OpenAI's current models need for tools.
+    Responses,
+    /// Chat Completions, which most other servers speak.
+    Chat,
+}
+
+fn deserialize_timeout<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Duration>, D::Error> {
+    let given = Value::deserialize(deserializer)?;
+    let timeout = given.as_str().and_then(|text| humantime::parse_duration(text).ok());
+    let expected = || de::Error::custom(r#"expected a time above zero, such as "90s" or "10m""#);
+    timeout.filter(|timeout| !timeout.is_zero()).map(Some).ok_or_else(expected)
 }
 
 /// What a million tokens of one model cost, in any currency.

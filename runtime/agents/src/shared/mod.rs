@@ -8,3 +8,5 @@ pub(crate) mod launch;
 #[cfg(any(feature = "acp", feature = "model-api"))]
 pub(crate) mod peer;
 pub(crate) mod progress;
+#[cfg(any(feature = "acp", feature = "model-api"))]
+pub(crate) mod variables;

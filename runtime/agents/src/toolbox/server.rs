@@ -8,6 +8,7 @@ use preflow_engine::sys::process::{CommandLine, Env};
 
 use crate::config::McpServer;
 use crate::shared::keys::Keys;
+use crate::shared::variables::{self, Lookup};
 
 /// Secret inputs are known only once a run has started.
 const SECRET_PREFIX: &str = "PREFLOW_SECRET_";
@@ -74,8 +75,6 @@ impl std::fmt::Debug for Server {
     }
 }
 
-type Lookup<'a, 'v> = &'a dyn Fn(&str) -> Option<&'v str>;
-
 impl Address {
     fn from_settings(settings: &McpServer, base: &Path, env: &Env) -> Result<Self, String> {
         let McpServer { command, args, url, headers, .. } = settings;
@@ -106,7 +105,7 @@ impl Address {
         let table = |table: &BTreeMap<String, String>| -> Result<_, String> {
             table
                 .iter()
-                .map(|(name, text)| Ok((name.clone(), expand_variables(text, value)?)))
+                .map(|(name, text)| Ok((name.clone(), variables::expand(text, value)?)))
                 .collect()
         };
         Ok(match self {
@@ -114,27 +113,13 @@ impl Address {
                 program: program.clone(),
                 args: args
                     .iter()
-                    .map(|arg| expand_variables(arg, value))
+                    .map(|arg| variables::expand(arg, value))
                     .collect::<Result<_, _>>()?,
                 env: table(env)?,
             },
             Self::Http { url, headers } => {
-                Self::Http { url: expand_variables(url, value)?, headers: table(headers)? }
+                Self::Http { url: variables::expand(url, value)?, headers: table(headers)? }
             }
         })
     }
-}
-
-/// Replaces each `${NAME}`, in one pass.
-fn expand_variables(mut text: &str, value: Lookup<'_, '_>) -> Result<String, String> {
-    let mut expanded = String::new();
-    while let Some((before, rest)) = text.split_once("${")
-        && let Some((name, after)) = rest.split_once('}')
-    {
-        expanded += before;
-        expanded +=
-            value(name).ok_or_else(|| format!("it needs the variable {name}, which is not set"))?;
-        text = after;
-    }
-    Ok(expanded + text)
 }

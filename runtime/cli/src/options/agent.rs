@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::Config;
 use crate::failure::Failure;
 use crate::home::{self, Home};
+use crate::terminal::output;
 
 /// The options that choose an agent. A stored run keeps them, so their JSON is a stored format.
 #[derive(Clone, Default, PartialEq, clap::Args, Serialize, Deserialize)]
@@ -94,6 +95,7 @@ impl AgentArgs {
         choices.protected = config.protected_paths().chain([home.path().to_owned()]).collect();
         choices.base = named.or(base).unwrap_or_default();
         choices.env = Env::inherited();
+        choices.warn = Some(output::warn);
         choose(&spec, &choices).map(Some).map_err(Failure::usage)
     }
 }

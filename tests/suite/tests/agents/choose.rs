@@ -2,6 +2,7 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
+use std::sync::Mutex;
 
 use preflow::agent::Reply;
 use preflow::process::Env;
@@ -92,6 +93,16 @@ fn wrong_settings_are_refused() {
         (format!("{api}key_env = 'MY_KEY'"), "MY_KEY is not set"),
         (format!("{api}key_env = '{KEY}'"), "the variable that `key_env` names is not set"),
         (format!("{api}prices.n = {{ input = 1, output = 2 }}"), "no entry for its model `m`"),
+        (
+            format!("{api}headers.api-key = '${{UNSET}}'"),
+            "the header `api-key`: it needs the variable UNSET",
+        ),
+        (
+            format!("{api}headers.'api-key: {KEY}' = ''"),
+            "the name of the header `api-key…` may hold only",
+        ),
+        (format!("{api}headers.api-key = \"a\\nb\""), "the header `api-key` holds a line break"),
+        ("[agents.it]\nuse = 'anthropic:m'\napi = 'chat'".into(), "`api` has no effect"),
         (format!("{api}[mcp.db]"), "MCP server `db`: give either"),
         (format!("{api}[mcp.db]\ncommand = 'no-such-server'"), "no command `no-such-server`"),
         (format!("{api}[mcp.db]\ncommand = 'cat'\nenv.A = '${{UNSET}}'"), "the variable UNSET"),
@@ -104,6 +115,9 @@ fn wrong_settings_are_refused() {
         "prices.m = { input = -1, output = 1 }",
         "prices.input = 3",
         "modles = {}",
+        "api = 'completions'",
+        "stall_timeout = 5",
+        "stall_timeout = '0s'",
     ] {
         assert!(
             toml::from_str::<Settings>(&format!("use = 'openai:m'\n{table}")).is_err(),
@@ -113,11 +127,33 @@ fn wrong_settings_are_refused() {
 }
 
 #[test]
+fn params_that_were_written_for_chat_completions_get_a_warning() {
+    static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let warnings = |settings: &str| {
+        let mut choices = choices(&format!("[agents.it]\nuse = 'openai:m'\n{settings}"));
+        choices.warn = Some(|warning| WARNINGS.lock().unwrap().push(warning.to_owned()));
+        choose("it", &choices).unwrap();
+        std::mem::take(&mut *WARNINGS.lock().unwrap()).concat()
+    };
+    assert_has(warnings("params.seed = 1"), "agent `openai:m`: it has `params` and no `api`");
+    for settings in
+        ["", "params.seed = 1\napi = 'chat'", "params.seed = 1\nurl = 'http://127.0.0.1:1'"]
+    {
+        assert_eq!(warnings(settings), "");
+    }
+}
+
+#[test]
 fn debug_output_holds_no_key() {
     use preflow::agent::{ModelApi, Toolbox};
     let toolbox = Toolbox::new(bare_env().with("OPENAI_API_KEY", KEY));
-    let agent =
-        ModelApi::openai("m").url("http://127.0.0.1:1").key(KEY).toolbox(toolbox).build().unwrap();
+    let agent = ModelApi::openai("m")
+        .url("http://127.0.0.1:1")
+        .key(KEY)
+        .header("api-key", KEY)
+        .toolbox(toolbox)
+        .build()
+        .unwrap();
     assert!(!format!("{agent:?} {:?}", choices("")).contains(KEY));
 }
 
@@ -125,8 +161,16 @@ fn debug_output_holds_no_key() {
 fn the_examples_in_the_docs_are_valid() {
     let page = include_str!("../../../../docs/agents.md");
     let blocks = page.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let [servers, recording, agents] = Vec::from_iter(blocks)[..] else { panic!() };
+    let [recipes, servers, recording, agents] = Vec::from_iter(blocks)[..] else { panic!() };
     assert_eq!(choices(servers).mcp.len(), 2);
+
+    let mut recipes = choices(recipes);
+    for provider in ["OPENROUTER", "GEMINI", "DEEPSEEK", "AZURE_OPENAI"] {
+        recipes.env = recipes.env.with(format!("{provider}_API_KEY"), KEY);
+    }
+    for name in ["openrouter", "gemini", "deepseek", "azure"] {
+        choose(name, &recipes).unwrap();
+    }
 
     let (dir, mut choices) = (TempDir::new().unwrap(), choices(agents));
     put(dir.path(), "tape", recording);

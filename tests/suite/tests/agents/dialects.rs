@@ -1,14 +1,20 @@
-//! What the two model APIs are sent.
+//! What the three model APIs are sent.
 
-use preflow::agent::{Agent, Repair, Reply, Request, Session};
+use preflow::agent::{Reply, Request};
+use preflow_suite::scribe;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::mock::model::{anthropic, message, offered, openai, says};
+use crate::mock::events::with;
+use crate::mock::model::{
+    anthropic, completion, message, offered, openai, output_text, response, says,
+};
+use crate::mock::provider::Api;
 use crate::mock::server::{Response, Server};
-use crate::task::{DONE, KEY, agent, assert_has, attempt, editor, put, request};
+use crate::runs::watch;
+use crate::task::{DONE, KEY, agent, assert_has, attempt, editor, put, repair, request};
 
-fn with_schema(mut request: Request, value: Value) -> Request {
+pub(crate) fn with_schema(mut request: Request, value: Value) -> Request {
     let properties = json!({ "status": { "type": "string" }, "value": value });
     request.report_schema =
         Some(json!({ "type": "object", "properties": properties, "required": ["status"] }).into());
@@ -31,7 +37,8 @@ async fn openai_is_sent_the_contract_the_brief_the_hints_and_the_key() {
     let messages = json!([{ "role": "system", "content": "The contract." }, { "role": "user", "content": "The brief." }]);
     assert_eq!(
         hinted.body,
-        json!({ "model": "tiny", "messages": messages, "reasoning_effort": "xhigh", "max_completion_tokens": 50, "temperature": 0 })
+        json!({ "model": "tiny", "messages": messages, "reasoning_effort": "xhigh", "max_tokens": 50, "temperature": 0,
+                "stream": true, "stream_options": { "include_usage": true } })
     );
     assert_eq!(
         (&unknown.body["model"], &unknown.body["reasoning_effort"]),
@@ -48,6 +55,7 @@ async fn an_address_may_be_given_at_any_length() {
         ("openai:m", "", "/v1/chat/completions"),
         ("openai:m", "/v1beta/openai/", "/v1beta/openai/chat/completions"),
         ("openai:m", "/x/chat/completions?api-version=1", "/x/chat/completions?api-version=1"),
+        ("openai:m", "/openai/v1/responses/?api-version=1", "/openai/v1/responses?api-version=1"),
         ("anthropic:m", "/v1", "/v1/messages"),
         ("anthropic:m", "/gateway", "/gateway/v1/messages"),
     ] {
@@ -57,6 +65,105 @@ async fn an_address_may_be_given_at_any_length() {
         assert_eq!(received.target, format!("POST {expected} HTTP/1.1"));
         assert!(!format!("{:?}", received.headers).contains(KEY));
     }
+}
+
+#[tokio::test]
+async fn api_decides_between_openais_two() {
+    let server = Server::scripted([Response::new(404, "")]);
+    for (api, path, expected) in [
+        ("responses", "", "/v1/responses"),
+        ("responses", "/v1/chat/completions", "/v1/responses"),
+        ("chat", "/v1/responses", "/v1/chat/completions"),
+    ] {
+        let agent = agent("openai:m", &format!("url = '{}{path}'\napi = '{api}'", server.url));
+        attempt(&agent, &request("")).await.unwrap_err();
+        let received = server.received().pop().unwrap();
+        assert_eq!(received.target, format!("POST {expected} HTTP/1.1"));
+        assert_eq!(received.body["input"].is_array(), api == "responses");
+    }
+}
+
+#[tokio::test]
+async fn a_current_openai_model_uses_tools_over_the_responses_api_alone() {
+    let dir = TempDir::new().unwrap();
+    put(dir.path(), "a", "apples");
+    let reader = editor("tools: Read", dir.path());
+    let server = Server::scripted([says(DONE)]);
+    let error = attempt(&Api::Chat.model("gpt-current", &server, ""), &reader).await.unwrap_err();
+    assert_has(error, r#"`api = "responses"` chooses that API"#);
+
+    let api = Api::Responses;
+    let aside = with(&output_text("Nearly there."), json!({ "phase": "commentary" }));
+    let server = Server::scripted([
+        api.thinks_and_reads("a", 1),
+        response(json!([aside, output_text(DONE)]), "completed"),
+    ]);
+    assert_eq!(
+        attempt(&api.model("gpt-current", &server, ""), &reader).await.unwrap(),
+        Reply::text(DONE)
+    );
+    let [(_, first), (second, _)] = &server.answered()[..] else { panic!() };
+    let output = json!({ "type": "function_call_output", "call_id": "call_1", "output": "apples" });
+    let brief = json!({ "role": "user", "content": "The brief." });
+    assert_eq!(second["input"], json!([brief, first["output"][0], first["output"][1], output]));
+}
+
+#[tokio::test]
+async fn a_response_is_not_stored_and_params_leave_its_schema_and_effort_in_place() {
+    let server = Server::scripted([Api::Responses.says(DONE)]);
+    let settings = "effort = 'low'\nmax_output_tokens = 50\nparams = { text.verbosity = 'low', reasoning.summary = 'auto' }";
+    let request = with_schema(request(""), json!({ "type": "string" }));
+    attempt(&Api::Responses.agent(&server, settings), &request).await.unwrap();
+    let mut body = server.received().remove(0).body;
+    assert!(body["text"]["format"]["schema"].take()["properties"]["value"].is_object());
+    let expected = json!({
+        "model": "small", "store": false, "stream": true, "include": ["reasoning.encrypted_content"],
+        "instructions": "The contract.", "input": [{ "role": "user", "content": "The brief." }],
+        "text": { "verbosity": "low", "format": { "type": "json_schema", "name": "report", "strict": true, "schema": null } },
+        "reasoning": { "effort": "low", "summary": "auto" }, "max_output_tokens": 50,
+    });
+    assert_eq!(body, expected);
+}
+
+#[tokio::test]
+async fn headers_are_sent_and_their_values_are_secrets() {
+    let (workspace, token) = ("wrkspc_0123456789", "token-of-the-gateway");
+    let server = Server::scripted([Api::Messages.says(&format!("{workspace} {token} {KEY}"))]);
+    let settings = format!(
+        "key_env = ''\nenv.GATEWAY = '{token}'\n\
+         headers = {{ anthropic-workspace-id = '{workspace}', Api-Key = '${{OPENAI_API_KEY}}', authorization = 'Gate id=${{GATEWAY}};' }}"
+    );
+    let agent = anthropic(&server, &settings);
+    assert_eq!(
+        attempt(&agent, &request("")).await.unwrap(),
+        Reply::text("[secret] [secret] [secret]")
+    );
+    let headers = &server.received()[0].headers;
+    let sent = ["anthropic-workspace-id", "api-key", "authorization"].map(|name| &*headers[name]);
+    assert_eq!(sent, [workspace, KEY, &format!("Gate id={token};")]);
+    assert!(!headers.contains_key("x-api-key"));
+}
+
+#[tokio::test]
+async fn a_conversation_is_cached_from_its_first_repair_unless_that_is_turned_off() {
+    for (settings, expected) in [("", [false, true]), ("cache = false", [false, false])] {
+        let server = Server::scripted([Api::Messages.says("Done!")]);
+        repair(&anthropic(&server, settings), request("")).await;
+        let is_cached = |(body, _): &(Value, Value)| body["cache_control"]["type"] == "ephemeral";
+        assert_eq!(Vec::from_iter(server.answered().iter().map(is_cached)), expected);
+    }
+}
+
+#[tokio::test]
+async fn thinking_that_only_the_total_counts_is_output() {
+    let Response::Answer(api, mut answer) = completion(json!({ "content": DONE }), "stop") else {
+        panic!()
+    };
+    answer["usage"]["total_tokens"] = 600.into();
+    let server = Server::scripted([Response::Answer(api, answer)]);
+    let (summary, _) =
+        watch(scribe::PROGRAM.run(scribe::Inputs::default()).agent(openai(&server, ""))).await;
+    assert_eq!((summary.usage.input_tokens, summary.usage.output_tokens), (2 * 100, 2 * 500));
 }
 
 #[tokio::test]
@@ -85,7 +192,7 @@ async fn anthropic_gets_its_own_blocks_back_with_the_results() {
         (KEY, "2023-06-01")
     );
     let body = &second.body;
-    assert_eq!((&body["system"], &body["max_tokens"]), (&json!("The contract."), &json!(16384)));
+    assert_eq!((&body["system"], &body["max_tokens"]), (&json!("The contract."), &json!(64000)));
     assert_eq!(body["output_config"], json!({ "effort": "low" }));
     let schema = &body["tools"][0]["input_schema"];
     assert_eq!(
@@ -150,12 +257,9 @@ async fn a_map_is_not_made_strict_and_a_refused_schema_is_left_out() {
 #[tokio::test]
 async fn a_repair_goes_on_with_the_conversation_and_is_held_to_the_schema() {
     let dir = TempDir::new().unwrap();
-    let mut request = with_schema(editor("tools: Read", dir.path()), json!({ "type": "string" }));
+    let request = with_schema(editor("tools: Read", dir.path()), json!({ "type": "string" }));
     let server = Server::scripted([says("All done!"), says(DONE)]);
-    let (agent, mut session) = (openai(&server, ""), Session::default());
-    agent.reply(&request, &mut session).await.unwrap();
-    request.repairs.push(Repair::new("All done!", vec!["the reply has no report".into()]));
-    agent.reply(&request, &mut session).await.unwrap();
+    repair(&openai(&server, ""), request).await;
 
     let [working, repair] = &server.received()[..] else { panic!() };
     assert_eq!((offered(working), &working.body["response_format"]), (vec!["read"], &Value::Null));

@@ -7,18 +7,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use preflow::agent::{Error, Reply};
-use serde_json::{Value, json};
+use serde_json::json;
 use tempfile::TempDir;
 
-use crate::mock::model::{anthropic, calls, completion, message, openai, results, says, tool_call};
+use crate::mock::events::with;
+use crate::mock::model::{
+    anthropic, calls, completion, error, message, openai, output_text, response, results, says,
+    tool_call,
+};
+use crate::mock::provider::Api;
 use crate::mock::server::{Response, Server};
 use crate::task::{
     DONE, KEY, agent, assert_has, attempt, editor, eventually, interrupt, put, request,
 };
-
-fn error(status: u16, error: Value) -> Response {
-    Response::new(status, json!({ "error": error })).header("retry-after-ms", "1")
-}
 
 /// How an attempt ends when the server always answers so, and how many calls it made.
 async fn failure(response: Response) -> (Error, usize) {
@@ -47,6 +48,7 @@ async fn a_wait_too_long_to_sit_through_fails_at_once() {
 #[tokio::test]
 async fn what_would_only_happen_again_is_not_retried() {
     let spend_cap = json!({ "type": "rate_limit_error", "details": { "error_code": "enforced_spend_limit_reached" } });
+    let routed = |raw: serde_json::Value| json!({ "message": "Provider returned error", "metadata": { "raw": raw.to_string() } });
     for (status, body, cause) in [
         (
             429,
@@ -75,6 +77,22 @@ async fn what_would_only_happen_again_is_not_retried() {
             "too long for the model's context",
         ),
         (500, json!({ "type": "exceed_context_size_error" }), "too long for the model's context"),
+        (
+            400,
+            json!({ "message": "The input token count (9) exceeds the maximum number of tokens allowed (8)." }),
+            "too long for the model's context",
+        ),
+        (
+            400,
+            routed(json!({ "error": { "message": "prompt is too long" } })),
+            "context (HTTP 400): Provider returned error: prompt is too long",
+        ),
+        (429, routed(json!({ "error": { "code": "insufficient_quota" } })), "quota is spent"),
+        (
+            403,
+            routed("Not in your region.".into()),
+            "Provider returned error: \"Not in your region.\"",
+        ),
         (413, json!({ "type": "request_too_large" }), "too long for the model's context"),
     ] {
         let (error, calls) = failure(error(status, body)).await;
@@ -143,13 +161,40 @@ async fn a_reply_at_the_token_limit_is_cut_off_even_if_it_looks_whole() {
 }
 
 #[tokio::test]
+async fn an_incomplete_response_is_cut_off_or_refused() {
+    let ends = async |output, end| {
+        let server = Server::scripted([response(json!([output]), end)]);
+        attempt(&Api::Responses.agent(&server, ""), &request("")).await
+    };
+    assert_eq!(
+        ends(output_text(DONE), "max_output_tokens").await.unwrap(),
+        Reply::CutOff(DONE.into())
+    );
+    assert_has(ends(output_text(DONE), "content_filter").await.unwrap_err(), "content filter");
+    let refusal =
+        with(&output_text(""), json!({ "content": [{ "type": "refusal", "refusal": "No." }] }));
+    assert_has(ends(refusal, "completed").await.unwrap_err(), "the model refused: No.");
+}
+
+#[tokio::test]
 async fn a_tool_call_that_was_cut_off_is_not_run() {
     let dir = TempDir::new().unwrap();
-    let half = tool_call("write", json!({ "path": "a", "content": "fn ma" }));
-    let server = Server::scripted([completion(half, "length"), says(DONE)]);
-    attempt(&openai(&server, ""), &editor("", dir.path())).await.unwrap();
-    assert_has(&results(&server.received()[1])[0], "cut off");
-    assert!(!dir.path().join("a").exists());
+    for half in [r#"{"path": "a", "content": "fn ma"}"#, r#"{"path": "a", "content": "fn ma"#] {
+        let call =
+            json!({ "type": "function_call", "call_id": "c", "name": "write", "arguments": half });
+        let tool_use = json!({ "type": "tool_use", "id": "c", "name": "write", "input": half });
+        for (api, cut_off) in [
+            (Api::Chat, completion(tool_call("write", half), "length")),
+            (Api::Responses, response(json!([call]), "max_output_tokens")),
+            (Api::Messages, message(json!([tool_use]), "max_tokens")),
+        ] {
+            let server = Server::scripted([cut_off, api.says(DONE)]);
+            attempt(&api.agent(&server, ""), &editor("", dir.path())).await.unwrap();
+            let [_, second] = &server.received()[..] else { panic!() };
+            assert_has(&second.body, "not run: your answer was cut off");
+            assert!(!dir.path().join("a").exists());
+        }
+    }
 }
 
 #[tokio::test]

@@ -4,38 +4,36 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use preflow::Status;
 use preflow::agent::{AnyAgent, Reply};
 use preflow::process::{CommandLine, Tree};
+use preflow::{Budget, EventKind, Status};
 use preflow_suite::{postcard, scribe};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::mock::model::{offered, results, use_tools};
+use crate::mock::provider::Api;
 use crate::mock::server::{Received, Response, Server};
 use crate::runs::watch;
 use crate::task::{
     DONE, agent, assert_has, attempt, bare_env, editor, eventually, put, request, text_of,
 };
 
-fn installed(variable: &str) -> String {
+pub(crate) fn installed(variable: &str) -> String {
     std::env::var(variable)
         .unwrap_or_else(|_| panic!("{variable} is not set: run .ci/tier2/agents"))
 }
 
-fn small_model(api: &str, settings: &str) -> AnyAgent {
-    let url = installed("PREFLOW_TEST_LLAMA");
-    agent(
-        &format!("{api}:smollm2"),
-        &format!("url = '{url}'\nmax_output_tokens = 256\nmax_turns = 4\n{settings}"),
-    )
+fn small_model(api: Api, settings: &str) -> AnyAgent {
+    let settings = format!("max_output_tokens = 256\nmax_turns = 4\n{settings}");
+    api.at(&installed("PREFLOW_TEST_LLAMA"), "smollm2", &settings)
 }
 
 #[tokio::test]
 #[ignore = "needs llama.cpp's server"]
 async fn a_small_model_runs_a_typed_flow_to_its_end() {
     let run =
-        postcard::PROGRAM.run(postcard::Inputs::new("France")).agent(small_model("openai", ""));
+        postcard::PROGRAM.run(postcard::Inputs::new("France")).agent(small_model(Api::Chat, ""));
     let (summary, _) = watch(run).await;
     assert_eq!((summary.status, summary.values.len()), (Status::Done, 3), "{summary:#?}");
     assert_eq!(summary.values["place"]["capital"], "Paris");
@@ -43,13 +41,35 @@ async fn a_small_model_runs_a_typed_flow_to_its_end() {
 }
 
 #[tokio::test]
+#[ignore = "needs llama.cpp's server"]
+async fn a_real_server_streams_in_each_api_and_stops_at_the_limit_on_tokens() {
+    for api in Api::ALL {
+        let agent = api.at(&installed("PREFLOW_TEST_LLAMA"), "smollm2", "max_output_tokens = 12");
+        let run = postcard::PROGRAM.run(postcard::Inputs::new("France")).agent(agent);
+        // The budget ends the run after one call.
+        let mut run = run.budget(Budget::default().tokens(1)).start().await.unwrap();
+        let mut deltas = Vec::new();
+        while let Some(event) = run.next_event().await {
+            match event.kind {
+                EventKind::TaskDelta { text, .. } => deltas.push(text),
+                EventKind::TaskOutput { text, .. } => panic!("{api:?}: {text}"),
+                _ => {}
+            }
+        }
+        let usage = run.summary().await.unwrap().usage;
+        assert!(deltas.len() > 3 && usage.input_tokens > 0, "{api:?}: {deltas:?} {usage:?}");
+        assert_eq!(usage.output_tokens, 12, "{api:?}: {deltas:?}");
+    }
+}
+
+#[tokio::test]
 #[ignore = "needs llama.cpp's server and an MCP server"]
-async fn a_small_model_calls_a_real_mcp_tool_over_both_apis() {
+async fn a_small_model_calls_a_real_mcp_tool_over_each_api() {
     let config = format!("[mcp.demo]\ncommand = '{}'", installed("PREFLOW_TEST_MCP"));
     let mut request = request("tools: mcp__demo__get-sum");
     request.contract = "You are a helpful assistant.".into();
     request.brief = "Call the function to get the sum of 4817 and 2396.".into();
-    for api in ["openai", "anthropic"] {
+    for api in Api::ALL {
         let Reply::Text(reply) = attempt(&small_model(api, &config), &request).await.unwrap()
         else {
             panic!()
@@ -64,7 +84,7 @@ async fn a_small_model_calls_a_real_mcp_tool_over_both_apis() {
 async fn a_real_server_says_that_the_context_is_too_long() {
     let mut request = request("");
     request.brief = "word ".repeat(5000);
-    for api in ["openai", "anthropic"] {
+    for api in Api::ALL {
         assert_has(
             attempt(&small_model(api, ""), &request).await.unwrap_err(),
             "too long for the model's context",

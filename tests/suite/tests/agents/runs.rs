@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::acp::acp;
-use crate::mock::model::{anthropic, calls, message, openai, says};
+use crate::mock::model::{calls, openai, says};
+use crate::mock::provider::Api;
 use crate::mock::server::{Response, Server};
 use crate::mock::stdio::MockProgram;
 use crate::task::{DONE, KEY, agent, assert_has};
@@ -43,11 +44,11 @@ pub(crate) async fn watch<S: preflow::Signature<State = ()>>(
 }
 
 #[tokio::test]
-async fn tokens_are_counted_and_priced_alike_for_both_apis() {
+async fn tokens_are_counted_and_priced_alike_in_every_api_streamed_or_not() {
     let prices = "prices.small = { input = 1000, output = 10000, cache_read = 500 }";
-    let text = |report: String| message(json!([{ "type": "text", "text": report }]), "end_turn");
-    let servers = [Server::scripted(answers()), Server::scripted(reports().map(text))];
-    for agent in [openai(&servers[0], prices), anthropic(&servers[1], prices)] {
+    for (api, stream) in Api::ALL.into_iter().flat_map(|api| [(api, true), (api, false)]) {
+        let server = Server::scripted(reports().map(|report| api.says(&report)));
+        let agent = api.agent(&server, &format!("{prices}\nstream = {stream}"));
         let (summary, _) = watch(postcard("France", agent)).await;
         let usage = summary.usage;
         assert_eq!(

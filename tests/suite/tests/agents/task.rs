@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use preflow::agent::{Agent, AnyAgent, Error, Reply, Request, Session};
+use preflow::agent::{Agent, AnyAgent, Error, Repair, Reply, Request, Session};
 use preflow::process::Env;
 use preflow_agents::{Choices, choose};
 use preflow_prompt::{File, Interface, PromptSet, Task};
@@ -65,6 +65,14 @@ pub(crate) async fn attempt(agent: &impl Agent, request: &Request) -> Result<Rep
         tokio::time::timeout(Duration::from_secs(300), agent.reply(request, &mut session)).await;
     agent.close(&mut session).await;
     reply.expect("the agent hangs")
+}
+
+/// An attempt whose first reply is refused. It returns both replies.
+pub(crate) async fn repair(agent: &impl Agent, mut request: Request) -> [Reply; 2] {
+    let mut session = Session::default();
+    let first = agent.reply(&request, &mut session).await.unwrap();
+    request.repairs.push(Repair::new("", vec!["the reply has no report".into()]));
+    [first, agent.reply(&request, &mut session).await.unwrap()]
 }
 
 /// An attempt that is dropped once `ready` holds, as on a timeout or an interruption.

@@ -6,19 +6,22 @@
 use preflow_engine::agent::{Error, Reply, Request, Session, repair_section};
 use serde_json::Value;
 
-use super::dialect::{Answer, Call, Message, Stop, ToolCall, ToolResult};
-use super::error::ErrorKind;
+use super::ModelApi;
+use super::conversation::{omit_old_results, remove_reasoning};
+use super::dialect::{Answer, Call, Extras, Message, Stop, Tokens, ToolCall, ToolResult};
+use super::error::{CallError, ErrorKind};
+use super::fallback::{self, Fallback};
+use super::reasoning::after_reasoning;
 use super::tools::Tools;
-use super::{ModelApi, ModelApiBuilder};
 use crate::shared::progress::Progress;
 
-const OMITTED_RESULT: &str = "(left out to make room; call the tool again if you need it)";
-
 pub(super) struct Chat {
+    model: String,
     messages: Vec<Message>,
     tools: Tools,
     progress: Progress,
     turns: u32,
+    extras: Extras,
     /// False once the server has rejected this task's schema.
     use_schema: bool,
     /// Whether the work is over, and only the report is wanted.
@@ -27,17 +30,29 @@ pub(super) struct Chat {
 
 impl Chat {
     pub(super) async fn new(
-        options: &ModelApiBuilder,
+        api: &ModelApi,
         request: &Request,
         run: &Session,
     ) -> Result<Self, Error> {
+        let options = &api.options;
+        let model = options.hints.model(&request.frontmatter).unwrap_or(&options.model);
+        run.set_model(options.params.get("model").and_then(Value::as_str).unwrap_or(model));
         let tools = Tools::open(&options.toolbox, request).await?;
         Ok(Self {
+            model: model.to_owned(),
             messages: vec![Message::User(request.brief.clone())],
             report_only: tools.specs().is_empty(),
             tools,
             progress: Progress::new(run, &options.toolbox.keys),
             turns: 0,
+            extras: api.learned.get(model).unwrap_or(Extras {
+                stream: options.streams(),
+                high_limit: true,
+                cache: options.cache,
+                // OpenAI's reasoning models refuse the older name.
+                max_tokens: !api.endpoint.route.is_openai,
+                encrypted_reasoning: true,
+            }),
             use_schema: options.structured_output,
         })
     }
@@ -57,8 +72,10 @@ impl Chat {
         while self.turns < api.options.max_turns {
             run.check_budget()?;
             self.turns += 1;
-            let Answer { message, text, calls, stop, .. } = self.call(api, request, run).await?;
-            self.messages.push(Message::Assistant(message));
+            let Answer { items, text, calls, stop, tokens } = self.call(api, request).await?;
+            self.spend(api, tokens, run);
+            self.messages.push(Message::Assistant(items));
+            let text = after_reasoning(&text);
             match stop {
                 Stop::Refused(reason) => {
                     return Err(Error::permanent(format!("the model refused: {reason}")));
@@ -67,13 +84,13 @@ impl Chat {
                     return Err(Error::new(format!("the model's answer is void: {reason}")));
                 }
                 Stop::Paused if calls.is_empty() => {}
-                Stop::CutOff if calls.is_empty() => return Ok(Reply::CutOff(text)),
+                Stop::CutOff if calls.is_empty() => return Ok(Reply::CutOff(text.to_owned())),
                 Stop::Finished if calls.is_empty() => {
                     self.report_only = true;
-                    return Ok(Reply::Text(text));
+                    return Ok(Reply::text(text));
                 }
                 _ => {
-                    self.progress.message(&text);
+                    self.progress.message(text);
                     self.use_tools(calls, stop == Stop::CutOff).await;
                 }
             }
@@ -88,56 +105,90 @@ impl Chat {
         self.tools.close().await;
     }
 
-    /// One turn. A call that is refused for its schema or its length is made again without the cause.
-    async fn call(
+    /// One turn. A call that is refused is made again without the cause, while there is one to remove.
+    async fn call(&mut self, api: &ModelApi, request: &Request) -> Result<Answer, Error> {
+        let (first_extras, mut is_lasting) = (self.extras, true);
+        loop {
+            let body = self.body(api, request, self.extras);
+            let error = match api.endpoint.call(&body, &mut self.progress).await {
+                Ok(answer) => {
+                    if is_lasting && self.extras != first_extras {
+                        api.learned.set(&self.model, self.extras);
+                    }
+                    return Ok(answer);
+                }
+                Err(error) => error,
+            };
+            // That says something of this request, and nothing of the server.
+            is_lasting &= error.kind != ErrorKind::ContextTooLong;
+            match self.remove_cause(api, request, &body, &error) {
+                Some(cause) => {
+                    self.progress.message(&format!("going on without {cause}: the server {error}"))
+                }
+                None => return Err(api.endpoint.agent_error(&error)),
+            }
+        }
+    }
+
+    /// Takes out of the next request what may have caused the `refused` one's error, and names it.
+    fn remove_cause(
         &mut self,
         api: &ModelApi,
         request: &Request,
-        run: &Session,
-    ) -> Result<Answer, Error> {
-        let options = &api.options;
-        let model = options.hints.model(&request.frontmatter).unwrap_or(&options.model);
-        loop {
-            let schema =
-                request.report_schema.as_deref().filter(|_| self.use_schema && self.report_only);
-            let mut body = options.dialect.body(&Call {
-                model,
-                effort: options.hints.effort(&request.frontmatter),
-                max_output_tokens: options.max_output_tokens,
-                system: &self.tools.system_prompt(&request.contract),
-                messages: &self.messages,
-                tools: self.tools.specs(),
-                schema,
-            });
-            if let Value::Object(fields) = &mut body {
-                fields.extend(options.params.clone());
+        refused: &Value,
+        error: &CallError,
+    ) -> Option<&'static str> {
+        let dialect = api.endpoint.route.dialect;
+        let differs = |chat: &Self, to: &Fallback| chat.body(api, request, to.extras) != *refused;
+        let fallback = match fallback::named(error, self.extras).find(|to| differs(self, to)) {
+            Some(named) => named,
+            None if self.schema(request).is_some() && error.rejects_schema() => {
+                self.use_schema = false;
+                return Some("structured output");
             }
-            run.set_model(body["model"].as_str().unwrap_or(model));
-            match api.endpoint.call(&body, &mut self.progress).await {
-                Ok(answer) => {
-                    let price = options.prices.get(model);
-                    if price.is_none() && !options.prices.is_empty() && self.turns == 1 {
-                        self.progress.message(&format!(
-                            "`{model}` has no price, so its cost is not counted"
-                        ));
-                    }
-                    run.spend(answer.tokens.usage(price));
-                    return Ok(answer);
-                }
-                Err(error) if schema.is_some() && error.rejects_schema() => {
-                    self.progress.message(&format!(
-                        "going on without structured output: the server {error}"
-                    ));
-                    self.use_schema = false;
-                }
-                Err(error)
-                    if error.kind == ErrorKind::ContextTooLong && self.omit_old_results() =>
-                {
-                    self.progress.message("the context is full: leaving out earlier tool results");
-                }
-                Err(error) => return Err(api.endpoint.agent_error(&error)),
+            None if error.kind == ErrorKind::ContextTooLong => {
+                return omit_old_results(&mut self.messages, dialect)
+                    .then_some("earlier tool results");
             }
+            None if error.rejects_reasoning() && remove_reasoning(&mut self.messages, dialect) => {
+                return Some("the model's earlier reasoning");
+            }
+            None => fallback::plainest(error).filter(|to| differs(self, to))?,
+        };
+        self.extras = fallback.extras;
+        Some(fallback.without)
+    }
+
+    fn schema<'a>(&self, request: &'a Request) -> Option<&'a Value> {
+        request.report_schema.as_deref().filter(|_| self.use_schema && self.report_only)
+    }
+
+    fn body(&self, api: &ModelApi, request: &Request, extras: Extras) -> Value {
+        let (options, dialect) = (&api.options, api.endpoint.route.dialect);
+        let mut body = dialect.body(&Call {
+            model: &self.model,
+            effort: options.hints.effort(&request.frontmatter),
+            max_output_tokens: options.max_output_tokens,
+            system: &self.tools.system_prompt(&request.contract),
+            messages: &self.messages,
+            tools: self.tools.specs(),
+            schema: self.schema(request),
+            extras,
+        });
+        options.params.iter().for_each(|(name, value)| dialect.add_param(&mut body, name, value));
+        body
+    }
+
+    fn spend(&mut self, api: &ModelApi, tokens: Tokens, run: &Session) {
+        let (prices, model) = (&api.options.prices, &self.model);
+        let price = prices.get(model);
+        if self.turns == 1 && price.is_none() && !prices.is_empty() {
+            self.progress.message(&format!("`{model}` has no price, so its cost is not counted"));
         }
+        if self.turns == 1 && self.extras.stream && tokens == Tokens::default() {
+            self.progress.message("the server counts no tokens; it may with `stream = false`");
+        }
+        run.spend(tokens.usage(price));
     }
 
     /// Runs the calls in order, since a later one may need an earlier one's edit.
@@ -161,22 +212,5 @@ impl Chat {
             results.push(ToolResult { id, output });
         }
         self.messages.push(Message::Results(results));
-    }
-
-    /// Drops the older half of the tool results, and says whether there were any.
-    fn omit_old_results(&mut self) -> bool {
-        let results = self.messages.iter_mut().flat_map(|message| match message {
-            Message::Results(results) => results.as_mut_slice(),
-            _ => &mut [],
-        });
-        let texts = results.map(|ToolResult { output: Ok(text) | Err(text), .. }| text);
-        let mut long: Vec<_> = texts.filter(|text| text.len() > OMITTED_RESULT.len()).collect();
-        // The newest is what the model is waiting for. Without it, it would only ask again.
-        long.pop();
-        long.truncate(long.len().div_ceil(2));
-        for text in &mut long {
-            OMITTED_RESULT.clone_into(text);
-        }
-        !long.is_empty()
     }
 }

@@ -1,24 +1,26 @@
-//! Model APIs as agents. `chat` runs the tool loop, `endpoint` makes each call and retries it, and a
-//! `Dialect` for each provider writes requests and reads answers.
+//! Model APIs as agents. `chat` runs the tool loop, `endpoint` makes each call and retries it, `receive`
+//! reads the answer, and a `Dialect` for each API knows its JSON.
 
-mod anthropic;
 mod builder;
 mod chat;
+mod conversation;
 mod dialect;
 mod endpoint;
 mod error;
-mod openai;
+mod fallback;
+mod provider;
+mod reasoning;
+mod receive;
 mod strict;
 mod tools;
 
 use preflow_engine::agent::{Agent, Error, Reply, Request, Session};
 
-pub(crate) use self::anthropic::Anthropic;
 pub use self::builder::ModelApiBuilder;
 use self::chat::Chat;
-pub(crate) use self::dialect::Dialect;
 use self::endpoint::Endpoint;
-pub(crate) use self::openai::OpenAi;
+use self::fallback::Learned;
+pub(crate) use self::provider::{ANTHROPIC, OPENAI, Provider};
 
 /// An agent that calls a model over HTTP, and runs the tools that the model asks for.
 ///
@@ -32,26 +34,27 @@ pub(crate) use self::openai::OpenAi;
 pub struct ModelApi {
     options: ModelApiBuilder,
     endpoint: Endpoint,
+    learned: Learned,
 }
 
 impl ModelApi {
-    /// A model behind OpenAI's Chat Completions API, or a server that speaks it.
+    /// A model of OpenAI's, or of a server that speaks one of [its APIs](ModelApiBuilder::api).
     #[cfg(feature = "openai")]
     pub fn openai(model: impl Into<String>) -> ModelApiBuilder {
-        ModelApiBuilder::new(&OpenAi, model.into())
+        ModelApiBuilder::new(&OPENAI, model.into())
     }
 
     /// A model behind Anthropic's Messages API, or a server that speaks it.
     #[cfg(feature = "anthropic")]
     pub fn anthropic(model: impl Into<String>) -> ModelApiBuilder {
-        ModelApiBuilder::new(&Anthropic, model.into())
+        ModelApiBuilder::new(&ANTHROPIC, model.into())
     }
 
     async fn answer(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
         let run = session.handle();
         let chat = match session.kept::<Chat>() {
             Some(chat) => chat,
-            empty => empty.insert(Chat::new(&self.options, request, &run).await?),
+            empty => empty.insert(Chat::new(self, request, &run).await?),
         };
         chat.answer(self, request, &run).await
     }

@@ -137,7 +137,10 @@ mod tests {
     #[test]
     fn secrets_that_overlap_leave_no_part_showing() {
         for size in 1..9 {
-            assert_eq!(in_pieces(&["abc", "bcdefg", "ab"], "<abcdefg>ab", size), "<[secret]>[secret]");
+            assert_eq!(
+                in_pieces(&["abc", "bcdefg", "ab"], "<abcdefg>ab", size),
+                "<[secret]>[secret]"
+            );
         }
     }
 

@@ -2,6 +2,8 @@
 
 pub(crate) mod children;
 pub(crate) mod coder;
+pub(crate) mod events;
 pub(crate) mod model;
+pub(crate) mod provider;
 pub(crate) mod server;
 pub(crate) mod stdio;

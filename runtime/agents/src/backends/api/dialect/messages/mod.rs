@@ -1,48 +1,51 @@
 //! Anthropic's Messages API.
 
+mod stream;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::dialect::{
-    Answer, Call, Dialect, Message, Provider, Stop, Tokens, ToolCall, ToolResult, count,
+use super::{
+    Answer, Assembler, Call, Dialect, Message, Object, Stop, Tokens, ToolCall, ToolResult,
+    arguments, count,
 };
-use super::strict::strict;
+use crate::backends::api::strict::strict;
 
-/// The API wants a limit. One much higher than this needs a streamed answer.
-const MAX_OUTPUT_TOKENS: u32 = 16_384;
+/// The API wants a limit, and thinking counts against it.
+const STREAMED_LIMIT: u32 = 64_000;
+
+/// An answer much longer than this takes too long to wait for on a silent connection.
+const PLAIN_LIMIT: u32 = 16_384;
 
 #[derive(Debug)]
-pub(crate) struct Anthropic;
+pub(crate) struct Messages;
 
-impl Dialect for Anthropic {
-    fn provider(&self) -> &'static Provider {
-        &Provider {
-            name: "anthropic",
-            url: "https://api.anthropic.com",
-            path: "messages",
-            key_env: "ANTHROPIC_API_KEY",
-            key_header: ("x-api-key", ""),
-            headers: &[("anthropic-version", "2023-06-01")],
-        }
+impl Dialect for Messages {
+    fn path(&self) -> &'static str {
+        "messages"
     }
 
     fn body(&self, call: &Call<'_>) -> Value {
+        let extras = call.extras;
+        let limit = if extras.stream && extras.high_limit { STREAMED_LIMIT } else { PLAIN_LIMIT };
         let mut body = json!({
             "model": call.model,
-            "max_tokens": call.max_output_tokens.unwrap_or(MAX_OUTPUT_TOKENS),
+            "max_tokens": call.max_output_tokens.unwrap_or(limit),
             "system": call.system,
         });
-        body["messages"] = call.messages.iter().map(message).collect();
+        body["messages"] = call.messages.iter().filter_map(message).collect();
         if !call.tools.is_empty() {
             let tools = call.tools.iter().map(|tool| {
                 json!({ "name": tool.name, "description": tool.description, "input_schema": tool.parameters })
             });
             body["tools"] = tools.collect();
-            match call.schema {
-                Some(_) => body["tool_choice"] = json!({ "type": "none" }),
-                // Each turn of a tool loop sends all the turns before it.
-                None => body["cache_control"] = json!({ "type": "ephemeral" }),
+            if call.schema.is_some() {
+                body["tool_choice"] = json!({ "type": "none" });
             }
+        }
+        // Writing to the cache costs more, and pays only where a later turn sends this one again.
+        if extras.cache && (!call.tools.is_empty() || call.messages.len() > 1) {
+            body["cache_control"] = json!({ "type": "ephemeral" });
         }
         if let Some(schema) = call.schema.and_then(strict) {
             body["output_config"]["format"] = json!({ "type": "json_schema", "schema": schema });
@@ -50,18 +53,27 @@ impl Dialect for Anthropic {
         if let Some(effort) = call.effort {
             body["output_config"]["effort"] = effort.into();
         }
+        if extras.stream {
+            body["stream"] = true.into();
+        }
         body
     }
 
+    fn assembler(&self) -> Box<dyn Assembler> {
+        Box::<stream::Blocks>::default()
+    }
+
     fn answer(&self, body: Value) -> Result<Answer, serde_json::Error> {
-        let Response { mut content, stop_reason, stop_details, usage } =
-            serde_json::from_value(body)?;
+        let Response { content, stop_reason, stop_details, usage } = serde_json::from_value(body)?;
+        let mut content = Vec::from_iter(content.into_iter().map(Value::Object));
         let (mut text, mut calls) = (String::new(), Vec::new());
-        for block in &content {
-            match Block::deserialize(block)? {
+        for block in &mut content {
+            match Block::deserialize(&*block)? {
                 Block::Text { text: part } => text += &part,
                 Block::ToolUse { id, name, input } => {
-                    calls.push(ToolCall { id, name, arguments: Ok(input) })
+                    let (arguments, object) = arguments(input);
+                    block["input"] = object;
+                    calls.push(ToolCall { id, name, arguments });
                 }
                 Block::Other => {}
             }
@@ -77,9 +89,11 @@ impl Dialect for Anthropic {
             }
             _ => Stop::Finished,
         };
-        // The API refuses to be sent an empty message, or a blank text in one.
+        // The API refuses to be sent a blank text, or a turn that ends in thinking.
         content.retain(|block| block["text"].as_str().is_none_or(|text| !text.trim().is_empty()));
-        if content.is_empty() {
+        while content.pop_if(|block| is_thinking(block)).is_some() {}
+        // Some servers want the roles to alternate. After a pause no user's turn follows.
+        if content.is_empty() && stop != Stop::Paused {
             content.push(json!({ "type": "text", "text": "(nothing)" }));
         }
         let tokens = Tokens {
@@ -88,19 +102,21 @@ impl Dialect for Anthropic {
             cache_write: count(&usage["cache_creation_input_tokens"]),
             output: count(&usage["output_tokens"]),
         };
-        Ok(Answer {
-            message: json!({ "role": "assistant", "content": content }),
-            text,
-            calls,
-            stop,
-            tokens,
-        })
+        Ok(Answer { items: content, text, calls, stop, tokens })
+    }
+
+    fn remove_reasoning(&self, blocks: &mut Vec<Value>) {
+        blocks.retain(|block| !is_thinking(block));
+    }
+
+    fn binds_reasoning(&self) -> bool {
+        true
     }
 }
 
 #[derive(Deserialize)]
 struct Response {
-    content: Vec<Value>,
+    content: Vec<Object>,
     stop_reason: Option<String>,
     #[serde(default)]
     stop_details: Value,
@@ -124,14 +140,19 @@ enum Block {
     Other,
 }
 
-fn message(message: &Message) -> Value {
-    match message {
+fn is_thinking(block: &Value) -> bool {
+    block["type"] == "thinking" || block["type"] == "redacted_thinking"
+}
+
+fn message(message: &Message) -> Option<Value> {
+    Some(match message {
         Message::User(text) => json!({ "role": "user", "content": text }),
-        Message::Assistant(message) => message.clone(),
+        Message::Assistant(blocks) if blocks.is_empty() => return None,
+        Message::Assistant(blocks) => json!({ "role": "assistant", "content": blocks }),
         Message::Results(results) => {
             json!({ "role": "user", "content": Value::from_iter(results.iter().map(tool_result)) })
         }
-    }
+    })
 }
 
 fn tool_result(ToolResult { id, output }: &ToolResult) -> Value {
