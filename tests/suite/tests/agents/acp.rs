@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use preflow::EventKind;
 use preflow::agent::{Agent, AnyAgent, Error, Repair, Reply, Request, Session};
 use preflow_suite::scribe;
 use serde_json::{Value, json};
@@ -12,7 +13,7 @@ use crate::mock::children::{SCRIPT, survivors};
 use crate::mock::coder::{self, CLAUDE_CODE, CODEX, Coder, GEMINI, Opened};
 use crate::mock::stdio::{MockProgram, Wire};
 use crate::runs::watch;
-use crate::task::{DONE, agent, assert_has, attempt, editor, interrupt, request};
+use crate::task::{DONE, KEY, agent, assert_has, attempt, editor, interrupt, request};
 
 /// A coding agent's side of the protocol.
 impl Wire {
@@ -488,4 +489,33 @@ async fn codex_with_only_an_api_key_is_told_what_it_needs() {
         );
     });
     assert_has(reply.await.unwrap_err(), r#"set DEFAULT_AUTH_REQUEST to {"methodId":"api-key"}"#);
+}
+
+#[tokio::test]
+async fn an_agents_text_is_streamed_with_no_part_of_a_key() {
+    let (start, end) = KEY.split_at(9);
+    // What only looks like the start of a key is held back until the text is known to be whole.
+    for (stop_reason, last) in [("end_turn", start), ("max_tokens", "")] {
+        let program = MockProgram::new("", move |wire| {
+            let prompt = wire.prompted();
+            ["It is ", start, end, "."].iter().for_each(|piece| wire.say(piece));
+            wire.update(
+                json!({ "sessionUpdate": "tool_call", "toolCallId": "1", "title": "Read" }),
+            );
+            ["Not ", start].iter().for_each(|piece| wire.say(piece));
+            wire.stop(&prompt, stop_reason);
+            let repair = wire.expect("session/prompt");
+            wire.stop(&repair, "refusal");
+        });
+        let run = scribe::PROGRAM.run(scribe::Inputs::default()).agent(acp(&program, ""));
+        let (mut run, mut deltas) = (run.start().await.unwrap(), Vec::new());
+        while let Some(event) = run.next_event().await {
+            if let EventKind::TaskDelta { text, .. } = event.kind {
+                deltas.push(text);
+            }
+        }
+        program.finish();
+        assert_eq!(deltas[0], "It is ");
+        assert_eq!(deltas.concat(), format!("It is [secret].\n\nNot {last}"));
+    }
 }

@@ -12,7 +12,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::mcp::{Database, SERVER};
-use crate::model::{Model, Step};
+use crate::model::{Model, REPORT, Step};
 
 const KEY: &str = "dummy-key-0123456789";
 
@@ -37,7 +37,8 @@ pub(crate) struct Rig {
 
 pub(crate) struct Ran {
     pub(crate) summary: Summary,
-    pub(crate) progress: String,
+    progress: String,
+    streamed: String,
 }
 
 impl Rig {
@@ -110,18 +111,20 @@ impl Rig {
 
         let run = workshop::PROGRAM.run(workshop::Inputs::new(job)).dir(self.dir.path());
         let mut run = run.agent(choose("it", &choices).unwrap()).start().await.unwrap();
-        let mut progress = String::new();
+        let (mut progress, mut streamed) = (String::new(), String::new());
         while let Some(event) = tokio::time::timeout(Duration::from_secs(180), run.next_event())
             .await
             .unwrap_or_else(|_| panic!("the agent hangs, after:\n{progress}"))
         {
-            if let EventKind::TaskOutput { text, .. } = event.kind {
-                progress += &(text + "\n");
+            match event.kind {
+                EventKind::TaskOutput { text, .. } => progress += &(text + "\n"),
+                EventKind::TaskDelta { text, .. } => streamed += &text,
+                _ => {}
             }
         }
         // Shown if the test fails.
         println!("{progress}");
-        Ran { summary: run.summary().await.unwrap(), progress }
+        Ran { summary: run.summary().await.unwrap(), progress, streamed }
     }
 
     /// What has appeared in the task's folder, by name.
@@ -135,11 +138,12 @@ impl Rig {
 }
 
 impl Ran {
-    /// Asserts that the run ended well.
+    /// Asserts that the run ended well, with its tokens counted and its report streamed.
     #[track_caller]
     pub(crate) fn done(self) -> Self {
         assert_eq!(self.summary.status, Status::Done, "{:#?}", self.summary);
         assert!(self.summary.usage.input_tokens > 0);
+        assert!(self.streamed.ends_with(&REPORT.concat()), "{}", self.streamed);
         self
     }
 

@@ -8,7 +8,7 @@ use agent_client_protocol::v1::schema::{
     RequestPermissionOutcome, RequestPermissionResponse, SessionId, SessionUpdate, StopReason,
     ToolCall, ToolCallId, ToolCallUpdate,
 };
-use preflow_engine::agent::{Error, Reply, Request, Session, Usage};
+use preflow_engine::agent::{Error, Reply, Request, Session, TextStream, Usage};
 use tempfile::TempDir;
 
 use super::Acp;
@@ -118,9 +118,14 @@ impl Conversation {
         handler.start_turn();
         self.prompt_pending = true;
         let prompt = PromptRequest::new(self.session.clone(), vec![text.into()]);
-        let response = self.connection.request(prompt, |event| handler.handle(event)).await?;
+        let mut shown = handler.progress.stream();
+        let on_event = |event| handler.handle(event, &mut shown);
+        let response = self.connection.request(prompt, on_event).await?;
         self.prompt_pending = false;
 
+        if response.stop_reason == StopReason::EndTurn {
+            shown.finish();
+        }
         handler.progress.flush();
         if let Some(usage) = &response.usage {
             handler.run.spend(tokens(usage));
@@ -177,9 +182,9 @@ impl EventHandler {
         (self.final_start, self.denial) = (0, None);
     }
 
-    fn handle(&mut self, event: Event) -> Result<(), Error> {
+    fn handle(&mut self, event: Event, shown: &mut TextStream) -> Result<(), Error> {
         match event {
-            Event::Update(update) => self.update(*update),
+            Event::Update(update) => self.update(*update, shown),
             Event::Permission(request, responder) => {
                 let call = update_call(&mut self.calls, request.tool_call);
                 let decision = self.policy.check(call);
@@ -194,7 +199,7 @@ impl EventHandler {
         }
     }
 
-    fn update(&mut self, update: SessionUpdate) -> Result<(), Error> {
+    fn update(&mut self, update: SessionUpdate, shown: &mut TextStream) -> Result<(), Error> {
         match update {
             SessionUpdate::AgentMessageChunk(chunk) => {
                 let ContentBlock::Text(block) = chunk.content else { return Ok(()) };
@@ -206,15 +211,17 @@ impl EventHandler {
                 }
                 self.progress.push(block.text.as_bytes());
                 self.reply_text += &block.text;
+                shown.push(&block.text);
             }
             SessionUpdate::ToolCall(call) => {
                 self.run.check_budget()?;
-                self.progress.message(&call.title);
-                self.calls.insert(call.tool_call_id.clone(), call);
                 if self.final_start < self.reply_text.len() {
                     self.reply_text += "\n\n";
                     self.final_start = self.reply_text.len();
+                    shown.push("\n\n");
                 }
+                self.progress.message(&call.title);
+                self.calls.insert(call.tool_call_id.clone(), call);
             }
             SessionUpdate::ToolCallUpdate(update) => {
                 use schema::ToolCallStatus::{Completed, Failed};
