@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use preflow_cli::cluster::{Cluster, Stop};
+use preflow_cli::cluster::{Cluster, Stop, WorkerOptions};
 use preflow_engine::driver::{
     AnyProgram, Error, Flow, Handle, RunId, RunOptions, RunRequest, StoredRun, TimedEntry,
     WorkerProgram,
@@ -83,11 +83,11 @@ impl Cluster for ServerArgs {
     async fn work(
         &self,
         programs: Vec<WorkerProgram>,
-        site: Option<String>,
-        slots: usize,
+        WorkerOptions { site, slots, heartbeat }: &WorkerOptions,
         stop: Stop,
     ) -> Result<(), Error> {
-        let worker = programs.into_iter().fold(Worker::new().slots(slots), Worker::add);
-        site.into_iter().fold(worker, Worker::site).run(&self.connect().await?, stop).await
+        let worker = programs.into_iter().fold(Worker::new().slots(slots.get()), Worker::add);
+        let worker = heartbeat.iter().copied().fold(worker, Worker::heartbeat);
+        site.iter().fold(worker, Worker::site).run(&self.connect().await?, stop).await
     }
 }

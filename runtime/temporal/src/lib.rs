@@ -4,6 +4,7 @@ mod catalog;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod client;
+mod heartbeat;
 mod server;
 mod wire;
 mod worker;

@@ -2,6 +2,8 @@
 //!
 //! The JSON of these types is kept in workflow histories: add to it, and never rename or remove.
 
+use std::time::Duration;
+
 use preflow_engine::driver::{
     Assignment, Event, FlowVersion, ParamsJson, RunId, RunOptions, TimedEntry,
 };
@@ -85,6 +87,10 @@ pub(crate) struct Offer {
 pub(crate) struct Placement {
     /// Where the run's files are, if it has any.
     pub(crate) site: Option<String>,
+    /// After how long a silent worker is taken for dead, if not after the usual time. It is recorded here so
+    /// that the workflow does not depend on the settings of the worker that replays it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) heartbeat_timeout: Option<Duration>,
 }
 
 impl Placement {

@@ -15,8 +15,8 @@ use temporalio_sdk::{Runtime, WorkerOptions};
 
 use crate::catalog::Catalog;
 use crate::client::Temporal;
-use crate::wire;
-use crate::workflow::{Activities, HEARTBEAT, RunWorkflow};
+use crate::workflow::{Activities, RunWorkflow};
+use crate::{heartbeat, wire};
 
 /// Carries out the runs of some programs. Any number of workers may share a task queue.
 ///
@@ -39,6 +39,7 @@ pub struct Worker {
     overrides: Option<Overrides>,
     site: Option<String>,
     slots: usize,
+    heartbeat: Duration,
 }
 
 impl Default for Worker {
@@ -50,6 +51,7 @@ impl Default for Worker {
             overrides: None,
             site: None,
             slots: 100,
+            heartbeat: heartbeat::DEFAULT_INTERVAL,
         }
     }
 }
@@ -103,6 +105,15 @@ impl Worker {
         Self { slots: slots.max(1), ..self }
     }
 
+    /// Sets how often a running attempt shows that it is alive, which is also when it hears of a
+    /// cancellation. The default is 5 seconds, the least is 1, and the most is 10 minutes.
+    ///
+    /// In the runs that this worker takes, a worker counts as dead after three intervals with no
+    /// heartbeat, and no sooner than after 15 seconds.
+    pub fn heartbeat(self, interval: Duration) -> Self {
+        Self { heartbeat: interval.clamp(heartbeat::MIN_INTERVAL, heartbeat::MAX_INTERVAL), ..self }
+    }
+
     /// Works until `stop` is ready. The attempts under way are then ended, and other workers go on
     /// with them. The future is not `Send`, as Temporal's own is not.
     ///
@@ -123,7 +134,7 @@ impl Worker {
                 program.load(overrides).await?;
             }
         }
-        let slots = self.slots;
+        let Self { slots, heartbeat, .. } = self;
         let catalog = self.into_catalog();
         let options = |queue: &str| {
             let fixed = FixedSizeSlotSupplier::new;
@@ -136,9 +147,11 @@ impl Worker {
                 .register_activities(Activities {
                     catalog: Arc::clone(&catalog),
                     site: site.clone(),
+                    heartbeat,
                 })
                 .tuner(tuner.build())
-                .max_heartbeat_throttle_interval(HEARTBEAT)
+                // An attempt paces its own heartbeats, so the SDK need hold none back.
+                .max_heartbeat_throttle_interval(heartbeat::MIN_INTERVAL)
                 .graceful_shutdown_period(Duration::ZERO)
         };
         let for_all = options(&temporal.queue).register_workflow_with_factory(factory(&catalog));

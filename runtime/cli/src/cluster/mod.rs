@@ -16,6 +16,7 @@ use preflow_core::types::{Error, RunId};
 use preflow_engine::run::remote::{RunRequest, WorkerProgram};
 use preflow_engine::run::{AnyProgram, Handle};
 
+pub use self::worker::WorkerOptions;
 use crate::commands::{Cli, Command, dispatch, from_matches, parse_and_run, runs, show};
 use crate::executor::block_on;
 use crate::failure::{CommandResult, Exit, Failure};
@@ -56,8 +57,7 @@ pub trait Cluster {
     fn work(
         &self,
         programs: Vec<WorkerProgram>,
-        site: Option<String>,
-        slots: usize,
+        options: &WorkerOptions,
         stop: Stop,
     ) -> impl Future<Output = Result<(), Error>>;
 }

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use preflow_core::types::Secret;
 use preflow_engine::run::remote::WorkerProgram;
@@ -29,12 +30,28 @@ pub(super) struct Args {
     /// Where the prompts that are not overridden come from
     #[arg(long, value_enum, default_value_t, value_name = "SOURCE")]
     prompts: Source,
+    #[command(flatten)]
+    options: WorkerOptions,
+}
+
+/// The options of `worker` that its cluster carries out.
+#[derive(clap::Args, Debug)]
+pub struct WorkerOptions {
     /// Name the files that it sees; workers that share a volume share a name [default: the host's]
     #[arg(long, value_name = "NAME")]
-    site: Option<String>,
+    pub site: Option<String>,
     /// The most attempts that it makes at once
     #[arg(long, value_name = "N", default_value = "100")]
-    slots: NonZeroUsize,
+    pub slots: NonZeroUsize,
+    /// How often an attempt shows that it is alive, and hears of a cancellation [default: 5s]
+    #[arg(long, value_name = "TIME", value_parser = heartbeat)]
+    pub heartbeat: Option<Duration>,
+}
+
+fn heartbeat(text: &str) -> Result<Duration, String> {
+    let interval = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    let is_in_range = (Duration::from_secs(1)..=Duration::from_secs(600)).contains(&interval);
+    is_in_range.then_some(interval).ok_or_else(|| "it must be from 1s to 10m".to_owned())
 }
 
 pub(super) fn run(args: &Args, programs: Programs<'_>, cluster: &impl Cluster) -> CommandResult {
@@ -61,7 +78,7 @@ pub(super) fn run(args: &Args, programs: Programs<'_>, cluster: &impl Cluster) -
             interrupts.next().await;
             output::note("stopping; other workers go on with its tasks");
         });
-        cluster.work(served, args.site.clone(), args.slots.get(), stop).await?;
+        cluster.work(served, &args.options, stop).await?;
         Ok(Exit::Done)
     })?
 }

@@ -13,10 +13,8 @@ use tokio::sync::watch;
 
 use super::{RunWorkflow, execution};
 use crate::catalog::Catalog;
+use crate::heartbeat;
 use crate::wire::{self, JournalPage, JournalRequest, Offer, Placement, Work};
-
-/// How often a running attempt shows that it is alive, and so how soon it hears of a cancellation.
-pub(crate) const HEARTBEAT: Duration = Duration::from_secs(1);
 
 /// How much of a request or a reply is kept for `show`.
 const MAX_TRANSCRIPT_BYTES: usize = 16 << 10;
@@ -24,6 +22,7 @@ const MAX_TRANSCRIPT_BYTES: usize = 16 << 10;
 pub(crate) struct Activities {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) site: String,
+    pub(crate) heartbeat: Duration,
 }
 
 /// An error of this worker's, so that Temporal offers the activity again and another may take it.
@@ -45,7 +44,8 @@ impl Activities {
             .accept(&params, resumed, &mut options)
             .map_err(|why| unfit(format!("on the worker, {why}")))?;
         let site = program.uses_files(&options).then(|| self.site.clone());
-        options.host = serde_json::to_value(Placement { site })?;
+        let heartbeat_timeout = heartbeat::longer_timeout(self.heartbeat);
+        options.host = serde_json::to_value(Placement { site, heartbeat_timeout })?;
         Ok(Offer { version, params, options, resumed })
     }
 
@@ -59,8 +59,9 @@ impl Activities {
         let (set_progress, progress) = watch::channel(String::new());
         let output = move |text| drop(set_progress.send_replace(trim(text, 1 << 10)));
         let mut attempt = pin!(program.attempt(work.assignment, cx.cancelled(), output));
+        let interval = heartbeat::interval_within(self.heartbeat, cx.info().heartbeat_timeout);
         let events = loop {
-            match tokio::time::timeout(HEARTBEAT, attempt.as_mut()).await {
+            match tokio::time::timeout(interval, attempt.as_mut()).await {
                 Ok(events) => {
                     break events.map_err(|why| unfit(format!("on the worker, {why}")))?;
                 }

@@ -20,7 +20,7 @@ use temporalio_sdk::{
     WorkflowResult, WorkflowTermination,
 };
 
-pub(crate) use self::activities::{Activities, HEARTBEAT};
+pub(crate) use self::activities::Activities;
 pub(crate) use self::execution::{Execution, execution};
 use self::log::Log;
 use self::pending::PendingActivities;

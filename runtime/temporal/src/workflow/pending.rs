@@ -17,6 +17,7 @@ use temporalio_sdk::{
 
 use super::activities::Activities;
 use super::{Context, step};
+use crate::heartbeat;
 use crate::wire::{self, Placement, Start, Work};
 
 /// The most attempts under way. Temporal allows 2,000 pending activities.
@@ -32,9 +33,6 @@ const MAX_HISTORY_EVENTS: u32 = 4_000;
 /// It also hands over once its attempts have added this much to its history.
 const MAX_HISTORY_BYTES: usize = 12 << 20;
 
-/// A worker that is silent for this long is taken for dead.
-const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(15);
-
 /// An attempt enforces its task's own timeout, and Temporal insists on having one too.
 const NO_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 
@@ -46,6 +44,8 @@ pub(super) struct PendingActivities {
     dir: Option<PathBuf>,
     graph: GraphMode,
     queue: Option<String>,
+    /// A worker that is silent for this long is taken for dead.
+    heartbeat_timeout: Duration,
     stop: WorkflowCancellationToken,
     attempts: Vec<Attempt>,
     /// What the attempts of this execution have added to its history.
@@ -73,6 +73,7 @@ impl PendingActivities {
             dir,
             graph,
             queue: placement.site.map(|site| wire::site_queue(cx.task_queue(), &site)),
+            heartbeat_timeout: placement.heartbeat_timeout.unwrap_or(heartbeat::MIN_TIMEOUT),
             stop: WorkflowCancellationToken::new(),
             attempts: Vec::new(),
             bytes: 0,
@@ -108,7 +109,7 @@ impl PendingActivities {
             let options = ActivityOptions::with_start_to_close_timeout(NO_TIMEOUT)
                 .summary(work.assignment.job.id.to_string())
                 .maybe_task_queue(self.queue.clone())
-                .heartbeat_timeout(HEARTBEAT_TIMEOUT)
+                .heartbeat_timeout(self.heartbeat_timeout)
                 // Only a worker that does not fit is tried again by Temporal. The coordinator counts dead ones.
                 .retry_policy(retry_policy(15, &["TemporalTimeout:Heartbeat"]))
                 .cancellation_token(self.stop.clone())

@@ -1,6 +1,7 @@
 //! The same programs, locally and on a real Temporal server. `.ci/tier2/temporal` installs one.
 
 mod faults;
+mod heartbeat;
 mod library;
 mod parity;
 
