@@ -14,6 +14,21 @@ use serde_json::json;
 use crate::BINARY;
 use crate::setup::digest;
 
+/// A coding agent that offers two models, and exits when it is prompted.
+const CODER: &str = r#"
+models='[{"modelId": "usual-1", "name": "Usual"}, {"modelId": "large-2", "name": "Large"}]'
+while read -r line; do
+    case $line in
+        *'"initialize"'*) result='{"protocolVersion": 1}' ;;
+        *'"session/new"'*) result='{"sessionId": "s", "models": {"currentModelId": "usual-1", "availableModels": '$models'}}' ;;
+        *'"session/set_model"'*) result='{}' ;;
+        *) exit 1 ;;
+    esac
+    id=${line#*'"id":'}
+    echo '{"jsonrpc": "2.0", "id": '"${id%%[,\}]*}"', "result": '"$result"'}'
+done
+"#;
+
 /// A server that gives one answer to every request, and keeps the head and the body of each.
 struct Receiver {
     address: String,
@@ -149,9 +164,12 @@ fn a_named_agents_span_has_its_back_end_and_the_model_after_hints() {
         (api("openai") + "\nmodels.deep = 'large'", ["openai", "large"]),
         (api("openai") + "\nparams.model = 'forced'", ["openai", "forced"]),
         ("use = 'cmd:false'\nmodels.deep = 'large'".to_owned(), ["cmd", "large"]),
+        ("use = 'acp:sh coder.sh'".to_owned(), ["acp", "usual-1"]),
+        ("use = 'acp:sh coder.sh'\nmodels.deep = 'Large'".to_owned(), ["acp", "large-2"]),
     ] {
         let sandbox = Sandbox::new(BINARY);
         sandbox.write("../home/config.toml", format!("agent = 'mine'\n[agents.mine]\n{table}"));
+        sandbox.write("coder.sh", CODER);
         sandbox.write("../home/prompts/chores/sweep.md", "---\nmodel: deep\n---\nWrite.");
         for line in ["run chores --jobs 1", "resume last"] {
             receiver.run(&sandbox, line, &[]).exits(1);

@@ -97,6 +97,9 @@ impl Options {
             Source::Models => {
                 let change = json!({ "sessionId": session, "modelId": id });
                 request_untyped(connection, "session/set_model", change).await?;
+                if let Some(models) = &mut self.models {
+                    models.current_model_id = id;
+                }
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use agent_client_protocol::v1::schema::{
     McpServerHttp, McpServerStdio, NewSessionRequest, SessionConfigOptionCategory as Category,
     SessionId,
 };
-use preflow_engine::agent::{Error, Request};
+use preflow_engine::agent::{Error, Request, Session};
 
 use super::connection::Connection;
 use super::options::Options;
@@ -22,6 +22,7 @@ pub(super) struct Setup<'a> {
     pub(super) connection: &'a mut Connection,
     pub(super) acp: &'a Acp,
     pub(super) request: &'a Request,
+    pub(super) run: &'a Session,
     pub(super) permissions: &'a Permissions,
     pub(super) progress: &'a mut Progress,
 }
@@ -41,6 +42,9 @@ impl Setup<'_> {
         }
         let (hints, prompt) = (&self.acp.hints, &self.request.frontmatter);
         self.apply_hint(&mut options, Category::Model, "model", hints.model(prompt)).await?;
+        if let Some(models) = options.menu(&Category::Model) {
+            self.run.set_model(&models.current);
+        }
         self.apply_hint(&mut options, Category::ThoughtLevel, "effort", hints.effort(prompt))
             .await?;
         // Last, because a change of model can change the mode.

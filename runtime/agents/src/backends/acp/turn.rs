@@ -52,6 +52,7 @@ impl Conversation {
             connection: &mut connection,
             acp,
             request,
+            run: &run,
             permissions: &permissions,
             progress: &mut progress,
         };
