@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod durable;
 pub mod language;
+pub mod loads;
 pub mod memo;
 pub mod postcard;
 pub mod runtime;

@@ -13,6 +13,7 @@ fn main() -> ExitCode {
         &durable::digest::PROGRAM,
         &durable::inquiry::PROGRAM,
         &durable::ledger::PROGRAM,
+        &durable::rollout::PROGRAM,
         &language::changelog::PROGRAM,
         &language::pipeline::PROGRAM,
         &memo::PROGRAM,

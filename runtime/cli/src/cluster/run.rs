@@ -15,6 +15,7 @@ use crate::options::agent::AgentArgs;
 use crate::options::prompts::Source;
 use crate::programs::Programs;
 use crate::progress::Progress;
+use crate::terminal::output;
 
 pub(super) fn start(
     args: &StartArgs,
@@ -41,9 +42,10 @@ pub(super) fn resume(
 ) -> CommandResult {
     let invocation = &args.invocation;
     reject_worker_options(invocation, args.prompts.is_some() || args.config.is_some())?;
-    let settings =
+    let mut settings =
         Settings { from: args.from.clone(), answers: args.answers()?, ..invocation.settings() };
     let (run, entries) = block_on(read_run(cluster, &args.run, false))??;
+    settings.resume_command = Some(output::command_for_run("resume", &run.id));
     let flow = programs.find(&run.program)?.flow();
     let history = History::read(entries)?;
     let params = Params::with_placeholders(flow, &history.header.params)?;

@@ -23,6 +23,7 @@ mod event;
 pub mod journal;
 mod open;
 mod outbox;
+mod resume;
 mod workers;
 
 use std::collections::HashMap;

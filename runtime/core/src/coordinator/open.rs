@@ -1,4 +1,4 @@
-//! Begins an invocation: a new run, or a resume with all its rules.
+//! Begins an invocation: a new run, or a resume.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -6,15 +6,16 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::resume::{self, Resumed};
 use super::{Coordinator, Outbox};
 use crate::coordinator::EventKind;
 use crate::coordinator::journal::{
     Entry, Header, History, Invocation, Outline, TimedEntry, check_program,
 };
-use crate::flow::Params;
 use crate::flow::plan::GraphMode;
 use crate::flow::prompts::PromptSource;
 use crate::flow::table::Flow;
+use crate::flow::{Params, Resolved};
 use crate::schedule::{Answer, Scheduler, SchedulerConfig};
 use crate::types::{Budget, Error, RunId, Status, TaskId};
 
@@ -48,6 +49,18 @@ pub struct RunOptions {
     /// See [`SchedulerConfig::dry_run`].
     #[serde(rename = "rehearsal")]
     pub dry_run: bool,
+    /// The command that resumes this run, if the host has one, for a refusal to build its advice on.
+    #[serde(skip)]
+    pub resume_command: Option<String>,
+    /// Whether release 0.1.0 wrote these options, which is so if they lack this field. They are then in a
+    /// Temporal history that is being replayed, and the resume must decide as it did: it tries every failed
+    /// task again, and withdraws no wait.
+    #[serde(default = "written_by_first_release")]
+    pub first_release: bool,
+}
+
+fn written_by_first_release() -> bool {
+    true
 }
 
 impl RunOptions {
@@ -61,13 +74,14 @@ impl RunOptions {
         }
     }
 
-    fn config(&self) -> SchedulerConfig {
+    pub(super) fn config(&self) -> SchedulerConfig {
         let jobs = self.jobs.unwrap_or(SchedulerConfig::default().jobs).max(1);
         SchedulerConfig {
             jobs,
             graph: self.graph,
             yes: self.yes || self.dry_run,
             dry_run: self.dry_run,
+            ..SchedulerConfig::default()
         }
     }
 }
@@ -87,24 +101,19 @@ impl Coordinator {
         recorded: bool,
     ) -> Result<Self, Error> {
         let flow = params.flow();
-        let mut forgot = None;
-        if let Some(history) = &mut history {
+        let outline = (recorded || history.is_some())
+            .then(|| Outline::new(flow, &Resolved::new(flow, &params.known())));
+        let mut resumed = Resumed::default();
+        if let (Some(history), Some(outline)) = (&mut history, &outline) {
             check_program(&history.header.program, flow)?;
-            history.reopen();
             options.inherit(history);
-            forgot = options
-                .from
-                .as_deref()
-                .map(|from| rewind(history, params, &options, from))
-                .transpose()?;
+            resumed = resume::prepare(history, params, &options, outline)?;
         }
+        let Resumed { forgot, reopening } = resumed;
         let mut this = Self::new(run, params, &options, history.as_ref(), recorded);
 
-        let outline = recorded.then(|| Outline::new(flow, this.scheduler.resolved()));
-        match (&history, &outline) {
-            (Some(history), Some(outline)) => history.check_flow(outline)?,
-            (Some(_), None) => {}
-            (None, _) => this.entries.put(|| {
+        if history.is_none() {
+            this.entries.put(|| {
                 let (program, params) =
                     (flow.name.to_owned(), params.to_json().redacted(&this.redactor));
                 Entry::Created(Box::new(Header {
@@ -113,7 +122,7 @@ impl Coordinator {
                     params,
                     graph: options.graph,
                 }))
-            }),
+            });
         }
         this.entries.put(|| {
             Entry::Opened(Box::new(Invocation {
@@ -125,18 +134,29 @@ impl Coordinator {
                 prompts: options.prompts,
                 overrides: options.overrides.clone(),
                 host: options.host.clone(),
+                reopening,
             }))
         });
         forgot.into_iter().for_each(|tasks| this.entries.put(|| Entry::Forgot { tasks }));
 
-        let RunOptions { prompts: source, overrides, warnings, answers, .. } = options;
+        let RunOptions { prompts: source, overrides, warnings, answers, resume_command, .. } =
+            options;
         let (run, program, resumed) = (this.run.clone(), flow.name.to_owned(), history.is_some());
         this.events.put(|| EventKind::RunStarted { run, program, resumed });
         if !flow.prompts.is_empty() {
             this.events.put(|| EventKind::PromptsLoaded { source, overrides, warnings });
         }
         for (task, answer) in answers {
-            this.apply_answer(&task, answer)?;
+            this.apply_answer(&task, answer).map_err(|refusal| match &history {
+                Some(history) => resume::explain_refusal(
+                    refusal,
+                    &task,
+                    history,
+                    &this.scheduler,
+                    resume_command.as_deref(),
+                ),
+                None => refusal,
+            })?;
         }
         this.drain_scheduler();
         Ok(this)
@@ -147,7 +167,9 @@ impl Coordinator {
         let yes = history.invocation.as_ref().is_some_and(|invocation| invocation.yes);
         let mut options = RunOptions { yes, ..RunOptions::default() };
         options.inherit(history);
-        let mut this = Self::new(run, params, &options, Some(history), true);
+        let mut history = history.clone();
+        resume::refit(&mut history.tasks, params.flow(), &HashMap::new());
+        let mut this = Self::new(run, params, &options, Some(&history), true);
         while this.scheduler.poll_event().is_some() {}
         this
     }
@@ -240,22 +262,4 @@ impl Coordinator {
         this.check_budgets();
         this
     }
-}
-
-/// Makes a history forget the tasks in `from` and all after them, and returns their names.
-fn rewind(
-    history: &mut History,
-    params: &Params,
-    options: &RunOptions,
-    from: &str,
-) -> Result<Vec<String>, Error> {
-    let find = |name: &str| {
-        params.flow().find_task(name.trim().parse::<TaskId>()?.name()).map_err(Error::Invalid)
-    };
-    let starts = from.split(',').map(find).collect::<Result<Vec<_>, _>>()?;
-    // What comes after a task may depend on the planner's queue, which a replay brings back.
-    let replayed = Scheduler::new(params, options.config(), history.tasks.clone());
-    let tasks: Vec<_> = replayed.downstream_of(&starts).into_iter().map(str::to_owned).collect();
-    history.forget(&tasks);
-    Ok(tasks)
 }

@@ -28,16 +28,24 @@ impl<'a> From<Option<&'a Value>> for Known<'a> {
 impl Test {
     /// Whether the test holds, or `None` if that depends on what is not known.
     pub fn holds<'a>(&self, known: &impl Fn(Read) -> Known<'a>) -> Option<bool> {
-        let on = |path: &Path, test: &dyn Fn(&Value) -> bool| match known(path.read) {
+        self.holds_by(&|atom, path, test| match known(path.read) {
             Known::Value(value) => Some(path.follow(value).is_some_and(|value| test(&value))),
             Known::Absent => Some(false),
-            Known::Present if matches!(self, Self::Has(_)) && path.steps.is_empty() => Some(true),
+            Known::Present if matches!(atom, Self::Has(_)) && path.steps.is_empty() => Some(true),
             Known::Present | Known::Nothing => None,
-        };
+        })
+    }
+
+    /// The same, where `follow` takes each test of a path, and applies it to what the path leads to.
+    pub(crate) fn holds_by(
+        &self,
+        follow: &impl Fn(&Self, &Path, &dyn Fn(&Value) -> bool) -> Option<bool>,
+    ) -> Option<bool> {
+        let on = |path: &Path, test: &dyn Fn(&Value) -> bool| follow(self, path, test);
         match self {
-            Self::Not(test) => test.holds(known).map(|holds| !holds),
-            Self::All(tests) => settled_by(false, tests.iter().map(|test| test.holds(known))),
-            Self::Any(tests) => settled_by(true, tests.iter().map(|test| test.holds(known))),
+            Self::Not(test) => test.holds_by(follow).map(|holds| !holds),
+            Self::All(tests) => settled_by(false, tests.iter().map(|test| test.holds_by(follow))),
+            Self::Any(tests) => settled_by(true, tests.iter().map(|test| test.holds_by(follow))),
             Self::True(path) => on(path, &|value| *value == true),
             Self::OneOf(path, names) => on(path, &|value| names.iter().any(|name| value == name)),
             Self::Has(path) => on(path, &|_| true),

@@ -89,6 +89,38 @@ impl ParamsJson {
         Self { inputs: inputs.collect(), ..self }
     }
 
+    fn of(&self, kind: ParamKind) -> &Map<String, Value> {
+        match kind {
+            ParamKind::Inputs => &self.inputs,
+            ParamKind::Traits => &self.traits,
+            ParamKind::Flags => &self.flags,
+        }
+    }
+
+    /// Refuses to drop a value whose parameter may only have been renamed, since the run would go on with
+    /// the new one's default in its place.
+    fn require_no_heir(
+        &self,
+        flow: &Flow,
+        kind: ParamKind,
+        name: &str,
+        value: &Value,
+    ) -> Result<(), Error> {
+        let heir = (0..).zip(flow.globals()).find(|&(id, slot)| {
+            ParamKind::of(slot).is_some_and(|kind| !self.of(kind).contains_key(slot.name))
+                && !slot.is_secret()
+                && !value.is_null()
+                && slot.default.is_none_or(|default| default() != *value)
+                && flow.contract(id).accept(slot.name, value).is_ok()
+        });
+        heir.map_or(Ok(()), |(_, heir)| {
+            let (noun, heir) = (kind.noun(), heir.name);
+            Err(Error::Invalid(format!(
+                "the {noun} `{name}` is gone, and its value may be meant for the new `{heir}`"
+            )))
+        })
+    }
+
     /// Whether this is a secret input that was given. A resume needs just those again.
     pub fn had_secret(&self, slot: &Slot) -> bool {
         slot.is_secret() && self.inputs.get(slot.name).is_some_and(|value| !value.is_null())
@@ -101,12 +133,18 @@ impl Params {
         Self { flow, values: vec![None; flow.globals().len()], secrets: Vec::new() }
     }
 
-    /// What a stored run was given, without its secrets.
+    /// What a stored run was given, without its secrets, and without what the flow has ceased to take.
     pub fn restore(flow: &'static Flow, json: &ParamsJson) -> Result<Self, Error> {
         let mut params = Self::new(flow);
-        params.extend(ParamKind::Inputs, &json.inputs)?;
-        params.extend(ParamKind::Traits, &json.traits)?;
-        params.extend(ParamKind::Flags, &json.flags)?;
+        for kind in [ParamKind::Inputs, ParamKind::Traits, ParamKind::Flags] {
+            for (name, value) in json.of(kind) {
+                match kind.find(flow, name) {
+                    Ok(slot) if flow.slot(slot).is_secret() => {}
+                    Ok(slot) => params.set(slot, value)?,
+                    Err(_) => json.require_no_heir(flow, kind, name, value)?,
+                }
+            }
+        }
         Ok(params)
     }
 

@@ -128,14 +128,16 @@ impl Sections<'_> {
     }
 
     fn failures(&self) -> Vec<String> {
-        let (shown, rest) = self.job.failures.split_at(self.job.failures.len().min(MAX_FAILURES));
-        let each = shown.iter().map(|failure| {
+        let failures = &self.job.failures;
+        let each = failures.iter().take(MAX_FAILURES).map(|failure| {
             let effect =
                 if failure.optional { "the run went on without it" } else { "the run has failed" };
             format!("`{}` failed, and {effect}:\n\n{}", failure.task, fenced_cause(&failure.cause))
         });
-        let others = wording::list(rest.iter().map(|failure| &failure.task));
-        each.chain((!rest.is_empty()).then(|| format!("These failed too: {others}.\n"))).collect()
+        let rest = failures.told().count.saturating_sub(MAX_FAILURES);
+        let others = failures.iter().skip(MAX_FAILURES).map(|failure| &failure.task);
+        let others = wording::list_of(rest, others);
+        each.chain((rest > 0).then(|| format!("These failed too: {others}.\n"))).collect()
     }
 
     fn dialogue(&self) -> Vec<String> {

@@ -1,15 +1,16 @@
 //! `for` and `repeat`. A block opens one scope per item or round, and ends when they have closed.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use super::{Done, InstanceId, Scheduler, TaskResult, causes};
+use super::ancestors::{Notable, Trace};
+use super::{Done, Failures, InstanceId, Scheduler, TaskResult, causes};
 use crate::flow::table::{Kind, Path, SlotId};
 use crate::types::SharedValue;
 
 /// The most items of one `for`.
-const MAX_ITEMS: usize = 10_000;
+pub(super) const MAX_ITEMS: usize = 10_000;
 
 /// A block that has begun.
 #[derive(Debug, Default)]
@@ -18,22 +19,25 @@ pub(super) struct Block {
     pub(super) scopes: Vec<u32>,
     /// How many of them have not closed.
     open: usize,
-    /// The tasks inside it that left a handoff or failed. The first `sorted` are of iterations that are
-    /// over, in an order that does not depend on timing.
-    pub(super) notable: Vec<InstanceId>,
-    pub(super) sorted: usize,
+    /// By [`Trace`].
+    pub(super) notable: [Notable; Trace::ALL.len()],
+    /// Made when an `always` task inside it first needs them.
+    pub(super) failures_before: OnceLock<Failures>,
 }
 
 impl Scheduler {
     pub(super) fn fan_out(&mut self, instance: InstanceId, list: &Path, item: SlotId) {
         let whole = self.read(self.instance(instance).scope, list.read).cloned();
-        let found = whole.as_ref().and_then(|whole| list.follow(whole.json()));
+        let found = whole.as_ref().and_then(|whole| self.viewed.follow(list, whole));
         let items = found.as_deref().and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
         if whole.is_none() {
             return self.fail(instance, causes::absent_read(&list.read.name(self.flow)));
         }
         if items.len() > MAX_ITEMS {
             return self.fail(instance, causes::too_many_items(items.len(), MAX_ITEMS));
+        }
+        if !self.has_room_for(instance) {
+            return self.fail(instance, causes::too_many_tasks(self.config.max_tasks));
         }
         let mut block = Block { open: items.len(), ..Block::default() };
         for (iteration, value) in (0..).zip(items) {
@@ -48,6 +52,9 @@ impl Scheduler {
     }
 
     pub(super) fn next_round(&mut self, instance: InstanceId) {
+        if self.index.members(Some(self.instance(instance).node)).nodes.len() > self.room() {
+            return self.fail(instance, causes::too_many_tasks(self.config.max_tasks));
+        }
         let iteration = self.block(instance).scopes.len() as u32;
         let scope = self.open_scope(Some(instance), iteration);
         let block = self.block(instance);
@@ -109,24 +116,7 @@ impl Scheduler {
         Some(self.blocks.get(&scope.block?)?.scopes[scope.iteration.checked_sub(1)? as usize])
     }
 
-    /// Tells each block around a task that it left a handoff or failed.
-    pub(super) fn record_notable(&mut self, instance: InstanceId) {
-        let mut inner = instance;
-        while let Some(block) = self.scope(self.instance(inner).scope).block {
-            self.block(block).notable.push(instance);
-            self.instance_mut(block).after_notable = true;
-            inner = block;
-        }
-    }
-
-    fn sort_notable(&mut self, instance: InstanceId) {
-        let mut notable = std::mem::take(&mut self.block(instance).notable);
-        notable[self.blocks[&instance].sorted..].sort_by_cached_key(|&inner| self.sort_key(inner));
-        let block = self.block(instance);
-        (block.sorted, block.notable) = (notable.len(), notable);
-    }
-
-    fn block(&mut self, instance: InstanceId) -> &mut Block {
+    pub(super) fn block(&mut self, instance: InstanceId) -> &mut Block {
         self.blocks.entry(instance).or_default()
     }
 }

@@ -13,6 +13,10 @@ pub(super) fn too_many_items(items: usize, limit: usize) -> String {
     format!("the list has {items} items; the limit is {limit}")
 }
 
+pub(super) fn too_many_tasks(limit: usize) -> String {
+    format!("it would give the run more than {limit} tasks, which is the limit")
+}
+
 pub(super) fn out_of_rounds(until: &str, rounds: u32) -> String {
     format!("`{until}` is still false after {rounds} round{}", if rounds == 1 { "" } else { "s" })
 }
@@ -26,6 +30,10 @@ mod tests {
         assert_eq!(REFUSED_APPROVAL, "its approval was refused");
         assert_eq!(absent_read("notes"), "it reads `notes`, which is absent");
         assert_eq!(too_many_items(3, 2), "the list has 3 items; the limit is 2");
+        assert_eq!(
+            too_many_tasks(9),
+            "it would give the run more than 9 tasks, which is the limit"
+        );
         assert_eq!(out_of_rounds("good", 1), "`good` is still false after 1 round");
         assert_eq!(out_of_rounds("good", 2), "`good` is still false after 2 rounds");
     }

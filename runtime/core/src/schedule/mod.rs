@@ -6,11 +6,16 @@
 //!
 //! Nothing here recurses along the graph, and each task and edge is touched a fixed number of times.
 
+mod ancestors;
 mod blocks;
 mod causes;
+mod failures;
+mod forecast;
 mod job;
+mod paths;
 mod progress;
 mod ready_queue;
+mod replay;
 mod result;
 mod tasks;
 mod view;
@@ -18,8 +23,11 @@ mod view;
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
+use self::ancestors::Trace;
 use self::blocks::Block;
+pub use self::failures::{Failures, Told};
 pub use self::job::{AgentContext, Job};
+use self::paths::Viewed;
 pub use self::progress::{Answered, Progress, TaskHistory};
 use self::ready_queue::ReadyQueue;
 pub(crate) use self::result::summarize;
@@ -40,11 +48,15 @@ pub struct SchedulerConfig {
     pub yes: bool,
     /// For a dry run: what resolving kept runs whatever the values say, and a `repeat` has one round.
     pub dry_run: bool,
+    /// The most tasks and blocks of a run, over all items and rounds.
+    pub max_tasks: usize,
 }
 
 impl Default for SchedulerConfig {
     fn default() -> Self {
-        Self { jobs: 4, graph: GraphMode::Typed, yes: false, dry_run: false }
+        // More than the memory of an ordinary machine holds, so that no run which could end is refused.
+        let max_tasks = 50_000_000;
+        Self { jobs: 4, graph: GraphMode::Typed, yes: false, dry_run: false, max_tasks }
     }
 }
 
@@ -106,6 +118,7 @@ pub struct Scheduler {
     scopes: Vec<Scope>,
     blocks: HashMap<InstanceId, Block>,
     slots: Vec<Option<Arc<SharedValue>>>,
+    viewed: Viewed,
     work: VecDeque<WorkItem>,
     ready_queue: ReadyQueue,
     events: VecDeque<SchedulerEvent>,
@@ -182,6 +195,7 @@ impl Scheduler {
             scopes: Vec::new(),
             blocks: HashMap::new(),
             slots: Vec::new(),
+            viewed: Viewed::default(),
             work: VecDeque::new(),
             ready_queue: ReadyQueue::default(),
             events: VecDeque::new(),
@@ -278,11 +292,6 @@ impl Scheduler {
         node.when.as_ref().filter(|when| !self.holds(state.scope, when)).map(skip)
     }
 
-    fn holds(&self, scope: u32, condition: &Condition) -> bool {
-        let known = |read| self.read(scope, read).map(|value| value.json()).into();
-        self.config.dry_run || condition.test.holds(&known) == Some(true)
-    }
-
     /// Records a result, and releases whatever waited for it.
     fn end(&mut self, instance: InstanceId, result: TaskResult) {
         let node = self.node(instance);
@@ -299,19 +308,19 @@ impl Scheduler {
             let new = self.history(instance).is_none_or(|history| {
                 history.result.as_ref() != Some(&result)
                     || result.survives_resume()
-                        && history.upstream_failures != self.upstream_failures(instance)
+                        && !history.told.stands_for(self.upstream_failures(instance).told())
             });
             self.events.push_back(SchedulerEvent::Finished { instance, new });
         }
-        let is_notable = failed || result.done().is_some_and(|done| !done.handoff.is_empty());
-        if is_notable {
-            self.record_notable(instance);
+        let trace = Trace::of(&result);
+        if let Some(trace) = trace {
+            self.record_notable(instance, trace);
         }
 
         let state = &mut self.instances[instance.0 as usize];
         let failure =
             state.after_failure || matches!(result, TaskResult::Failed { optional: false, .. });
-        let notable = state.after_notable || is_notable;
+        let notable = state.after_notable || trace.is_some();
         (state.phase, state.progress) = (Phase::Ended(result), None);
         let (node, scope_id) = (state.node, state.scope);
         let scope = &mut self.scopes[scope_id as usize];

@@ -3,8 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, TaskResult};
-use crate::types::{Failure, Repair, Wait};
+use super::{Answer, TaskResult, Told};
+use crate::types::{Repair, Wait};
 
 /// What an unfinished task carries from one attempt to the next.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,12 +49,30 @@ pub struct TaskHistory {
     /// How it ended, if it has.
     pub result: Option<TaskResult>,
     /// The failures that an `always` task was told of when it ended.
-    pub upstream_failures: Vec<Failure>,
+    pub told: Told,
+    /// Those before an `always` task when it last began to wait.
+    pub told_when_waiting: Option<Told>,
+}
+
+impl TaskHistory {
+    /// Whether it has a result that a resume keeps.
+    pub(crate) fn is_finished(&self) -> bool {
+        self.result.as_ref().is_some_and(TaskResult::survives_resume)
+    }
 }
 
 impl Progress {
     pub(crate) fn start_wait(&mut self, wait: Wait, repairs: Vec<Repair>) {
+        if matches!(wait, Wait::Approval { .. }) {
+            self.approved = None;
+        }
         (self.wait, self.repairs, self.manual_reply) = (Some(wait), repairs, None);
+    }
+
+    /// Drops a wait, an approval or a reply that was about a state of the run which no longer holds.
+    pub(super) fn withdraw(&mut self) {
+        (self.wait, self.approved, self.manual_reply) = (None, None, None);
+        self.repairs.clear();
     }
 
     pub(crate) fn record_failure(&mut self, cause: String) {

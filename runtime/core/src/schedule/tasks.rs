@@ -107,8 +107,12 @@ impl Scheduler {
 
     pub(super) fn load_history(&mut self, instance: InstanceId) {
         if let Some(history) = self.history(instance) {
-            let (attempts, retries, progress) =
+            let (attempts, retries, mut progress) =
                 (history.attempts, history.retries, history.progress.clone());
+            let told = || self.upstream_failures(instance).told();
+            if history.told_when_waiting.is_some_and(|then| then != told()) {
+                progress.withdraw();
+            }
             let state = self.instance_mut(instance);
             (state.attempts, state.retries, state.progress) =
                 (attempts, retries, Some(progress.into()));
@@ -118,10 +122,9 @@ impl Scheduler {
     /// Moves on a task whose turn has come and whose condition holds.
     pub(super) fn prepare_task(&mut self, instance: InstanceId, task: &Task) {
         // A resume has cleared each failure that is to be tried again.
-        if let Some(TaskHistory { result: Some(result), upstream_failures, .. }) =
-            self.history(instance)
+        if let Some(TaskHistory { result: Some(result), told, .. }) = self.history(instance)
             && (result.survives_resume() || matches!(result, TaskResult::Failed { .. }))
-            && *upstream_failures == self.upstream_failures(instance)
+            && told.stands_for(self.upstream_failures(instance).told())
         {
             return self.end(instance, result.clone());
         }

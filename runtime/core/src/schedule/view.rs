@@ -7,7 +7,6 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::{InstanceId, Phase, Scheduler, Skip, TaskResult, summarize};
-use crate::flow::Resolved;
 use crate::flow::table::{Flow, Kind, NodeId, Origin, Read, SlotId};
 use crate::types::{Iteration, State, Status, TaskId, TaskSummary};
 
@@ -18,10 +17,6 @@ impl Scheduler {
     /// The flow.
     pub fn flow(&self) -> &'static Flow {
         self.flow
-    }
-
-    pub(crate) fn resolved(&self) -> &Resolved {
-        &self.resolved
     }
 
     /// An instance's name, with its items and rounds.
@@ -104,17 +99,6 @@ impl Scheduler {
         let before = |task| self.flow.tasks_before_by(&self.edges, task).map(name).collect();
         let tasks = self.flow.tasks().filter(|_| !Arc::ptr_eq(&self.edges, &self.index.edges));
         tasks.map(|(task, _)| (name(task), before(task))).collect()
-    }
-
-    /// What `--from` forgets: the tasks of each one's outermost block, and all that come after.
-    pub fn downstream_of(&self, starts: &[NodeId]) -> Vec<&'static str> {
-        let mut reached = vec![false; self.flow.nodes.len()];
-        starts.iter().for_each(|&task| reached[self.flow.outermost(task) as usize] = true);
-        for &node in &self.edges.order {
-            reached[node as usize] |= self.edges.before(node).iter().any(|&n| reached[n as usize]);
-        }
-        let tasks = self.flow.tasks().filter(|&(id, _)| reached[self.flow.outermost(id) as usize]);
-        tasks.map(|(id, _)| self.flow.node(id).name).collect()
     }
 
     /// Every task, in the order of the source. One in a block is there once per item or round, or just

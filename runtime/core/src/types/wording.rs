@@ -10,9 +10,15 @@ const MAX_LISTED: usize = 12;
 /// "`a`, `b` and `c`".
 pub fn list(names: impl IntoIterator<Item = impl Display>) -> String {
     let mut names = names.into_iter();
+    let first = Vec::from_iter(names.by_ref().take(MAX_LISTED));
+    list_of(first.len() + names.count(), first)
+}
+
+/// The same for `count` names, of which it takes only those that it shows.
+pub(crate) fn list_of(count: usize, names: impl IntoIterator<Item = impl Display>) -> String {
     let mut shown: Vec<_> =
-        names.by_ref().take(MAX_LISTED).map(|name| format!("`{name}`")).collect();
-    let last = match names.count() {
+        names.into_iter().take(MAX_LISTED).map(|name| format!("`{name}`")).collect();
+    let last = match count - shown.len() {
         0 => shown.pop().unwrap_or_default(),
         more => format!("{more} more"),
     };

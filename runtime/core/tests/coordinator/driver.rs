@@ -24,7 +24,10 @@ impl Driver {
     }
 
     pub(crate) fn start_with(notes: Codec) -> Self {
-        let params = crate::flows::params(notes);
+        Self::open(crate::flows::params(notes))
+    }
+
+    pub(crate) fn open(params: Params) -> Self {
         let (run, options) = ("run".parse().unwrap(), RunOptions::default());
         let coordinator = Coordinator::open(run, &params, options, None, true).unwrap();
         Self { coordinator, params, journal: Vec::new() }
@@ -33,7 +36,8 @@ impl Driver {
     /// Finishes `draft`, after which `publish` waits for approval.
     pub(crate) fn until_waiting(mut self) -> Self {
         let draft = self.coordinator.poll_start().unwrap();
-        let done = Done { value: Some(Arc::new(SharedValue::new(json!([])))), ..Done::default() };
+        let done =
+            Done { value: Some(Arc::new(SharedValue::new(json!(["Tides."])))), ..Done::default() };
         self.coordinator
             .handle_attempt_event(draft, AttemptEvent::Ended(AttemptResult::Done(done)));
         self.commit();

@@ -10,6 +10,15 @@ use preflow_core::flow::table::*;
 
 /// The parameters of a run of the flow, whose key has this type.
 pub(crate) fn params(notes: Codec) -> Params {
+    with_publish(notes, Task { reads: &[Read::Plain(0)], ..Task::RUST })
+}
+
+/// The same where `publish` is an `always` task.
+pub(crate) fn with_always() -> Params {
+    with_publish(Codec::of::<bool>(), Task { always: true, ..Task::RUST })
+}
+
+fn with_publish(notes: Codec, publish: Task) -> Params {
     let slot = Slot {
         name: "notes",
         description: "",
@@ -31,11 +40,7 @@ pub(crate) fn params(notes: Codec) -> Params {
     };
     let nodes = vec![
         node("draft", &[], Task { owns: Some(0), ..Task::RUST }),
-        node(
-            "publish",
-            &[0],
-            Task { reads: &[Read::Plain(0)], confirm: Some("Publish?"), ..Task::RUST },
-        ),
+        node("publish", &[0], Task { confirm: Some("Publish?"), ..publish }),
     ];
     Params::new(Box::leak(Box::new(Flow {
         name: "news",

@@ -2,6 +2,10 @@
 
 mod driver;
 mod flows;
+mod limit;
 mod resumes;
+#[path = "../schedule/rng.rs"]
+mod rng;
+mod simulation;
 mod stored;
 mod workers;

@@ -1,7 +1,7 @@
 //! Resumes of a run that its driver has kept open, and the end of one whose store has failed.
 
-use preflow_core::coordinator::{Coordinator, RunOptions};
-use preflow_core::schedule::Answer;
+use preflow_core::coordinator::{AttemptEvent, Coordinator, RunOptions};
+use preflow_core::schedule::{Answer, AttemptResult};
 use preflow_core::types::Status;
 
 use crate::driver::Driver;
@@ -32,6 +32,26 @@ fn a_resume_that_is_refused_changes_nothing() {
         "`draft` is not waiting; the run waits at `publish`"
     );
     assert!(!driver.coordinator.has_output() && driver.coordinator.awaits_answers());
+}
+
+/// Temporal replays the resumes of an open workflow, from options that an earlier release may have stored.
+#[test]
+fn options_that_the_first_release_stored_still_try_a_failed_task_again() {
+    let first_to_start = |stored| {
+        let mut driver = Driver::open(crate::flows::with_always());
+        let draft = driver.coordinator.poll_start().unwrap();
+        let failed = AttemptResult::Failed { cause: "no ink".to_owned(), retry: false };
+        driver.coordinator.handle_attempt_event(draft, AttemptEvent::Ended(failed));
+        driver.commit();
+        let (options, history) = (serde_json::from_value(stored).unwrap(), driver.history());
+        driver.coordinator.handle_resume(&driver.params, options, history).unwrap();
+        let next = driver.coordinator.poll_start().unwrap();
+        driver.coordinator.job(next).id.to_string()
+    };
+    let mut stored = serde_json::json!(RunOptions { yes: true, ..RunOptions::default() });
+    assert_eq!(first_to_start(stored.clone()), "publish");
+    stored.as_object_mut().unwrap().remove("first_release").unwrap();
+    assert_eq!(first_to_start(stored), "draft");
 }
 
 #[test]

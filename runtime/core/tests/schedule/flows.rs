@@ -1,7 +1,5 @@
 //! Makes random flows, as the tables that the macro would emit, and decides how their tasks behave.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use preflow_core::flow::Params;
 use preflow_core::flow::plan::GraphMode;
 use preflow_core::flow::plan::Queued;
@@ -9,28 +7,10 @@ use preflow_core::flow::table::*;
 use preflow_core::schedule::SchedulerConfig;
 use serde_json::{Value, json};
 
+use crate::rng::Rng;
+
 const LIST: SlotId = 0;
 const FLAGS: [SlotId; 2] = [1, 2];
-
-/// A small seeded source of choices.
-pub(crate) struct Rng(pub(crate) u64);
-
-impl Rng {
-    pub(crate) fn of(what: impl Hash) -> Self {
-        let mut hasher = DefaultHasher::new();
-        what.hash(&mut hasher);
-        Self(hasher.finish())
-    }
-
-    pub(crate) fn below(&mut self, bound: usize) -> usize {
-        *self = Self::of(self.0);
-        self.0 as usize % bound
-    }
-
-    fn one_in(&mut self, odds: usize) -> bool {
-        self.below(odds) == 0
-    }
-}
 
 /// A flow and all that a run of it is given.
 pub(crate) struct Case {

@@ -2,6 +2,7 @@
 
 mod flows;
 mod model;
+mod rng;
 mod simulate;
 
 use std::collections::{BTreeMap, HashSet};

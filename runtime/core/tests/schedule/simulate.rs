@@ -13,8 +13,9 @@ use preflow_core::types::SharedValue;
 use preflow_core::types::{State, Status, TaskSummary, Wait};
 use serde_json::{Map, Value, json};
 
-use crate::flows::{Behavior, Case, Rng};
+use crate::flows::{Behavior, Case};
 use crate::model::Model;
+use crate::rng::Rng;
 
 pub(crate) struct Simulated {
     pub(crate) status: Status,
@@ -116,9 +117,17 @@ fn opened(case: &Case, kept: &[Entry]) -> Vec<Entry> {
         params: case.params.to_json(),
         graph: case.config.graph,
     };
-    let (outline, budget, yes, prompts, overrides, host) = Default::default();
-    let invocation =
-        Invocation { outline, jobs: case.config.jobs, budget, yes, prompts, overrides, host };
+    let (outline, budget, yes, prompts, overrides, host, reopening) = Default::default();
+    let invocation = Invocation {
+        outline,
+        jobs: case.config.jobs,
+        budget,
+        yes,
+        prompts,
+        overrides,
+        host,
+        reopening,
+    };
     let mut journal =
         if kept.is_empty() { vec![Entry::Created(header.into())] } else { kept.to_vec() };
     journal.push(Entry::Opened(invocation.into()));

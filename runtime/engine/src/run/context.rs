@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use preflow_core::schedule::InstanceId;
+use preflow_core::schedule::{Failures, InstanceId};
 use preflow_core::types::{Error, Failure, RunId, TaskId};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
@@ -27,7 +27,7 @@ pub struct AttemptEnv {
     pub(crate) attempt: u32,
     /// Its folder, if that is not the run's.
     pub(crate) dir: Option<PathBuf>,
-    pub(crate) failures: Vec<Failure>,
+    pub(crate) failures: Failures,
     /// For a task with a timeout, which can be stopped while the run goes on.
     pub(crate) own_stop: Option<CancellationToken>,
 }
@@ -75,7 +75,7 @@ impl<S: Signature> Context<S> {
 
     /// For an `always` task, what failed before it. For any other, nothing.
     pub fn failures(&self) -> &[Failure] {
-        &self.env.failures
+        self.env.failures.as_slice()
     }
 
     /// Tells whoever is watching what the task is doing.

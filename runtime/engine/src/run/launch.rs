@@ -64,6 +64,8 @@ pub struct Settings {
     pub answers: Vec<(TaskId, Answer)>,
     /// What the host wants back on a resume.
     pub host: Value,
+    /// For a resume: the command that makes it, without its options.
+    pub resume_command: Option<String>,
 }
 
 impl Settings {
@@ -81,7 +83,8 @@ impl Settings {
             prompts: self.prompts.source,
             overrides: self.prompts.overrides.clone(),
             warnings: self.prompts.warnings.clone(),
-            dry_run: false,
+            resume_command: self.resume_command.clone(),
+            ..RunOptions::default()
         }
     }
 }

@@ -36,7 +36,8 @@ struct Setup<S: Signature> {
 
 impl<S: Signature> Program<S> {
     /// Sets up the resume of a run that any process left in this store. It tries the failed required
-    /// tasks again and goes on, and repeats no task that has finished.
+    /// tasks again and goes on, and repeats no task that has finished. A resume that brings an answer
+    /// leaves the failures before each waiting `always` task as they are.
     pub fn resume(&'static self, store: Store, run: RunId) -> ResumeBuilder<S> {
         let (secrets, answers, overrides, settings) = Default::default();
         let setup = Setup { program: self, store, id: run, secrets, answers, overrides, settings };

@@ -4,4 +4,5 @@ pub mod chores;
 pub mod digest;
 pub mod inquiry;
 pub mod ledger;
+pub mod rollout;
 pub mod swarm;

@@ -1,12 +1,15 @@
 //! Runs that survive: the store, resume, `runs`, `show` and telemetry, through the real binary and the
 //! library.
 
+mod answers;
 mod crashes;
 mod cuts;
+mod edits;
 mod faults;
 mod format;
 mod json;
 mod library;
+mod loads;
 mod page;
 mod resume;
 mod runs;

@@ -153,7 +153,7 @@ mod earlier {
     }
 
     async fn open(_: &Context) -> anyhow::Result<Book> {
-        Ok(Book { entries: Vec::new() })
+        Ok(Book { entries: vec!["one".to_owned()] })
     }
 }
 

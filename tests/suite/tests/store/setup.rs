@@ -1,6 +1,6 @@
 //! Sandboxes that are set up for the programs of these tests, and ways to look at their runs.
 
-use preflow_test_support::{Sandbox, wait_until};
+use preflow_test_support::{Ran, Sandbox, wait_until};
 use serde_json::{Value, json};
 
 use crate::BINARY;
@@ -31,6 +31,22 @@ pub(crate) fn inquiry(queues_abroad: bool) -> Sandbox {
 /// A `for` as long as this, as an argument.
 pub(crate) fn topics(count: usize) -> String {
     format!("topics={}", json!(Vec::from_iter((0..count).map(|at| format!("t{at}")))))
+}
+
+/// Runs, in a shell, the command that was printed after a label.
+#[track_caller]
+pub(crate) fn follow(sandbox: &Sandbox, ran: &Ran, label: &str) -> Ran {
+    let command = ran.stderr.lines().find_map(|line| line.trim().strip_prefix(label));
+    Ran::of(sandbox.command_of("sh").args(["-c", command.expect(&ran.stderr)]))
+}
+
+/// The Rust tasks that `rollout` has called since this was last asked, sorted.
+pub(crate) fn take_calls(sandbox: &Sandbox) -> String {
+    let calls = sandbox.read_or_empty("calls");
+    sandbox.write("calls", "");
+    let mut calls = Vec::from_iter(calls.split_whitespace());
+    calls.sort_unstable();
+    calls.join(" ")
 }
 
 pub(crate) fn await_file(sandbox: &Sandbox, name: &str) {

@@ -25,7 +25,11 @@ pub(super) fn report(flow: &Flow, summary: &Summary, took: Duration, json: bool)
     match summary.status {
         Status::Done => {}
         Status::Failed => explain_failure(flow, summary),
-        Status::Waiting => explain_waits(summary),
+        Status::Waiting => {
+            // An `always` task asks about these, and a person should see them before answering.
+            list_failures(summary);
+            explain_waits(summary);
+        }
         _ => output::note(&format!("to go on: {}", resume(summary, ""))),
     }
     printed.map(|()| summary.status.into())
@@ -95,10 +99,14 @@ fn tasks(summary: &Summary, state: State) -> impl Iterator<Item = &TaskSummary> 
     summary.tasks.iter().filter(move |task| task.state == state)
 }
 
-fn explain_failure(flow: &Flow, summary: &Summary) {
+fn list_failures(summary: &Summary) {
     for task in tasks(summary, State::Failed).take(MAX_LISTED) {
         output::note(&entry(task, task.reason.as_deref().unwrap_or_default()));
     }
+}
+
+fn explain_failure(flow: &Flow, summary: &Summary) {
+    list_failures(summary);
     output::note(&match &summary.reason {
         Some(budget) => {
             let command = resume(summary, "");

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use preflow_core::coordinator::journal::History;
 use preflow_core::flow::Params;
+use preflow_core::flow::table::Flow;
 use preflow_core::schedule::Answer;
 use preflow_core::types::TaskId;
 use preflow_engine::run::{Launch, Settings, existing_dir};
@@ -19,6 +20,7 @@ use crate::options;
 use crate::options::params::Pair;
 use crate::options::prompts::Source;
 use crate::programs::Programs;
+use crate::terminal::output;
 
 #[derive(clap::Args)]
 pub(crate) struct ResumeArgs {
@@ -60,12 +62,7 @@ pub(crate) fn resume(args: &ResumeArgs, programs: Programs<'_>) -> CommandResult
         Failure::usage(format!("run {id} is of `{program}`, which this binary does not have"))
     })?;
     let (mut history, journal) = store.claim(&stored.id)?;
-    let mut params = Params::restore(program.flow(), &history.header.params).map_err(|why| {
-        Failure::usage(format!(
-            "`{}` no longer takes what the run was given: {why}",
-            stored.program
-        ))
-    })?;
+    let mut params = restore_params(program.flow(), &history)?;
 
     let mut saved = args.saved_options(&history)?;
     let dir = existing_dir(history.header.dir.as_deref().unwrap_or(Path::new(".")))?;
@@ -86,6 +83,7 @@ pub(crate) fn resume(args: &ResumeArgs, programs: Programs<'_>) -> CommandResult
         backend: saved.agent.backend(&config).to_owned(),
         host: saved.to_json()?,
         from: args.from.clone(),
+        resume_command: Some(output::command_for_run("resume", &stored.id)),
         prompts,
         answers,
         ..invocation.settings()
@@ -94,6 +92,23 @@ pub(crate) fn resume(args: &ResumeArgs, programs: Programs<'_>) -> CommandResult
     let (history, journal) = (Some(history), Some(journal));
     let launch = Launch { id: stored.id, params, bound, settings, history, journal };
     local::run(launch, events, invocation.json)
+}
+
+/// What the run was given. No option of a resume can mend that, if the flow has come to need something else.
+fn restore_params(flow: &'static Flow, history: &History) -> Result<Params, Failure> {
+    let refuse = |why: String| {
+        Failure::usage(format!("`{}` no longer takes what the run was given: {why}", flow.name))
+            .with_help("use the build that started the run, or start a new run")
+    };
+    let params =
+        Params::restore(flow, &history.header.params).map_err(|why| refuse(why.to_string()))?;
+    let missing = params.missing().find(|(_, slot)| !slot.is_secret());
+    match missing {
+        Some((_, slot)) => {
+            Err(refuse(format!("it now needs `{}`, which has no default", slot.name)))
+        }
+        None => Ok(params),
+    }
 }
 
 impl ResumeArgs {

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use super::{Entry, Header, Invocation, Outline, TimedEntry};
 use crate::flow::table::Flow;
-use crate::schedule::{Answer, TaskHistory, TaskResult};
+use crate::schedule::{Answer, TaskHistory, TaskResult, Told};
 use crate::types::{Error, TaskId, Usage, Wait};
 
 /// The state of a run, over all its invocations.
@@ -58,7 +58,8 @@ impl History {
         self.last = time;
         match entry {
             Entry::Opened(mut invocation) => {
-                self.reopen();
+                self.reopen_each(&invocation.reopening.also);
+                self.reopen(&invocation.reopening.except);
                 self.outline =
                     invocation.outline.take().unwrap_or_else(|| std::mem::take(&mut self.outline));
                 self.invocation = Some(*invocation);
@@ -79,22 +80,22 @@ impl History {
                 task_history.retries += 1;
                 task_history.progress.record_failure(cause);
             }
-            Entry::Waiting { task, wait, repairs } => {
+            Entry::Waiting { task, wait, repairs, told } => {
                 let task_history = self.stopped(task);
-                task_history.result = None;
+                (task_history.result, task_history.told_when_waiting) = (None, told);
                 task_history.progress.start_wait(wait, repairs);
             }
             Entry::Answered { task, answer } => {
                 // Only answers that the scheduler accepted are recorded.
                 let _ = self.stopped(task).progress.apply_answer(&answer);
             }
-            Entry::Finished { task, result, upstream_failures } => {
+            Entry::Finished { task, result, upstream_failures, told_digest } => {
                 let task_history = self.stopped(task);
                 if result.survives_resume() {
                     task_history.progress = Default::default();
                 }
-                (task_history.result, task_history.upstream_failures) =
-                    (Some(result), upstream_failures);
+                task_history.told = told_digest.unwrap_or_else(|| Told::of(&upstream_failures));
+                task_history.result = Some(result);
             }
             Entry::Created(_)
             | Entry::Requested { .. }
@@ -109,25 +110,29 @@ impl History {
         self.tasks.entry(task).or_default()
     }
 
-    /// Prepares the tasks for a new invocation: what was cut short, failed or was not reached is open again.
-    pub(crate) fn reopen(&mut self) {
+    /// Prepares the tasks for a new invocation: what was cut short, was not reached, or failed and is not
+    /// in `except`, is open again.
+    pub(crate) fn reopen(&mut self, except: &[TaskId]) {
         for task in self.running.drain() {
             self.tasks.entry(task).or_default().progress.mark_interrupted();
         }
-        for task_history in self.tasks.values_mut() {
+        let except: HashSet<_> = except.iter().collect();
+        for (task, task_history) in &mut self.tasks {
             task_history.retries = 0;
-            match task_history.result.take() {
-                // A task whose approval was refused has no work to carry on with.
-                Some(TaskResult::Failed { optional: false, .. }) if task_history.attempts == 0 => {}
-                Some(TaskResult::Failed { optional: false, cause }) => {
-                    task_history.progress.record_failure(cause);
-                    task_history
-                        .progress
-                        .mark_resumed("this task failed, and the run has been resumed");
-                }
-                Some(TaskResult::Unreached) => {}
-                result => task_history.result = result,
+            let is_open = matches!(
+                task_history.result,
+                Some(TaskResult::Failed { optional: false, .. } | TaskResult::Unreached)
+            );
+            if is_open && !except.contains(task) {
+                reopen_task(task_history);
             }
+        }
+    }
+
+    /// Opens these tasks again, however they ended.
+    pub(crate) fn reopen_each(&mut self, tasks: &[TaskId]) {
+        for task in tasks {
+            self.tasks.get_mut(task).into_iter().for_each(reopen_task);
         }
     }
 
@@ -144,6 +149,7 @@ impl History {
 
     pub(crate) fn forget(&mut self, names: &[String]) {
         let names: HashSet<_> = names.iter().map(String::as_str).collect();
+        self.running.retain(|task| !names.contains(task.name()));
         for (_, task_history) in
             self.tasks.iter_mut().filter(|(task, _)| names.contains(task.name()))
         {
@@ -151,25 +157,13 @@ impl History {
                 TaskHistory { attempts: task_history.attempts, ..TaskHistory::default() };
         }
     }
+}
 
-    /// Refuses a flow that has changed under a task whose work would be kept.
-    pub(crate) fn check_flow(&self, now: &Outline) -> Result<(), Error> {
-        let is_kept = |task_history: &TaskHistory| {
-            task_history.result.as_ref().is_some_and(TaskResult::survives_resume)
-        };
-        let finished: HashSet<_> = self
-            .tasks
-            .iter()
-            .filter(|(_, task_history)| is_kept(task_history))
-            .map(|(task, _)| task.name())
-            .collect();
-        let changes = self.outline.changes_under(now, |task| finished.contains(task));
-        let Some((task, change)) = changes.first() else { return Ok(()) };
-        let all = Vec::from_iter(changes.iter().map(|&(task, _)| task)).join(",");
-        Err(Error::Invalid(format!(
-            "the flow has changed since `{task}` finished: {change}\n\
-             resume from `{all}` to do it again, or use the build that started the run"
-        )))
+fn reopen_task(task: &mut TaskHistory) {
+    // A task whose approval was refused has no work to carry on with.
+    if let (Some(TaskResult::Failed { cause, .. }), 1..) = (task.result.take(), task.attempts) {
+        task.progress.record_failure(cause);
+        task.progress.mark_resumed("this task failed, and the run has been resumed");
     }
 }
 

@@ -17,8 +17,11 @@ pub use self::outline::{BlockKind, Member, Outline, OutlineBlock, OutlineTask, O
 use crate::flow::ParamsJson;
 use crate::flow::plan::{ExclusionsDiffer, GraphDiff, GraphMode};
 use crate::flow::prompts::PromptSource;
-use crate::schedule::{Answer, Scheduler, SchedulerEvent, Skip, TaskResult, summarize};
+use crate::schedule::{Answer, Scheduler, SchedulerEvent, Skip, TaskResult, Told, summarize};
 use crate::types::{Budget, Failure, Repair, State, Status, TaskId, TaskSummary, Usage, Wait};
+
+/// The most failures that an entry lists. The tasks of a `for` may each be told of thousands.
+const MAX_LISTED_FAILURES: usize = 20;
 
 /// An entry and when it was made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,6 +92,9 @@ pub enum Entry {
         wait: Wait,
         /// The refused replies of the attempt so far.
         repairs: Vec<Repair>,
+        /// The failures before an `always` task. Release 0.1.0 does not write this.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        told: Option<Told>,
     },
     /// A waiting task got its answer.
     Answered {
@@ -107,6 +113,9 @@ pub enum Entry {
         /// What an `always` task was told.
         #[serde(rename = "told", default, skip_serializing_if = "Vec::is_empty")]
         upstream_failures: Vec<Failure>,
+        /// In place of those, if they are many. Release 0.1.0 does not write this.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        told_digest: Option<Told>,
     },
     /// The planner has answered. Where it agrees with the flow, both are `None`.
     Compared {
@@ -139,7 +148,10 @@ impl Entry {
                 return None;
             }
             SchedulerEvent::Waiting { instance, wait, repairs, .. } => {
-                Self::Waiting { task: id(instance), wait, repairs }
+                let told = scheduler
+                    .is_always(instance)
+                    .then(|| scheduler.upstream_failures(instance).told());
+                Self::Waiting { task: id(instance), wait, repairs, told }
             }
             SchedulerEvent::Answered { instance, answer } => {
                 Self::Answered { task: id(instance), answer }
@@ -147,11 +159,15 @@ impl Entry {
             SchedulerEvent::Retrying { instance, cause } => {
                 Self::Retrying { task: id(instance), cause }
             }
-            SchedulerEvent::Finished { instance, .. } => Self::Finished {
-                task: id(instance),
-                result: scheduler.result(instance)?.clone(),
-                upstream_failures: scheduler.upstream_failures(instance),
-            },
+            SchedulerEvent::Finished { instance, .. } => {
+                let failures = scheduler.upstream_failures(instance);
+                let (upstream_failures, told_digest) = match failures.told() {
+                    told if told.count > MAX_LISTED_FAILURES => (Vec::new(), Some(told)),
+                    _ => (failures.iter().cloned().collect(), None),
+                };
+                let result = scheduler.result(instance)?.clone();
+                Self::Finished { task: id(instance), result, upstream_failures, told_digest }
+            }
         })
     }
 }
@@ -187,6 +203,25 @@ pub struct Invocation {
     pub overrides: Vec<String>,
     /// What the host wants back on a resume. The command line keeps its choice of agent here.
     pub host: Value,
+    /// Release 0.1.0 does not write this.
+    #[serde(default, skip_serializing_if = "Reopening::is_usual")]
+    pub reopening: Reopening,
+}
+
+/// Where a resume departs from its rule, which is to try again just the required tasks that failed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reopening {
+    /// These stay failed, since the resume answers a task that waits after them.
+    pub(crate) except: Vec<TaskId>,
+    /// These ended in a way that only an optional task may, and are required now.
+    pub(crate) also: Vec<TaskId>,
+}
+
+impl Reopening {
+    fn is_usual(&self) -> bool {
+        self.except.is_empty() && self.also.is_empty()
+    }
 }
 
 /// A task that ended along with its block, and so has no `Finished` of its own.

@@ -41,6 +41,7 @@ fn finished(value: impl Into<serde_json::Value>) -> TimedEntry {
         task: "draft".parse().unwrap(),
         result: TaskResult::Done(done),
         upstream_failures: Vec::new(),
+        told_digest: None,
     })
 }
 

@@ -6,8 +6,8 @@ use super::{BlockKind, Outline, OutlineBlock, OutlineTask, OwnedKey};
 use crate::types::wording;
 
 impl Outline {
-    /// Each of the `finished` tasks that `now` has changed, and how. A task that is gone is
-    /// noticed by those that waited for it.
+    /// Each of the `finished` tasks that `now` has changed, and how, but for the type of its key. A task
+    /// that is gone is noticed by those that waited for it.
     pub(crate) fn changes_under(
         &self,
         now: &Self,
@@ -23,6 +23,17 @@ impl Outline {
             Some((was.name.as_str(), change(was, now).or_else(|| moved().map(str::to_owned))?))
         });
         changes.collect()
+    }
+
+    /// Each task whose key has another type in `now`, with the two types in words.
+    pub(crate) fn retyped_in(&self, now: &Self) -> HashMap<String, String> {
+        let now: HashMap<_, _> = now.tasks().into_iter().map(|task| (&task.name, task)).collect();
+        let retyped = self.tasks().into_iter().filter_map(|was| {
+            let now = now.get(&was.name)?;
+            let is_same = was.owns.as_ref()?.has_type_of(now.owns.as_ref()?);
+            (!is_same).then(|| (was.name.clone(), change_of_key(was, now)))
+        });
+        retyped.collect()
     }
 }
 
@@ -42,25 +53,27 @@ fn change(was: &OutlineTask, now: &OutlineTask) -> Option<String> {
         let old = (!was.is_subset(now)).then(|| ("no longer", wording::list(was.difference(now))));
         new.or(old).map(|(when, names)| format!("it {when} {what} {names}"))
     };
-    let owns =
-        |task: &OutlineTask| task.owns.as_ref().map_or("no key".to_owned(), OwnedKey::describe);
-    let same_key = match (&was.owns, &now.owns) {
-        (Some(was), Some(now)) => was.is_same_as(now),
-        (was, now) => was.is_none() && now.is_none(),
-    };
-    (!same_key)
-        .then(|| format!("it owned {}, and now owns {}", owns(was), owns(now)))
+    let key = |task: &OutlineTask| task.owns.as_ref().map(|key| key.name.clone());
+    let role = if now.planner { "it is now the planner" } else { "it is no longer the planner" };
+    (key(was) != key(now))
+        .then(|| change_of_key(was, now))
+        .or_else(|| (was.planner != now.planner).then(|| role.to_owned()))
         .or_else(|| differ("reads", &was.reads, &now.reads))
         .or_else(|| differ("waits for", &was.after, &now.after))
 }
 
+fn change_of_key(was: &OutlineTask, now: &OutlineTask) -> String {
+    let owns =
+        |task: &OutlineTask| task.owns.as_ref().map_or("no key".to_owned(), OwnedKey::describe);
+    format!("it owned {}, and now owns {}", owns(was), owns(now))
+}
+
 impl OwnedKey {
-    fn is_same_as(&self, other: &Self) -> bool {
-        self.name == other.name
-            && match (&self.shape, &other.shape) {
-                (Some(shape), Some(other)) => shape == other,
-                _ => self.format1_text == other.format1_text,
-            }
+    fn has_type_of(&self, other: &Self) -> bool {
+        match (&self.shape, &other.shape) {
+            (Some(shape), Some(other)) => shape == other,
+            _ => self.format1_text == other.format1_text,
+        }
     }
 
     fn describe(&self) -> String {

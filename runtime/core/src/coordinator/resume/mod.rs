@@ -1,0 +1,153 @@
+//! The rules of a resume: what it forgets, keeps and tries again, and when it is refused.
+//!
+//! The flow may have been edited. The build has proved each run of it sound, so a resume goes on only if
+//! what the run has finished could have come of this flow. A replay of the run as it stood shows that.
+
+mod values;
+
+use std::collections::{HashMap, HashSet};
+
+pub(super) use self::values::refit;
+use super::RunOptions;
+use super::journal::{History, Outline, Reopening};
+use crate::flow::Params;
+use crate::flow::table::{Flow, NodeId};
+use crate::schedule::{Scheduler, SchedulerConfig, Skip, TaskResult};
+use crate::types::{Error, TaskId, Wait};
+
+/// What a resume has done to its history, for the journal to say.
+#[derive(Default)]
+pub(super) struct Resumed {
+    pub(super) forgot: Option<Vec<String>>,
+    pub(super) reopening: Reopening,
+}
+
+/// Makes a history ready for a new invocation of the flow whose outline is `now`.
+pub(super) fn prepare(
+    history: &mut History,
+    params: &Params,
+    options: &RunOptions,
+    now: &Outline,
+) -> Result<Resumed, Error> {
+    let flow = params.flow();
+    let replay = |history: &History| {
+        let config = SchedulerConfig { yes: false, ..options.config() };
+        Scheduler::new(params, config, history.tasks.clone())
+    };
+    let from = options.from.as_deref().map(|from| find_tasks(flow, from)).transpose()?;
+    let forgot = from.as_deref().map(|from| {
+        // What comes after a task may depend on the planner's queue, which a replay brings back.
+        let tasks = Vec::from_iter(replay(history).downstream_of(from).into_iter().map(Into::into));
+        history.forget(&tasks);
+        tasks
+    });
+    // Its client has checked the flow already.
+    if options.first_release {
+        history.tasks.values_mut().for_each(|task| task.told_when_waiting = None);
+        history.reopen(&[]);
+        return Ok(Resumed { forgot, reopening: Reopening::default() });
+    }
+
+    let also = no_longer_optional(history, flow);
+    history.reopen_each(&also);
+    let misfits = refit(&mut history.tasks, flow, &history.outline.retyped_in(now));
+    let stood = replay(history);
+    let changes = changes(history, now, misfits, &stood);
+    check(&changes, &stood, from.as_deref().unwrap_or_default(), options)?;
+
+    let approves = |(_, wait): (_, &Wait)| options.yes && matches!(wait, Wait::Approval { .. });
+    let answers = !options.answers.is_empty() || stood.still_waiting().any(approves);
+    let except = if answers { stood.failures_before_waits() } else { Vec::new() };
+    history.reopen(&except);
+    Ok(Resumed { forgot, reopening: Reopening { except, also } })
+}
+
+fn find_tasks(flow: &Flow, names: &str) -> Result<Vec<NodeId>, Error> {
+    let find =
+        |name: &str| flow.find_task(name.trim().parse::<TaskId>()?.name()).map_err(Error::Invalid);
+    names.split(',').map(find).collect()
+}
+
+fn nodes_by_name(flow: &Flow) -> HashMap<&'static str, NodeId> {
+    flow.tasks().map(|(id, _)| (flow.node(id).name, id)).collect()
+}
+
+/// The required tasks that ended as only an optional one may.
+fn no_longer_optional(history: &History, flow: &Flow) -> Vec<TaskId> {
+    let nodes = nodes_by_name(flow);
+    let tasks = history.tasks.iter().filter(|(id, past)| {
+        let task = nodes.get(id.name()).and_then(|&node| flow.node(node).task());
+        task.filter(|task| !task.optional).is_some_and(|task| match past.result {
+            Some(TaskResult::Failed { optional, .. }) => optional,
+            Some(TaskResult::Skipped(Skip::Declined)) => true,
+            Some(TaskResult::Skipped(Skip::NotNeeded(_))) => task.owns.is_some(),
+            _ => false,
+        })
+    });
+    let mut tasks = Vec::from_iter(tasks.map(|(id, _)| id.clone()));
+    tasks.sort();
+    tasks
+}
+
+/// Each finished task that the flow has changed under, and how. The most telling kinds of change come first.
+fn changes(
+    history: &History,
+    now: &Outline,
+    mut misfits: Vec<(TaskId, String)>,
+    stood: &Scheduler,
+) -> Vec<(TaskId, String)> {
+    let finished = history.tasks.iter().filter(|(_, past)| past.is_finished());
+    let finished: HashSet<_> = finished.map(|(id, _)| id.name()).collect();
+    let edited = history.outline.changes_under(now, |task| finished.contains(task)).into_iter();
+    let edited = edited.map(|(name, how)| (TaskId::new(name.to_owned(), Vec::new()), how));
+    let mut stranded =
+        Vec::from_iter(stood.stranded().into_iter().map(|(id, how)| (id.clone(), how)));
+    misfits.sort();
+    stranded.sort();
+    edited.chain(misfits).chain(stranded).collect()
+}
+
+/// Refuses if there is any change, and names the tasks to resume from, with those that were asked for.
+fn check(
+    changes: &[(TaskId, String)],
+    stood: &Scheduler,
+    asked: &[NodeId],
+    options: &RunOptions,
+) -> Result<(), Error> {
+    let (flow, nodes) = (stood.flow(), nodes_by_name(stood.flow()));
+    let changed = Vec::from_iter(changes.iter().map(|(task, _)| nodes[task.name()]));
+    let first = stood.earliest_of(&changed).first().map(|&node| flow.node(node).name);
+    let Some((task, how)) = changes.iter().find(|(task, _)| Some(task.name()) == first) else {
+        return Ok(());
+    };
+    let from = stood.earliest_of(&[&changed, asked].concat());
+    let from = Vec::from_iter(from.into_iter().map(|node| flow.node(node).name)).join(",");
+    let advice = match &options.resume_command {
+        Some(command) => format!(
+            "use the build that started the run, or\nto go on from there: {command} --from {from}"
+        ),
+        None => {
+            format!("resume from `{from}` to do it again, or use the build that started the run")
+        }
+    };
+    Err(Error::Invalid(format!("the flow has changed since `{task}` finished: {how}\n{advice}")))
+}
+
+/// Adds the way on to the refusal of an answer, if its task did wait until the flow was edited.
+pub(super) fn explain_refusal(
+    refusal: Error,
+    typed: &TaskId,
+    history: &History,
+    scheduler: &Scheduler,
+    command: Option<&str>,
+) -> Error {
+    let mut waited = history.tasks.iter().filter(|(_, past)| past.progress.wait.is_some());
+    let waits = scheduler.still_waiting().any(|(at, _)| scheduler.id(at).matches(typed));
+    if waits || !waited.any(|(task, _)| task.matches(typed)) {
+        return refusal;
+    }
+    let advice = command.map_or("resume without it".to_owned(), |command| {
+        format!("to go on without it: {command}")
+    });
+    Error::Invalid(format!("{refusal}\nthe answer is to a wait that no longer stands\n{advice}"))
+}

@@ -1,0 +1,70 @@
+//! Follows the paths of conditions, lists and folders. A view of an `extern` type costs as much as the
+//! whole value, so it is taken once, however many items look through it.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde_json::Value;
+
+use super::Scheduler;
+use crate::flow::table::{Condition, Path, Step};
+use crate::types::SharedValue;
+
+/// Where each path with a view has led, by the addresses of the path and of the value that it began at.
+#[derive(Debug, Default)]
+pub(super) struct Viewed(Mutex<HashMap<(usize, usize), View>>);
+
+#[derive(Debug)]
+struct View {
+    /// Held so that no other value can take its address.
+    _whole: Arc<SharedValue>,
+    part: Option<Arc<Value>>,
+}
+
+/// What a path leads to.
+pub(super) enum Part<'a> {
+    Followed(Cow<'a, Value>),
+    Viewed(Arc<Value>),
+}
+
+impl Deref for Part<'_> {
+    type Target = Value;
+
+    fn deref(&self) -> &Value {
+        match self {
+            Self::Followed(value) => value,
+            Self::Viewed(value) => value,
+        }
+    }
+}
+
+impl Viewed {
+    pub(super) fn follow<'a>(&self, path: &Path, whole: &'a Arc<SharedValue>) -> Option<Part<'a>> {
+        if !path.steps.iter().any(|step| matches!(step, Step::View(_))) {
+            return path.follow(whole.json()).map(Part::Followed);
+        }
+        let key = (std::ptr::from_ref(path).addr(), Arc::as_ptr(whole).addr());
+        let mut views = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let view = views.entry(key).or_insert_with(|| View {
+            _whole: Arc::clone(whole),
+            part: path.follow(whole.json()).map(|part| Arc::new(part.into_owned())),
+        });
+        view.part.clone().map(Part::Viewed)
+    }
+}
+
+impl Scheduler {
+    /// What a path leads to, as seen from inside a scope.
+    pub(super) fn follow(&self, scope: u32, path: &Path) -> Option<Part<'_>> {
+        self.viewed.follow(path, self.read(scope, path.read)?)
+    }
+
+    pub(super) fn holds(&self, scope: u32, condition: &Condition) -> bool {
+        self.config.dry_run
+            || condition.test.holds_by(&|_, path, test| {
+                Some(self.follow(scope, path).is_some_and(|part| test(&part)))
+            }) == Some(true)
+    }
+}

@@ -1,0 +1,67 @@
+//! The limit on a run's tasks, where it cannot be foreseen: in a `repeat` that holds a `for`.
+
+use std::collections::HashMap;
+
+use preflow_core::flow::Params;
+use preflow_core::flow::table::*;
+use preflow_core::schedule::{AttemptResult, Done, Scheduler, SchedulerConfig};
+use preflow_core::types::State;
+use serde_json::json;
+
+/// `repeat 3 until false or continue { for x in xs { task work } }`, with four items: 16 tasks and blocks.
+fn params() -> Params {
+    let slot = |name, origin, scope, codec| {
+        let (description, ty, default, outer) = ("", TypeId(0), None, None);
+        Slot { name, description, origin, scope, ty, codec, default, outer }
+    };
+    let node = |name, scope, kind| Node {
+        name,
+        description: "",
+        scope,
+        after: &[],
+        needs: &[],
+        when: None,
+        kind,
+    };
+    let input = Origin::Input { optional: false, secret: false };
+    let slots = vec![
+        slot("xs", input, None, Codec::of::<Vec<u8>>()),
+        slot("x", Origin::Item, Some(1), Codec::of::<u8>()),
+    ];
+    let until = Condition { text: "false", test: Test::Any(&[]) };
+    let list = Path { read: Read::Plain(0), steps: &[] };
+    let nodes = vec![
+        node("repeat", None, Kind::Repeat { rounds: 3, until, or_continue: true, exports: &[] }),
+        node("for", Some(0), Kind::For { list, item: 1, exports: &[] }),
+        node("work", Some(1), Kind::Task(Task { function: Some(0), ..Task::RUST })),
+    ];
+    let mut params = Params::new(Box::leak(Box::new(Flow {
+        name: "rounds",
+        description: "",
+        types: || vec![Type::Bool],
+        slots: slots.leak(),
+        nodes: nodes.leak(),
+        templates: &[],
+        prompts: &[],
+        derived: Box::leak(Box::default()),
+    })));
+    params.set(0, &json!([1, 2, 3, 4])).unwrap();
+    params
+}
+
+#[test]
+fn the_block_that_would_pass_the_limit_fails_and_makes_none_of_its_tasks() {
+    let run = |max_tasks| {
+        let config = SchedulerConfig { max_tasks, ..SchedulerConfig::default() };
+        let (mut scheduler, mut started) = (Scheduler::new(&params(), config, HashMap::new()), 0);
+        while let Some(task) = scheduler.poll_start() {
+            scheduler.handle_result(task, AttemptResult::Done(Done::default()));
+            started += 1;
+        }
+        let failed = scheduler.tasks().into_iter().find(|task| task.state == State::Failed);
+        (started, failed.map(|block| block.task.to_string()))
+    };
+    assert_eq!(run(16), (12, None));
+    assert_eq!(run(15), (8, Some("for#3".to_owned())));
+    assert_eq!(run(11), (8, Some("repeat".to_owned())));
+}

@@ -1,0 +1,216 @@
+//! A person takes a random flow through random stops, answers each wait by a resume, and edits the flow in
+//! between. Each resume must keep the build's promise, or be refused with a command that works.
+
+mod build;
+mod run;
+mod source;
+mod witness;
+
+use std::collections::BTreeSet;
+
+use preflow_core::coordinator::RunOptions;
+use preflow_core::coordinator::journal::Entry;
+use preflow_core::flow::plan::GraphMode;
+use preflow_core::flow::table::Flow;
+use preflow_core::schedule::Answer;
+use preflow_core::types::{State, Status, Summary, TaskId, TaskSummary, Wait};
+
+use self::build::build;
+use self::run::Run;
+use self::source::Source;
+use self::witness::task_of;
+use crate::rng::Rng;
+
+/// Setting `PREFLOW_SIMULATIONS` for the build asks for more.
+const SIMULATIONS: u64 = 200;
+
+struct Person {
+    rng: Rng,
+    run: Run,
+    /// Each version of the flow so far. The last is the one that is built.
+    sources: Vec<Source>,
+    flow: &'static Flow,
+    /// Whether the flow has been edited since the run last went on.
+    edited: bool,
+    /// What the run said when it last stopped, unless it crashed.
+    said: Option<Summary>,
+    /// The kinds of situation that have come up.
+    met: BTreeSet<String>,
+}
+
+impl Person {
+    fn start(seed: u64) -> Self {
+        let mut rng = Rng(seed);
+        let source = Source::random(&mut rng);
+        let (flow, mut run) = (build(&source), Run::new(Rng::of((seed, "run"))));
+        let graph = if rng.one_in(2) { GraphMode::Planner } else { GraphMode::Typed };
+        let said = run.invoke(flow, RunOptions { graph, ..RunOptions::default() }).unwrap();
+        Self { rng, run, sources: vec![source], flow, edited: false, said, met: BTreeSet::new() }
+    }
+
+    /// Changes the flow, or goes back to an earlier version of it.
+    fn edit(&mut self) {
+        let earlier = self.rng.one_in(5).then(|| self.rng.below(self.sources.len()));
+        let mut source = self.sources[earlier.unwrap_or(self.sources.len() - 1)].clone();
+        (0..self.rng.below(4)).for_each(|_| source.edit(&mut self.rng));
+        self.flow = build(&source);
+        self.edited |= Some(&source) != self.sources.last();
+        self.sources.push(source);
+    }
+
+    fn tasks(&self, state: State) -> Vec<TaskSummary> {
+        let tasks = self.said.iter().flat_map(|summary| &summary.tasks);
+        tasks.filter(|task| task.state == state).cloned().collect()
+    }
+
+    /// One of the commands that the command line prints for this stop, or now and then another.
+    fn choose(&mut self) -> RunOptions {
+        let mut options = RunOptions::default();
+        let waiting = self.tasks(State::Waiting);
+        let failed = self.tasks(State::Failed);
+        let is_failed = |name| failed.iter().any(|task| task.task.name() == name);
+        let mut blocks = (0..).zip(self.flow.nodes).filter(|(_, node)| node.task().is_none());
+        let name = |node| self.flow.node(node).name.to_owned();
+        match if self.run.lucky { usize::MAX } else { self.rng.below(10) } {
+            0 => {}
+            1 => {
+                let tasks = Vec::from_iter(self.flow.tasks());
+                options.from = Some(name(tasks[self.rng.below(tasks.len())].0));
+            }
+            2 => options.yes = true,
+            _ if waiting.is_empty() => {
+                let block = blocks.find(|(_, block)| is_failed(block.name));
+                options.from = block.map(|(block, _)| name(self.flow.tasks_in(block)[0]));
+            }
+            _ => {
+                let one = self.rng.below(waiting.len());
+                let all = self.run.lucky || self.rng.one_in(3);
+                let chosen = if all { &waiting[..] } else { &waiting[one..=one] };
+                let known = chosen.iter().filter(|task| task_of(self.flow, &task.task).is_some());
+                for task in Vec::from_iter(known) {
+                    options.answers.push((task.task.clone(), self.answer(task)));
+                }
+            }
+        }
+        options
+    }
+
+    fn answer(&mut self, task: &TaskSummary) -> Answer {
+        let (kind, answer) = match task.waiting {
+            Some(Wait::Answer { .. }) => ("question", Answer::Text("That one.".to_owned())),
+            Some(Wait::Reply { .. }) => ("reply", Answer::Reply("Done.".to_owned())),
+            _ if self.run.lucky || !self.rng.one_in(4) => ("approval", Answer::Approve),
+            _ => ("rejection", Answer::Reject),
+        };
+        let id = &task.task;
+        let always = task_of(self.flow, id).is_some_and(|task| task.always);
+        let places =
+            [("for", id.item().is_some()), ("repeat", id.round().is_some()), ("always", always)];
+        let places = places.into_iter().filter(|place| place.1);
+        self.met.extend(places.map(|(place, _)| format!("{kind} in {place}")));
+        answer
+    }
+
+    fn resume(&mut self) {
+        let mut options = self.choose();
+        let (waiting, entries) = (self.tasks(State::Waiting), self.run.journal.len());
+        let said = self.run.invoke(self.flow, options.clone()).or_else(|refusal| {
+            assert!(self.edited, "a resume of the same flow was refused: {refusal}");
+            self.met.extend(
+                REFUSALS.iter().filter(|&&how| refusal.contains(how)).map(|&how| how.into()),
+            );
+            let (_, rest) =
+                refusal.split_once(": resume run").unwrap_or_else(|| panic!("{refusal}"));
+            options = RunOptions::default();
+            options.from = rest.strip_prefix(" --from ").map(str::to_owned);
+            self.run.invoke(self.flow, options.clone())
+        });
+        self.said = said.unwrap_or_else(|refusal| panic!("the advice was refused: {refusal}"));
+        let Entry::Opened(invocation) = &self.run.journal[entries].entry else { unreachable!() };
+        let departures = serde_json::json!(invocation.reopening);
+        let departures =
+            ["except", "also"].into_iter().filter(|how| departures[how][0].is_string());
+        self.met.extend(departures.map(str::to_owned));
+        if std::mem::take(&mut self.edited) {
+            self.met.extend(options.from.is_none().then(|| "an edit that is taken".to_owned()));
+        } else {
+            self.check_answers(&options, &waiting, entries);
+        }
+    }
+
+    /// Each answer has gone to its task at once, and every other task that waited still does.
+    fn check_answers(&self, options: &RunOptions, waited: &[TaskSummary], entries: usize) {
+        let is_answered = |task: &&TaskSummary| {
+            options.answers.iter().any(|(id, _)| *id == task.task)
+                || options.yes && matches!(task.waiting, Some(Wait::Approval { .. }))
+        };
+        let (answered, others): (Vec<_>, Vec<_>) = waited.iter().partition(is_answered);
+        let entries = self.run.journal[entries..].iter().map(|timed| &timed.entry);
+        let opening = entries.take_while(|entry| !matches!(entry, Entry::Started { .. }));
+        let given: BTreeSet<&TaskId> = opening
+            .filter_map(
+                |entry| if let Entry::Answered { task, .. } = entry { Some(task) } else { None },
+            )
+            .collect();
+        for task in &answered {
+            assert!(given.contains(&task.task), "{} did not get its answer first", task.task);
+        }
+        if !answered.is_empty() && self.said.is_some() {
+            let waiting = self.tasks(State::Waiting);
+            others.iter().for_each(|task| {
+                assert!(waiting.contains(task), "{} has stopped waiting", task.task)
+            });
+        }
+    }
+}
+
+/// A phrase of each kind of refusal.
+const REFUSALS: [&str; 8] = [
+    "its condition is now false",
+    "which now has work to do",
+    "its value no longer fits",
+    "does not come to that item or round",
+    "its blocks have changed",
+    "it now waits for",
+    "it now reads",
+    "a wait that no longer stands",
+];
+
+fn simulate(seed: u64) -> BTreeSet<String> {
+    let mut person = Person::start(seed);
+    // A quarter of the flows stay as they are, so that long runs of answers come up too.
+    let edits = !person.rng.one_in(4);
+    for _ in 0..10 {
+        if edits && person.rng.one_in(2) {
+            person.edit();
+        }
+        person.resume();
+    }
+    person.run.lucky = true;
+    let ends = (0..60).any(|_| {
+        person.resume();
+        person.said.as_ref().is_some_and(|summary| summary.status == Status::Done)
+    });
+    assert!(ends, "the advice leads nowhere: {:#?}", person.said);
+    person.met
+}
+
+#[test]
+fn a_resume_keeps_the_promise_or_is_refused_with_a_command_that_works() {
+    let count =
+        option_env!("PREFLOW_SIMULATIONS").map_or(SIMULATIONS, |count| count.parse().unwrap());
+    let met: BTreeSet<_> = (0..count)
+        .flat_map(|seed| {
+            std::panic::catch_unwind(|| simulate(seed)).unwrap_or_else(|_| panic!("at seed {seed}"))
+        })
+        .collect();
+
+    // Guards against a generator that has stopped making anything hard.
+    let waits = ["question", "reply", "approval", "rejection"].into_iter();
+    let waits = waits
+        .flat_map(|kind| ["for", "repeat", "always"].map(|place| format!("{kind} in {place}")));
+    let others = REFUSALS.into_iter().chain(["except", "also", "an edit that is taken"]);
+    for wanted in waits.chain(others.map(str::to_owned)) {
+        assert!(met.contains(&wanted), "no run met: {wanted}");
+    }
+}

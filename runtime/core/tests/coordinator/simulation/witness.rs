@@ -1,0 +1,89 @@
+//! Watches a run from outside, as the world that its tasks act on does, and holds it to the build's promise.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use preflow_core::coordinator::journal::Entry;
+use preflow_core::flow::table::{Flow, Read, Task};
+use preflow_core::schedule::{Answer, Job, TaskResult};
+use preflow_core::types::{Failure, State, Status, Summary, TaskId};
+
+#[derive(Default)]
+pub(super) struct Witness {
+    /// The tasks that have done their work for good: not forgotten, and not after a required failure.
+    done: BTreeSet<TaskId>,
+    /// What each task was told when it last started.
+    told: BTreeMap<TaskId, Vec<Failure>>,
+    /// The approvals, with what the task was told when it first started on each.
+    approved: BTreeMap<TaskId, Option<Vec<Failure>>>,
+}
+
+pub(super) fn task_of(flow: &Flow, id: &TaskId) -> Option<&'static Task> {
+    flow.node(flow.find_task(id.name()).ok()?).task()
+}
+
+impl Witness {
+    pub(super) fn see_entry(&mut self, entry: &Entry) {
+        match entry {
+            Entry::Forgot { tasks } => {
+                let is_kept = |id: &TaskId| !tasks.iter().any(|name| name == id.name());
+                self.done.retain(is_kept);
+                self.approved.retain(|id, _| is_kept(id));
+            }
+            Entry::Answered { task, answer: Answer::Approve | Answer::ApproveAll } => {
+                self.approved.insert(task.clone(), None);
+            }
+            Entry::Finished { task, result: TaskResult::Done(_), .. }
+                if self.told[task].iter().all(|failure| failure.optional) =>
+            {
+                self.done.insert(task.clone());
+            }
+            Entry::Finished { result: TaskResult::Failed { cause, .. }, .. } => {
+                assert!(!cause.contains("absent"), "{cause}");
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn see_start(&mut self, flow: &Flow, job: &Job) {
+        let (id, task) = (&job.id, flow.node(job.node).task().unwrap());
+        assert!(!self.done.contains(id), "{id} is repeated");
+        for (other, _) in flow.tasks().filter(|(_, t)| t.owns.is_some() && t.owns == task.owns) {
+            let other = TaskId::new(flow.node(other).name, id.iterations().to_vec());
+            assert!(!self.done.contains(&other), "{id} makes the key that {other} has made");
+        }
+        for (read, value) in task.reads.iter().zip(&job.reads) {
+            let Some(value) = value else {
+                assert!(!matches!(read, Read::Plain(_)), "{id} lacks a plain read");
+                continue;
+            };
+            let typed = (flow.slot(read.slot()).codec.decode)(value.json()).unwrap();
+            assert_eq!(typed, **value, "{id} reads a value that is not of its type");
+        }
+        let told = job.failures.as_slice().to_vec();
+        if task.confirm.is_some() {
+            let approved =
+                self.approved.get_mut(id).unwrap_or_else(|| panic!("{id} has no approval"));
+            if task.always {
+                assert_eq!(
+                    *approved.get_or_insert(told.clone()),
+                    told,
+                    "{id} has a stale approval"
+                );
+            }
+        }
+        self.told.insert(id.clone(), told);
+    }
+
+    pub(super) fn see_summary(&self, flow: &Flow, summary: &Summary) {
+        let listed = |id: &TaskId| summary.tasks.iter().find(|listed| listed.task == *id);
+        for id in self.done.iter().filter(|id| task_of(flow, id).is_some()) {
+            assert_eq!(listed(id).map(|task| task.state), Some(State::Done), "{id} is lost");
+        }
+        for listed in summary.tasks.iter().filter(|_| summary.status == Status::Done) {
+            let is_required = task_of(flow, &listed.task).is_none_or(|task| !task.optional);
+            let fell_short =
+                listed.state == State::Failed || listed.reason.as_deref() == Some("declined");
+            assert!(!(is_required && fell_short), "the run is done without {}", listed.task);
+        }
+    }
+}
