@@ -5,10 +5,11 @@ mod reader;
 #[path = "../tests/replies/zoo.rs"]
 mod zoo;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
+use criterion::{BenchmarkId, Criterion, SamplingMode};
 use preflow_core::types::Data;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -45,11 +46,16 @@ fn measure<T: Data>(
     let reader = Reader::of::<T>();
     let mut group = criterion.benchmark_group("replies");
     group.sampling_mode(SamplingMode::Flat);
-    for bytes in [64 << 10, 1 << 20] {
-        let reply = reply(bytes);
-        assert_eq!(reader.read(&reply).is_ok(), taken, "{shape}");
-        group.throughput(Throughput::Bytes(reply.len() as u64));
-        group.bench_function(BenchmarkId::new(shape, bytes), |b| b.iter(|| reader.verdict(&reply)));
+    for bytes in [16 << 10, 128 << 10] {
+        let reply = LazyCell::new(|| {
+            let reply = reply(bytes);
+            assert_eq!(reader.read(&reply).is_ok(), taken, "{shape}");
+            reply
+        });
+        group.bench_function(BenchmarkId::new(shape, bytes), |bencher| {
+            let reply = reply.as_str();
+            bencher.iter(|| reader.verdict(reply));
+        });
     }
 }
 

@@ -228,8 +228,8 @@ proptest! {
         let reply = writer.report(&value);
         let read = reader.read(&reply).unwrap();
         prop_assert_eq!([&read["text"], &read["point"]["label"]], ["([secret])", "[secret]"]);
-        let Verdict::Accepted(_, result) = reader.verdict(&reply) else { unreachable!() };
-        let kept = format!("{result:?}");
+        let Verdict::Accepted(text, result) = reader.verdict(&reply) else { unreachable!() };
+        let kept = format!("{text} {result:?}");
         prop_assert!(!kept.contains("hunter"), "{}", kept);
     }
 

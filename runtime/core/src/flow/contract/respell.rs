@@ -5,10 +5,7 @@ use std::rc::Rc;
 use serde_json::{Number, Value};
 
 use super::{Schema, lenient};
-use crate::types::Redactor;
-
-/// How many strings of JSON may stand one inside another. Each is read again for the next.
-const MAX_LAYERS: usize = 2;
+use crate::types::{MAX_JSON_LAYERS, Redactor};
 
 /// From here on, a float stands for several integers.
 const MAX_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
@@ -49,6 +46,7 @@ pub(super) fn apply(edits: &[Edit], json: &mut Value) {
 #[derive(Clone, Copy)]
 pub(super) struct Respeller<'a> {
     redactor: &'a Redactor,
+    /// How many strings of JSON the value stands in. Each is read again for the next, so there is a limit.
     layers: usize,
 }
 
@@ -64,7 +62,7 @@ impl<'a> Respeller<'a> {
             Value::String(text) => text.trim(),
             _ => return None,
         };
-        if text.starts_with(['{', '[']) && self.layers < MAX_LAYERS {
+        if text.starts_with(['{', '[']) && self.layers < MAX_JSON_LAYERS {
             let inside = Self { layers: self.layers + 1, ..self };
             return Some((lenient::whole(text, self.redactor)?, inside));
         }

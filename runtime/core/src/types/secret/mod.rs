@@ -1,5 +1,6 @@
 //! Inputs that must not be seen, and their removal from whatever might be.
 
+mod escaped;
 mod stream;
 
 use std::borrow::Cow;
@@ -10,6 +11,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
+pub(crate) use self::escaped::MAX_JSON_LAYERS;
+use self::escaped::{Match, matches};
 pub use self::stream::StreamRedactor;
 
 /// The placeholder for a secret.
@@ -114,8 +117,7 @@ impl Redactor {
         for secret in &self.secrets {
             if text.contains('\\') {
                 text = without_escaped(&text, secret);
-            }
-            if text.contains(secret) {
+            } else if text.contains(secret) {
                 text = text.replace(secret, REDACTED);
             }
         }
@@ -138,38 +140,17 @@ impl Redactor {
     }
 }
 
-/// Writers of JSON differ in which characters they escape, so each may stand either way.
 fn without_escaped(mut text: &str, secret: &str) -> String {
-    let after_secret = |text| {
-        secret.chars().try_fold(text, |rest, wanted| {
-            json_char(rest).and_then(|(found, rest)| (found == wanted).then_some(rest))
-        })
-    };
     let mut kept = String::with_capacity(text.len());
     while let Some(first) = text.chars().next() {
-        let (own, others) = text.split_at(first.len_utf8());
-        let (piece, rest) = after_secret(text).map_or((own, others), |rest| (REDACTED, rest));
+        let (piece, length) = match matches(text, secret).filter(|it| *it != Match::Partial).max() {
+            Some(Match::Whole(length)) => (REDACTED, length),
+            _ => (&text[..first.len_utf8()], first.len_utf8()),
+        };
         kept.push_str(piece);
-        text = rest;
+        text = &text[length..];
     }
     kept
-}
-
-/// The character that a piece of a JSON string starts with, and what follows it.
-fn json_char(text: &str) -> Option<(char, &str)> {
-    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let (found, length) = match *text.as_bytes() {
-        [b'\\', b'u', ..] => {
-            let found = char::decode_utf16([0, 6].into_iter().map_while(unit)).next()?.ok()?;
-            (found, 6 * found.len_utf16())
-        }
-        [b'\\', letter, ..] => {
-            let known = br#""\/bfnrt"#.iter().position(|&known| known == letter)?;
-            (b"\"\\/\x08\x0c\n\r\t"[known].into(), 2)
-        }
-        _ => text.chars().next().map(|found| (found, found.len_utf8()))?,
-    };
-    Some((found, &text[length..]))
 }
 
 #[cfg(test)]
@@ -184,6 +165,7 @@ mod tests {
             r#"ä&\"/\\n😀"#,
             r#"\u00e4&\"/\\n\ud83d\ude00"#,
             r"\u00E4\u0026\u0022\/\u005Cn\uD83D\uDE00",
+            r#"\\u00e4&\\\"/\\\\n\\ud83d\u005cude00"#,
         ] {
             assert_eq!(redactor.text(format!(r"\q {form} \u12")), r"\q [secret] \u12", "{form}");
         }

@@ -1,9 +1,7 @@
 //! Removes secrets from a text that arrives in pieces, wherever the pieces end.
 
-use super::{REDACTED, Redactor, json_char};
-
-/// The longest spelling of one character in JSON: a pair of `\u` escapes.
-const MAX_ESCAPE_BYTES: usize = 12;
+use super::escaped::{Match, matches};
+use super::{REDACTED, Redactor};
 
 /// Holds text back for as long as it could be the start of a secret, and no longer.
 pub struct StreamRedactor {
@@ -11,16 +9,6 @@ pub struct StreamRedactor {
     held: String,
     /// How many bytes at the start of `held` belong to a secret that has been replaced.
     replaced: usize,
-}
-
-/// How the start of a text compares with a secret. Of two results, the greater decides.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Match {
-    No,
-    /// With this many bytes.
-    Whole(usize),
-    /// The text ends too soon to tell.
-    Partial,
 }
 
 impl StreamRedactor {
@@ -53,9 +41,8 @@ impl StreamRedactor {
         let (mut shown, mut end) = (String::new(), self.held.len());
         for (at, next) in self.held.char_indices() {
             let text = &self.held[at..];
-            let matches = self.redactor.secrets.iter();
-            let matches = matches.flat_map(|secret| [literal(text, secret), escaped(text, secret)]);
-            match matches.filter(|found| !(ended && *found == Match::Partial)).max() {
+            let all = self.redactor.secrets.iter().flat_map(|secret| matches(text, secret));
+            match all.filter(|found| !(ended && *found == Match::Partial)).max() {
                 Some(Match::Partial) => {
                     end = at;
                     break;
@@ -75,34 +62,6 @@ impl StreamRedactor {
         self.replaced = self.replaced.saturating_sub(end);
         shown
     }
-}
-
-fn literal(text: &str, secret: &str) -> Match {
-    if text.starts_with(secret) {
-        Match::Whole(secret.len())
-    } else if secret.starts_with(text) {
-        Match::Partial
-    } else {
-        Match::No
-    }
-}
-
-fn escaped(text: &str, secret: &str) -> Match {
-    let mut rest = text;
-    for wanted in secret.chars() {
-        match json_char(rest) {
-            Some((found, after)) if found == wanted => rest = after,
-            None if is_unfinished_escape(rest) => return Match::Partial,
-            _ => return Match::No,
-        }
-    }
-    Match::Whole(text.len() - rest.len())
-}
-
-/// Whether more text could make a character of this, which is none so far.
-fn is_unfinished_escape(text: &str) -> bool {
-    text.len() < MAX_ESCAPE_BYTES
-        && text.bytes().all(|byte| matches!(byte, b'\\' | b'u') || byte.is_ascii_hexdigit())
 }
 
 #[cfg(test)]
