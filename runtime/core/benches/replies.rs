@@ -100,7 +100,8 @@ fn main() {
         ("open think tags", "<think>"),
         ("think tags", "<think></think>"),
     ] {
-        measure::<Zoo>(criterion, shape, false, |n| repeat(piece, n));
+        // A reply that ends in an open fence is refused unread.
+        measure::<Zoo>(criterion, shape, false, |n| repeat(piece, n) + ".");
     }
     criterion.final_summary();
 }
