@@ -150,8 +150,8 @@ fn a_sample_is_an_answer_that_passes() {
     for reader in [Reader::of::<Bounded>(), Reader::of::<Zoo>()] {
         let schema = Schema::root(&reader.flow.contract(0).schema);
         for one_in in [usize::MAX, 2, 3, 5] {
-            let asked = Cell::new(1);
-            let choose = |_| usize::from(asked.replace(asked.get() + 1) % one_in == 0);
+            let asked = Cell::new(1_usize);
+            let choose = |_| usize::from(asked.replace(asked.get() + 1).is_multiple_of(one_in));
             let value = sample_by(schema, "given", &choose);
             assert_eq!(reader.read(&block(&value)).err(), None, "{value:#}");
         }
