@@ -1,7 +1,7 @@
-"""Judges exchanges with a model API by the provider's own SDK. The argument is a JSON file of cases.
+"""Judges exchanges with a model API by the provider's own SDK. It takes a JSON file of cases.
 
-A case's `request` must fit the SDK's types, with no unknown field. Its `stream` must parse, and add up to its
-`answer` or report its `error`. No request leaves the process.
+A case's `request` must fit the SDK's types, with no unknown field. Its `stream` must parse, and
+add up to its `answer` or report its `error`. No request leaves the process.
 """
 
 import json
@@ -106,7 +106,7 @@ READERS: dict[str, tuple[Callable[[str], BaseModel], type[BaseModel]]] = {
 
 
 def holds(found: Any, expected: Any) -> bool:
-    """Whether `found` has all that `expected` has. The SDKs add fields, and read no text as an empty one."""
+    """Whether `found` has all of `expected`. The SDKs add fields, and read no text as empty."""
     if isinstance(expected, dict):
         return isinstance(found, dict) and all(
             holds(found.get(name), field) for name, field in expected.items()

@@ -126,6 +126,14 @@ async fn a_stream_that_stalls_times_out_and_is_retried() {
 }
 
 #[tokio::test]
+async fn a_stream_that_never_begins_meets_a_timeout_that_was_set() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", silent.local_addr().unwrap());
+    let agent = Api::Chat.at(&url, "small", "max_retries = 0\nstall_timeout = '50ms'");
+    assert_has(attempt(&agent, &request("")).await.unwrap_err(), "stalled: nothing came for 50ms");
+}
+
+#[tokio::test]
 async fn a_stream_that_is_left_open_after_its_end_is_taken() {
     for api in Api::ALL {
         let open = Response::stream(api.says(DONE).streamed(), End::Stalls);

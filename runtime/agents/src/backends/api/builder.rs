@@ -34,7 +34,7 @@ pub struct ModelApiBuilder {
     pub(super) max_retries: u32,
     pub(super) structured_output: bool,
     stream: bool,
-    pub(super) stall_timeout: Duration,
+    pub(super) stall_timeout: Option<Duration>,
     pub(super) cache: bool,
     pub(super) params: Map<String, Value>,
 }
@@ -56,7 +56,7 @@ impl ModelApiBuilder {
             max_retries: 5,
             structured_output: true,
             stream: true,
-            stall_timeout: Duration::from_secs(10 * 60),
+            stall_timeout: None,
             cache: true,
             params: Map::new(),
         }
@@ -127,9 +127,10 @@ impl ModelApiBuilder {
         Self { stream, ..self }
     }
 
-    /// How long a stream may stay silent before the call is given up: 10 minutes unless set.
+    /// How long a stream may stay silent before the call is given up. Unless set, it may take any time to
+    /// begin, and then pause for 10 minutes.
     pub fn stall_timeout(self, stall_timeout: Duration) -> Self {
-        Self { stall_timeout, ..self }
+        Self { stall_timeout: Some(stall_timeout), ..self }
     }
 
     /// Whether to have Anthropic cache a conversation for its next turn, as it does unless set.
@@ -220,7 +221,7 @@ impl ModelApiBuilder {
             max_retries: settings.max_retries.unwrap_or(self.max_retries),
             structured_output: settings.structured_output.unwrap_or(self.structured_output),
             stream: settings.stream.unwrap_or(self.stream),
-            stall_timeout: settings.stall_timeout.unwrap_or(self.stall_timeout),
+            stall_timeout: settings.stall_timeout,
             cache: settings.cache.unwrap_or(self.cache),
             params: settings.params.clone(),
             ..self

@@ -7,6 +7,7 @@ use preflow_engine::sys::http;
 use reqwest::Client;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
+use tokio::time::timeout;
 
 use super::ModelApiBuilder;
 use super::dialect::Answer;
@@ -20,6 +21,9 @@ const INITIAL_RETRY_DELAY: Duration = Duration::from_millis(500);
 /// A server that asks for a longer wait than this fails the task. The run can be resumed later.
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(5 * 60);
 
+/// A model that reasons may send nothing for minutes.
+const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(10 * 60);
+
 /// An unreachable server seldom comes up soon, so it gets fewer retries.
 const MAX_UNREACHABLE_RETRIES: u32 = 2;
 
@@ -30,7 +34,7 @@ pub(super) struct Endpoint {
     client: Client,
     headers: HeaderMap,
     max_retries: u32,
-    stall_timeout: Duration,
+    stall_timeout: Option<Duration>,
 }
 
 impl Endpoint {
@@ -104,8 +108,14 @@ impl Endpoint {
 
     async fn call_once(&self, body: &Value, progress: &Progress) -> Result<Answer, CallError> {
         let request = self.client.post(self.route.url.clone()).headers(self.headers.clone());
-        let response = request.body(body.to_string()).send().await?;
-        receive(response, self.route.dialect, self.stall_timeout, progress.stream()).await
+        let sending = request.body(body.to_string()).send();
+        let response = match self.stall_timeout.filter(|_| body["stream"] == true) {
+            Some(limit) => timeout(limit, sending).await.map_err(|_| CallError::stalled(limit))?,
+            // A server that ignores `stream` is silent until its model is done.
+            None => sending.await,
+        };
+        let stall_timeout = self.stall_timeout.unwrap_or(DEFAULT_STALL_TIMEOUT);
+        receive(response?, self.route.dialect, stall_timeout, progress.stream()).await
     }
 }
 
