@@ -6,6 +6,7 @@ pub mod language;
 pub mod loads;
 pub mod memo;
 pub mod postcard;
+pub mod requests;
 pub mod runtime;
 pub mod scribe;
 pub mod workshop;

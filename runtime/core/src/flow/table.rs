@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::Index;
-use super::contract::Contract;
+use super::contract::{Contract, Description};
 use super::prompts::Embedded;
 
 pub use preflow_prompt::{Type, TypeId, View};
@@ -49,6 +49,8 @@ pub struct Derived {
     pub(crate) index: OnceLock<Index>,
     /// By slot.
     pub(crate) contracts: LazyList<Contract>,
+    /// By slot.
+    pub(crate) descriptions: LazyList<Description>,
     /// By node.
     pub(crate) report_schemas: LazyList<Arc<Value>>,
     pub(crate) prompts: OnceLock<Embedded>,
@@ -60,6 +62,7 @@ impl Derived {
         Self {
             index: OnceLock::new(),
             contracts: LazyList::new(),
+            descriptions: LazyList::new(),
             report_schemas: LazyList::new(),
             prompts: OnceLock::new(),
         }

@@ -1,20 +1,28 @@
-//! Writes what an agent is sent: the prompt and its frames, then the sections that no override can remove.
+//! Writes what an agent is sent: the prompt and its frames, and the sections that no override can remove.
+//!
+//! A provider's cache holds the start of a request, so the parts go in the order of how often they change:
+//! with the run, with each block from the outermost inwards, and with the attempt.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use preflow_prompt::Frame;
-use serde_json::Value;
 
-use super::sections::Sections;
-use super::text::{append, fenced};
-use super::{Expected, Request};
+use super::frames::Frames;
+use super::sections::{Sections, depth};
+use super::sent::Sent;
+use super::text::append;
+use super::{Authored, Expected, Request};
 use crate::flow::Params;
 use crate::flow::plan::Planning;
 use crate::flow::prompts::{self, Prompts};
-use crate::flow::table::{Kind, Task};
+use crate::flow::table::Task;
 use crate::schedule::Job;
-use crate::types::{Redactor, RunId, secret_variable};
+use crate::types::{Redactor, RunId, SharedValue, secret_variable};
+
+/// Shared text goes ahead of the prompt only from this many bytes. Providers cache no shorter a start, and
+/// a request reads best when it begins with its prompt.
+const MIN_CACHED_BYTES: usize = 2 << 10;
 
 /// The parts of a run that its requests are written from.
 #[derive(Clone, Copy)]
@@ -50,41 +58,40 @@ pub fn compose<'a>(
         reports: prompt.frontmatter.report(),
     };
     let agent_context = job.agent_context.as_deref().cloned().unwrap_or_default();
-    let progress = &agent_context.progress;
+    let mut blocks = Vec::from_iter(flow.outwards(job.node).skip(1));
+    blocks.reverse();
 
     let globals = context.params.values();
-    let last = progress.dialogue.last();
-    let quoted = |text: &String| fenced("text", text).trim_end().into();
-    let of_frames: [Option<Value>; 5] = [
-        Some(node.name.into()),
-        Some(prompt.frontmatter.label().unwrap_or(node.name).into()),
-        progress.resumed.as_deref().map(Value::from),
-        last.map(|last| &last.answer).map(quoted),
-        last.map(|last| &last.summary).filter(|summary| !summary.is_empty()).map(quoted),
-    ];
-    // Were each item's request to hold the whole list, a `for` would cost the square of its length.
-    let unlisted: Vec<usize> = (flow.outwards(job.node))
-        .filter_map(|block| match &flow.node(block).kind {
-            Kind::For { list, .. } => Some(list.read.slot() as usize),
-            _ => None,
-        })
-        .collect();
-    let frame = |frame| {
-        prompts::render_frame(set.frame(frame), globals, &unlisted, |at| {
-            of_frames.get(at)?.as_ref()
-        })
-    };
+    let read = |at: usize| job.reads.get(at)?.as_deref().map(SharedValue::json);
+    let depths = (globals.len()..).zip(task.reads).map(|(at, &read)| (at, depth(flow, read)));
+    let mentioned = depths.filter(|&(at, depth)| depth > 0 && prompt.template.mentions(at));
+    let prompt_depth = mentioned.map(|(_, depth)| depth).max().unwrap_or(0);
+    let mut sent = Sent::new(prompt_depth);
+    let rendered =
+        prompts::render_noting(&prompt.template, globals, read, &mut |value| sent.note(value))?;
 
-    let mut contract = prompts::render_task(&prompt.template, globals, &job.reads)?;
-    if expected.reports {
-        append(&mut contract, &frame(Frame::Report)?);
-    }
-    let mut brief = frame(Frame::Task)?;
+    let progress = &agent_context.progress;
+    let label = prompt.frontmatter.label().unwrap_or(node.name);
+    let mut frames = Frames::new(context.params, set, job, label, expected, progress);
+    let report = expected.reports.then(|| frames.render(Frame::Report, &mut sent)).transpose()?;
+    let task_frame = frames.render(Frame::Task, &mut sent)?;
+    let sections =
+        Sections { flow, set, task, job, blocks: &blocks, agent_context: &agent_context, expected };
+    let by_depth = sections.by_depth(&mut sent);
+    let (contract, mut brief) =
+        arrange(&rendered, prompt_depth, &report.unwrap_or_default(), &task_frame, &by_depth);
+
+    let (framed, inputs) = frames.take_shown();
+    let mut is_answer_sent = false;
     if progress.resumed.is_some() {
-        append(&mut brief, &frame(Frame::Continuation)?);
+        append(&mut brief, &frames.render(Frame::Continuation, &mut sent)?);
+        is_answer_sent = frames.has_printed_answer();
     }
-    let sections = Sections { flow, set, task, job, agent_context: &agent_context, expected };
-    sections.write(&mut brief);
+    append(&mut brief, &sections.of_attempt(is_answer_sent));
+
+    let reads = task.reads.iter().map(|read| read.name(flow)).zip(job.reads.iter().cloned());
+    let answers = progress.dialogue.iter().map(|turn| turn.answer.clone()).collect();
+    let authored = Authored { prompt: rendered, reads: reads.collect(), inputs, framed, answers };
 
     // A request is kept for as long as its agent takes, and thousands may be open at once.
     let exact = |text| String::from(context.redactor.text(text).into_boxed_str());
@@ -103,6 +110,31 @@ pub fn compose<'a>(
         edits: task.edits,
         frontmatter: Arc::clone(&prompt.frontmatter),
         secrets: secrets.collect(),
+        authored: Some(Arc::new(authored)),
     };
     Ok((request, expected))
+}
+
+/// Divides the parts between the contract and the brief. The prompt is always in the contract, and whole.
+fn arrange(
+    prompt: &str,
+    prompt_depth: usize,
+    report: &str,
+    task_frame: &str,
+    by_depth: &[String],
+) -> (String, String) {
+    let (shared, own) = by_depth.split_at(prompt_depth);
+    let (shared, own) = (shared.iter().map(String::as_str), own.iter().map(String::as_str));
+    let ahead = [report, task_frame].into_iter().chain(shared.clone());
+    if prompt_depth > 0 && ahead.clone().map(str::len).sum::<usize>() >= MIN_CACHED_BYTES {
+        (joined(ahead.chain(["## Instructions\n", prompt])), joined(own))
+    } else {
+        (joined([prompt, report]), joined([task_frame].into_iter().chain(shared).chain(own)))
+    }
+}
+
+fn joined<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut text = String::new();
+    parts.into_iter().for_each(|part| append(&mut text, part));
+    text
 }

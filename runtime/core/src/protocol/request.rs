@@ -6,6 +6,7 @@ use std::sync::Arc;
 use preflow_prompt::Frontmatter;
 use serde_json::Value;
 
+use super::Authored;
 use super::text::{append, repair_message, repair_section};
 use crate::types::{Redactor, Repair, RunId, Secret, TaskId};
 
@@ -22,6 +23,9 @@ pub struct Request {
     /// Counts from 1, and across resumes.
     pub attempt: u32,
     /// The task's prompt and how to answer. It suits a system message.
+    ///
+    /// Where a prompt differs between items or rounds that share 2 KiB or more, what they share stands
+    /// here, ahead of the prompt, and not in the brief. A provider's cache can then hold it.
     #[doc(alias = "system_prompt")]
     pub contract: String,
     /// The run's inputs, the contract lines, the values and the handoffs. It suits a user message.
@@ -30,6 +34,9 @@ pub struct Request {
     /// This attempt's refused replies, oldest first.
     pub repairs: Vec<Repair>,
     /// The JSON Schema of the whole report, for structured output. With `report: false` there is none.
+    ///
+    /// Its fields are in the order declared if serde_json has its feature `preserve_order`, which the
+    /// features `anthropic` and `openai` turn on. Each `required` list is so in any build.
     pub report_schema: Option<Arc<Value>>,
     /// The folder to work in. A run that was given none offers no files.
     pub dir: Option<PathBuf>,
@@ -39,6 +46,9 @@ pub struct Request {
     pub frontmatter: Arc<Frontmatter>,
     /// The secret inputs, by the names of their environment variables. They must not reach a model.
     pub secrets: Vec<(String, Secret)>,
+    /// What a recording pins. A request that was made outside any run has none.
+    #[doc(hidden)]
+    pub authored: Option<Arc<Authored>>,
 }
 
 impl Request {
@@ -74,6 +84,7 @@ impl Request {
             edits: false,
             frontmatter: Arc::default(),
             secrets: Vec::new(),
+            authored: None,
         }
     }
 }

@@ -1,13 +1,16 @@
 //! The sections of a request that the runtime writes. One that has nothing to say is left out.
 
+use std::collections::HashSet;
+
 use preflow_prompt::PromptSet;
 
-use super::text::{append, fenced, fenced_cause, fenced_value};
+use super::sent::{LONG, Sent, Shown};
+use super::text::{append, fenced, fenced_cause};
 use crate::flow::plan::{GraphMode, Planning, Queued};
-use crate::flow::table::{Flow, NodeId, Read, Task};
+use crate::flow::table::{Flow, Kind, NodeId, Read, Task};
 use crate::protocol::Expected;
-use crate::schedule::{AgentContext, Job};
-use crate::types::wording;
+use crate::schedule::{AgentContext, Answered, Job};
+use crate::types::{SharedValue, wording};
 
 /// How many failures an `always` task is shown in full.
 const MAX_FAILURES: usize = 20;
@@ -17,36 +20,64 @@ pub(super) struct Sections<'a> {
     pub(super) set: &'a PromptSet,
     pub(super) task: &'a Task,
     pub(super) job: &'a Job,
+    /// The blocks around the task, from the outermost inwards.
+    pub(super) blocks: &'a [NodeId],
     pub(super) agent_context: &'a AgentContext,
     pub(super) expected: Expected<'a>,
 }
 
-impl Sections<'_> {
-    pub(super) fn write(&self, brief: &mut String) {
-        let sections = [
+/// How many blocks lie around a value. Every item and round of the blocks further in shares it.
+pub(super) fn depth(flow: &Flow, read: Read) -> usize {
+    flow.slot(read.slot()).scope.map_or(0, |block| flow.outwards(block).count())
+}
+
+fn write<const N: usize>(sections: [(&str, Vec<String>); N]) -> String {
+    let mut text = String::new();
+    for (title, parts) in sections.into_iter().filter(|(_, parts)| !parts.is_empty()) {
+        append(&mut text, &format!("## {title}\n"));
+        parts.iter().for_each(|part| append(&mut text, part));
+    }
+    text
+}
+
+impl<'a> Sections<'a> {
+    /// The sections at each depth: what the whole run shares, and then what each block adds.
+    pub(super) fn by_depth(&self, sent: &mut Sent<'a>) -> Vec<String> {
+        let mut handoffs = self.handoffs().into_iter();
+        let mut handoffs = || handoffs.next().unwrap_or_default();
+        let note = self.agent_context.note.as_ref().map(|note| fenced("text", note));
+        let mut texts = vec![write([
             ("Contract", self.contract()),
-            ("Values you read", self.values()),
+            ("Values you read", self.values(0, sent)),
             ("The value you own", self.owned()),
             ("The queue", self.expected.planning.map_or_else(Vec::new, |plan| self.queue(plan))),
-            (
-                "The planner's note",
-                Vec::from_iter(self.agent_context.note.as_ref().map(|n| fenced("text", n))),
-            ),
-            ("Handoffs", self.handoffs()),
-            ("Failures before this task", self.failures()),
-            ("Questions and answers", self.dialogue()),
-            ("Why the last attempt failed", self.last_failure()),
-        ];
-        for (title, parts) in sections.into_iter().filter(|(_, parts)| !parts.is_empty()) {
-            append(brief, &format!("## {title}\n"));
-            parts.iter().for_each(|part| append(brief, part));
+            ("The planner's note", Vec::from_iter(note)),
+            ("Handoffs", handoffs()),
+        ])];
+        for (depth, &block) in (1..).zip(self.blocks) {
+            let (earlier, own) = match self.flow.node(block).kind {
+                Kind::For { .. } => ("Handoffs within this item", "Values of this item"),
+                _ => ("Handoffs of the rounds so far", "Values of this round"),
+            };
+            // A round's handoffs begin with those of the round before, so they go first.
+            texts.push(write([(earlier, handoffs()), (own, self.values(depth, sent))]));
         }
+        texts
+    }
+
+    /// The sections that may differ with each attempt. `is_answer_sent` if a frame has the last answer.
+    pub(super) fn of_attempt(&self, is_answer_sent: bool) -> String {
+        write([
+            ("Failures before this task", self.failures()),
+            ("Questions and answers", self.dialogue(is_answer_sent)),
+            ("Why the last attempt failed", self.last_failure()),
+        ])
     }
 
     fn contract(&self) -> Vec<String> {
         let slots = self.task.reads.iter().map(|read| read.slot()).chain(self.task.owns);
         let mut lines = Vec::new();
-        for line in slots.map(|slot| self.flow.contract(slot).line.as_str()) {
+        for line in slots.map(|slot| self.flow.description(slot).line.as_str()) {
             if !lines.contains(&line) {
                 lines.push(line);
             }
@@ -54,32 +85,43 @@ impl Sections<'_> {
         if lines.is_empty() {
             return Vec::new();
         }
-        let lead = "Other tasks rely on these exact keys and fields. A field marked `?` may be left out.\n";
-        vec![lead.to_owned(), lines.join("\n") + "\n"]
+        let lines = lines.join("\n") + "\n";
+        let mark = if lines.contains("?: ") { " A field marked `?` may be left out." } else { "" };
+        vec![format!("Other tasks rely on these exact keys and fields.{mark}\n"), lines]
     }
 
-    fn values(&self) -> Vec<String> {
-        let value = |(read, value): (&Read, &Option<_>)| {
-            let name = read.name(self.flow);
-            let round = if matches!(read, Read::Prev(_)) { ", from the round before," } else { "" };
-            match value.as_deref().map(crate::types::SharedValue::json) {
-                Some(json) => format!("`{name}`{round} is:\n\n{}", fenced_value(json)),
-                None => format!("`{name}`{round} is absent.\n"),
-            }
-        };
-        self.task.reads.iter().zip(&self.job.reads).map(value).collect()
+    fn values(&self, at_depth: usize, sent: &mut Sent<'a>) -> Vec<String> {
+        let reads = self.task.reads.iter().zip(&self.job.reads);
+        let reads = reads.filter(|&(&read, _)| depth(self.flow, read) == at_depth);
+        reads
+            .map(|(read, value)| {
+                let name = format!("`{}`", read.name(self.flow));
+                let round =
+                    if matches!(read, Read::Prev(_)) { ", from the round before," } else { "" };
+                let json = value.as_deref().map(SharedValue::json);
+                match json.map(|json| sent.show(&name, json, at_depth)) {
+                    Some(Shown::Short(json)) if !json.is_string() => {
+                        format!("{name}{round} is:\n\n{}", fenced("json", &format!("{json:#}")))
+                    }
+                    Some(shown) => format!("{name}{round} is{}", shown.written("\n\n")),
+                    None => format!("{name}{round} is absent.\n"),
+                }
+            })
+            .collect()
     }
 
     fn owned(&self) -> Vec<String> {
-        match self.expected.key {
-            Some((key, contract)) if self.expected.reports => vec![
-                format!(
-                    "The `value` of your report becomes `{key}`. It must fit this JSON Schema:\n"
-                ),
-                fenced("json", &contract.schema.to_string()),
-            ],
-            Some((key, _)) => vec![format!("Your whole reply becomes `{key}`.\n")],
-            None => Vec::new(),
+        let Some(slot) = self.task.owns else { return Vec::new() };
+        let key = self.flow.slot(slot).name;
+        if !self.expected.reports {
+            return vec![format!("Your whole reply becomes `{key}`.\n")];
+        }
+        let lead = format!("The `value` of your report becomes `{key}`.");
+        match &self.flow.description(slot).details {
+            Some(schema) => {
+                vec![format!("{lead} It must fit this JSON Schema:\n"), fenced("json", schema)]
+            }
+            None => vec![lead + "\n"],
         }
     }
 
@@ -117,14 +159,26 @@ impl Sections<'_> {
         format!("- `{}` ({}){colon}{}\n", node.name, facts.join("; "), words.join(" "))
     }
 
-    fn handoffs(&self) -> Vec<String> {
-        let cut = "The handoffs of more distant tasks are left out, to keep these within 64 KiB.\n";
-        let handoffs = self.agent_context.handoffs.iter();
-        (self.agent_context.handoffs_cut.then(|| cut.to_owned()).into_iter())
-            .chain(
-                handoffs.map(|(task, text)| format!("From `{task}`:\n\n{}", fenced("text", text))),
-            )
-            .collect()
+    /// The handoffs at each depth, which is how many of the task's blocks lie around their author too.
+    fn handoffs(&self) -> Vec<Vec<String>> {
+        let AgentContext { handoffs, handoffs_cut, .. } = self.agent_context;
+        let mut by_depth = vec![Vec::new(); self.blocks.len() + 1];
+        if *handoffs_cut {
+            let cut =
+                "The handoffs of more distant tasks are left out, to keep these within 64 KiB.\n";
+            by_depth[0].push(cut.to_owned());
+        }
+        if handoffs.is_empty() {
+            return by_depth;
+        }
+        let name = |task| self.flow.node(task).name;
+        let inside = |&block| HashSet::from_iter(self.flow.tasks_in(block).into_iter().map(name));
+        let inside: Vec<HashSet<_>> = self.blocks.iter().map(inside).collect();
+        for (author, text) in handoffs {
+            let depth = inside.iter().filter(|names| names.contains(author.name())).count();
+            by_depth[depth].push(format!("From `{author}`:\n\n{}", fenced("text", text)));
+        }
+        by_depth
     }
 
     fn failures(&self) -> Vec<String> {
@@ -140,18 +194,17 @@ impl Sections<'_> {
         each.chain((rest > 0).then(|| format!("These failed too: {others}.\n"))).collect()
     }
 
-    fn dialogue(&self) -> Vec<String> {
-        let dialogue = self.agent_context.progress.dialogue.iter();
-        dialogue
-            .map(|turn| {
-                let (asked, answer) = (turn.questions.join("\n"), &turn.answer);
-                format!(
-                    "You asked:\n\n{}\nThe answer:\n\n{}",
-                    fenced("text", &asked),
-                    fenced("text", answer)
-                )
-            })
-            .collect()
+    fn dialogue(&self, is_answer_sent: bool) -> Vec<String> {
+        let dialogue = &self.agent_context.progress.dialogue;
+        let turn = |(number, turn): (usize, &Answered)| {
+            let asked = fenced("text", &turn.questions.join("\n"));
+            if is_answer_sent && number == dialogue.len() && turn.answer.len() >= LONG {
+                format!("You asked:\n\n{asked}\nThe answer is above.\n")
+            } else {
+                format!("You asked:\n\n{asked}\nThe answer:\n\n{}", fenced("text", &turn.answer))
+            }
+        };
+        (1..).zip(dialogue).map(turn).collect()
     }
 
     fn last_failure(&self) -> Vec<String> {

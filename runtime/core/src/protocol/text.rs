@@ -1,7 +1,5 @@
 //! Joins the parts of a request, and fences what others wrote so that it stays data.
 
-use serde_json::Value;
-
 use crate::types::Repair;
 use crate::types::wording::shorten;
 
@@ -25,14 +23,6 @@ pub fn fenced(language: &str, text: &str) -> String {
     let fence = "`".repeat((longest + 1).max(3));
     let newline = if text.ends_with('\n') { "" } else { "\n" };
     format!("{fence}{language}\n{text}{newline}{fence}\n")
-}
-
-/// Text as it is, and anything else as JSON.
-pub(super) fn fenced_value(value: &Value) -> String {
-    match value {
-        Value::String(text) => fenced("text", text),
-        other => fenced("json", &format!("{other:#}")),
-    }
 }
 
 pub(crate) fn repair_message(faults: &[String]) -> String {

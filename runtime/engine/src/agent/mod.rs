@@ -1,6 +1,7 @@
 //! The [`Agent`] trait, and all that a back end may know: requests and replies, and no flow.
 
 mod error;
+mod notes;
 mod session;
 mod stream;
 
@@ -8,12 +9,13 @@ use std::future::Future;
 use std::pin::Pin;
 use std::sync::Arc;
 
-pub use preflow_core::protocol::{Reply, Request, append, fenced, repair_section};
+pub use preflow_core::protocol::{Authored, Reply, Request, append, fenced, repair_section};
 pub use preflow_core::types::{
     REDACTED, Redactor, Repair, RunId, Secret, TaskId, Usage, secret_variable, wording,
 };
 
 pub use self::error::{Error, SetupError};
+pub use self::notes::{Brought, Superseded};
 pub(crate) use self::session::Listener;
 pub use self::session::Session;
 pub use self::stream::TextStream;

@@ -64,7 +64,7 @@ impl Template {
     /// | template | arguments |
     /// | --- | --- |
     /// | a task's prompt or `confirm` text | the globals, then the task's reads |
-    /// | a frame | the globals, `task.name`, `task.label` |
+    /// | a frame | the globals, `task.name`, `task.label`, `task.inputs`, `task.key`, `task.may_skip` |
     /// | the continuation frame | as a frame, then `resume.reason`, `resume.answer`, `resume.summary` |
     /// | a `template` item | its struct |
     ///
@@ -77,21 +77,26 @@ impl Template {
         &self,
         argument: &dyn Fn(usize) -> Option<&'v Value>,
     ) -> Result<String, RenderError> {
-        self.render_unlisting(&[], argument)
+        self.render_noting(argument, &mut |_| {})
     }
 
-    /// As [`render`](Self::render), with the inputs at these positions left out of a frame's `task.inputs`.
-    /// A tag that names one still prints it.
+    /// As [`render`](Self::render), and tells `printed` of each value that a tag prints. That is the argument
+    /// or its part where it lies, unless it is seen through a view.
     ///
     /// # Errors
     ///
     /// As `render`.
-    pub fn render_unlisting<'v>(
+    pub fn render_noting<'v>(
         &self,
-        unlisted: &[usize],
         argument: &dyn Fn(usize) -> Option<&'v Value>,
+        printed: &mut dyn FnMut(&Value),
     ) -> Result<String, RenderError> {
-        render::render(&self.ops, self.capacity, argument, unlisted)
+        render::render(&self.ops, self.capacity, argument, printed)
+    }
+
+    /// Whether its text can depend on the argument at this position.
+    pub fn mentions(&self, position: usize) -> bool {
+        op::mentions(&self.ops, position)
     }
 
     /// Whether it renders nothing but white space, whatever its arguments.

@@ -27,8 +27,6 @@ pub(super) enum Root {
     Index,
     First,
     Last,
-    /// `task.inputs`: these arguments, each under its name.
-    Inputs(Arc<[(String, usize)]>),
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +47,20 @@ pub(super) struct Test {
 pub(super) struct OneOf {
     pub(super) view: Option<View>,
     pub(super) variants: Vec<String>,
+}
+
+/// Whether any of these prints, tests or loops over an argument.
+pub(super) fn mentions(ops: &[Op], position: usize) -> bool {
+    let is_it = |place: &Place| place.root == Root::Argument(position);
+    let within = |ops: &[Op]| mentions(ops, position);
+    ops.iter().any(|op| match op {
+        Op::Text(_) => false,
+        Op::Print(place) => is_it(place),
+        Op::If { arms, otherwise } => {
+            arms.iter().any(|(test, body)| is_it(&test.place) || within(body)) || within(otherwise)
+        }
+        Op::Each { list, body, otherwise } => is_it(list) || within(body) || within(otherwise),
+    })
 }
 
 impl Place {

@@ -28,18 +28,17 @@ pub(super) fn render<'v>(
     ops: &[Op],
     capacity: usize,
     argument: &dyn Fn(usize) -> Option<&'v Value>,
-    unlisted: &[usize],
+    printed: &mut dyn FnMut(&Value),
 ) -> Result<String, RenderError> {
     let mut renderer =
-        Renderer { argument, unlisted, out: String::with_capacity(capacity), steps: 0 };
+        Renderer { argument, printed, out: String::with_capacity(capacity), steps: 0 };
     renderer.run(ops, &Item { value: &Value::Null, index: 0, last: false })?;
     Ok(renderer.out)
 }
 
 struct Renderer<'r, 'v> {
     argument: &'r dyn Fn(usize) -> Option<&'v Value>,
-    /// The arguments that `task.inputs` leaves out.
-    unlisted: &'r [usize],
+    printed: &'r mut dyn FnMut(&Value),
     out: String,
     /// Nested loops can spin for ever and write nothing, so the limit counts their work too.
     steps: usize,
@@ -112,7 +111,6 @@ impl Renderer<'_, '_> {
             Root::Item(_) => Some(item.value),
             computed => {
                 made = match computed {
-                    Root::Inputs(inputs) => Value::String(self.inputs(inputs)),
                     Root::First => Value::Bool(item.index == 0),
                     Root::Last => Value::Bool(item.last),
                     _ => Value::from(item.index),
@@ -124,10 +122,11 @@ impl Renderer<'_, '_> {
     }
 
     fn print(&mut self, value: Option<&Value>) -> Rendered {
+        let Some(value) = value else { return Ok(()) };
+        (self.printed)(value);
         match value {
-            None => Ok(()),
-            Some(Value::String(text)) => self.push(text),
-            Some(value) => write!(self, "{value}").map_err(|fmt::Error| RenderError),
+            Value::String(text) => self.push(text),
+            value => write!(self, "{value}").map_err(|fmt::Error| RenderError),
         }
     }
 
@@ -137,26 +136,6 @@ impl Renderer<'_, '_> {
         }
         self.out.push_str(text);
         Ok(())
-    }
-
-    /// Each input that is present, in a fence longer than any run of backticks that it holds.
-    fn inputs(&self, inputs: &[(String, usize)]) -> String {
-        let section = |(name, position): &(String, usize)| {
-            let (language, text) = match (self.argument)(*position)? {
-                Value::Null => return None,
-                Value::String(text) => ("text", text.clone()),
-                other => ("json", other.to_string()),
-            };
-            let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-            let fence = "`".repeat(longest.max(2) + 1);
-            Some(format!("`{name}`:\n{fence}{language}\n{text}\n{fence}"))
-        };
-        inputs
-            .iter()
-            .filter(|(_, position)| !self.unlisted.contains(position))
-            .filter_map(section)
-            .collect::<Vec<_>>()
-            .join("\n\n")
     }
 }
 

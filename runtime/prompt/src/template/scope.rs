@@ -6,6 +6,7 @@ use super::op::{Place, Root, Step};
 use crate::{File, Frame, Interface, Name, Placeholder, Task, TemplateItem, Type};
 
 static TEXT: Type = Type::Text;
+static BOOL: Type = Type::Bool;
 
 pub(crate) struct Scope<'a> {
     pub(super) interface: &'a Interface,
@@ -58,22 +59,16 @@ impl<'a> Scope<'a> {
         let mut scope =
             Scope::empty(interface, format!("{} frame", frame.name().trim_start_matches("frame/")));
         scope.bind_all(&interface.globals);
-        let is_shown = |input: &Binding<'_>| {
-            !input.name.contains('.') && !matches!(interface.unwrapped(input.ty).0, Type::Secret)
-        };
-        let inputs = scope.bindings.iter().enumerate().filter(|(_, input)| is_shown(input));
-        let inputs = Root::Inputs(
-            inputs.map(|(position, input)| (input.name.to_owned(), position)).collect(),
-        );
         scope.bind_argument("task.name", &TEXT, false);
         scope.bind_argument("task.label", &TEXT, false);
+        scope.bind_argument("task.inputs", &TEXT, false);
+        scope.bind_argument("task.key", &TEXT, true);
+        scope.bind_argument("task.may_skip", &BOOL, false);
         if frame == Frame::Continuation {
             scope.bind_argument("resume.reason", &TEXT, false);
             scope.bind_argument("resume.answer", &TEXT, true);
             scope.bind_argument("resume.summary", &TEXT, true);
         }
-        let place = Place { root: inputs, steps: Vec::new() };
-        scope.bind(Binding { name: "task.inputs", place, ty: &TEXT, optional: false });
         scope
     }
 

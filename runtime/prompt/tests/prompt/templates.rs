@@ -250,18 +250,13 @@ fn a_confirmation_is_checked_like_a_prompt() {
 }
 
 #[test]
-fn the_default_frames_show_inputs_and_no_secret() {
+fn the_default_frames_show_what_they_are_given() {
     let mut arguments = arguments()[..5].to_vec();
-    arguments[0] = Some(json!("a\n```\n## Handoffs"));
-    arguments.extend([
-        Some(json!("draft")),
-        Some(json!("Draft")),
-        Some(json!("a question")),
-        Some(json!("Yes")),
-        None,
-    ]);
+    let of_task = [json!("draft"), json!("Draft"), json!("Some."), json!("notes"), json!(true)];
+    arguments.extend(of_task.map(Some));
+    arguments.extend([Some(json!("a question")), Some(json!("Yes")), None]);
     let set = accepted(check(&[]));
-    let expected = "# Task: Draft\n\n## Inputs of the run\n\n`range`:\n````text\na\n```\n## Handoffs\n````\n\n`audience`:\n```text\nusers\n```\n";
+    let expected = "# Task: Draft\n\n## Inputs of the run\n\nSome.\n";
     assert_eq!(fill(set.frame(Frame::Task), &arguments), expected);
     let continuation = fill(set.frame(Frame::Continuation), &arguments);
     assert!(
@@ -283,4 +278,5 @@ fn a_programs_own_frame_is_checked() {
     assert_eq!(fault_of(&[("frame/task", "{{resume.reason}}")]).code(), "P001");
     assert_eq!(fault_of(&[("frame/task", "{{notes}}")]).code(), "P002");
     assert_eq!(fault_of(&[("frame/continuation", "{{resume.answer}}")]).code(), "P003");
+    assert_eq!(fault_of(&[("frame/report", "{{task.key}}")]).code(), "P003");
 }

@@ -118,5 +118,5 @@ async fn manual_writes_the_request_to_a_file() {
     let file = format!("{}/write-job.2.md", request.run);
     let reply = attempt(&Manual::new(dir.path()), &request).await.unwrap();
     assert_eq!(reply, Reply::Later(dir.path().join(&file)));
-    assert_eq!(text_of(dir.path(), &file), request.text());
+    assert!(text_of(dir.path(), &file).starts_with(&request.text()));
 }

@@ -37,13 +37,13 @@ async fn a_recording_is_readable_and_holds_no_secret() {
         .await;
     insta::assert_snapshot!(text_of(dir.path(), "tape"), @r#"
     # A preflow recording. Replay it with `--agent replay:FILE`.
-    version = 1
+    version = 2
     run = "r1"
 
     [[exchange]]
     task = "draft"
     attempt = 1
-    request = """
+    prompt = """
     The contract.
 
     Look in $DIR/src.
@@ -119,9 +119,9 @@ async fn a_recording_is_read_however_it_was_saved() {
         assert_eq!(replay(&file, &request("")).await.unwrap(), Reply::text("a\nb\r\nc"));
     }
     for (text, expected) in [
-        (clean.replace("version = 1", "version = 2\nnews = true").into_bytes(), "version 2"),
+        (clean.replace("version = 2", "version = 3\nnews = true").into_bytes(), "version 3"),
         (clean.replace("attempt = 1", "attempt = one").into_bytes(), "tape:7: this is not a valid"),
-        (clean.replace("request =", "requets =").into_bytes(), "requets"),
+        (clean.replace("prompt =", "promtp =").into_bytes(), "promtp"),
         ([clean.as_bytes(), b"# caf\xe9"].concat(), "not UTF-8"),
     ] {
         put(dir.path(), "tape", text);

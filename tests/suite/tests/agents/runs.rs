@@ -1,7 +1,8 @@
 //! Back ends inside whole runs: tokens, budgets, progress, and what can be resumed.
 
-use preflow::agent::{Agent, Manual, Record, Replay};
+use preflow::agent::{Agent, Record, Replay};
 use preflow::{Budget, EventKind, RunBuilder, State, Status, Store, Summary};
+use preflow_suite::requests::ordered;
 use preflow_suite::{postcard, scribe};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -11,7 +12,7 @@ use crate::mock::model::{calls, openai, says};
 use crate::mock::provider::Api;
 use crate::mock::server::{Response, Server};
 use crate::mock::stdio::MockProgram;
-use crate::task::{DONE, KEY, agent, assert_has};
+use crate::task::{DONE, KEY, agent, assert_has, attempt};
 
 fn postcard(country: &str, agent: impl Agent) -> RunBuilder<postcard::ProgramSignature> {
     postcard::PROGRAM.run(postcard::Inputs::new(country)).agent(agent)
@@ -117,16 +118,6 @@ async fn a_recorded_run_is_replayed_with_its_repairs() {
 }
 
 #[tokio::test]
-async fn a_manual_run_waits_with_its_request_in_a_file() {
-    let dir = TempDir::new().unwrap();
-    let (summary, _) = watch(postcard("France", Manual::new(dir.path())).stop_when_waiting()).await;
-    assert_eq!(summary.task("locate").unwrap().state, State::Waiting);
-    let request =
-        std::fs::read_to_string(dir.path().join(format!("{}/locate.md", summary.run))).unwrap();
-    assert_has(request, "Name the capital of France");
-}
-
-#[tokio::test]
 async fn a_commands_stderr_is_progress_in_whole_lines() {
     let script =
         r#"printf "one\ntw" >&2; sleep 0.05; printf "o $OPENAI_API_KEY\nthree" >&2; exit 1"#;
@@ -162,4 +153,29 @@ async fn a_coding_agents_work_and_spending_are_reported() {
     assert_eq!(lines[..2], ["Looking.", "Read notes"]);
     assert_eq!(summary.task("editor").unwrap().state, State::Done);
     assert_eq!(summary.usage, preflow::agent::Usage::tokens(120, 10).costing(0.75));
+}
+
+#[tokio::test]
+async fn a_schema_goes_out_with_its_fields_in_the_order_declared() {
+    let dry = ordered::PROGRAM.run(ordered::Inputs::default()).dry_run().await.unwrap();
+    let request = |task| dry.tasks.iter().find(|it| it.task.name() == task)?.request.as_ref();
+    // The second has a map, which no strict schema can hold.
+    for (task, fields) in [("solve", "reasoning working answer"), ("explore", "why steps by_name")]
+    {
+        let server = Server::scripted([says(DONE)]);
+        attempt(&openai(&server, ""), request(task).unwrap()).await.unwrap();
+        let format = &server.received()[0].body["response_format"]["json_schema"];
+        assert_eq!(format["strict"], task == "solve");
+        let names = |schema: &Value| {
+            Vec::from_iter(schema["properties"].as_object().unwrap().keys().cloned()).join(" ")
+        };
+        let report = &format["schema"];
+        assert_eq!(names(report), "value summary status handoff questions");
+        let value = if task == "solve" {
+            &report["properties"]["value"]
+        } else {
+            &report["$defs"]["Outside"]
+        };
+        assert!(names(value).starts_with(fields), "{value}");
+    }
 }

@@ -88,6 +88,33 @@ fn a_manual_reply_is_brought_as_a_file() {
 }
 
 #[test]
+fn only_the_manual_requests_that_wait_lie_in_their_folder() {
+    let sandbox = survey();
+    let run = with_key(&sandbox, "run survey --agent manual --json").exits(3).json();
+    let folder = sandbox.home().join("requests").join(run["run"].as_str().unwrap());
+    let files = |inner: &str| {
+        let names = folder.join(inner).read_dir().unwrap().map(|it| it.unwrap().file_name());
+        let mut names = Vec::from_iter(names.map(|name| name.into_string().unwrap()));
+        names.sort();
+        names.join(" ")
+    };
+    assert_eq!(files(""), "ask.0.md ask.1.md");
+
+    let reply = json!({"value": "black", "summary": "", "status": "done"});
+    std::fs::write(folder.join("mine.md"), reply.to_string()).unwrap();
+    let reply = format!("ask[0]={}", folder.join("mine.md").display());
+    let resume = |args: [&str; 2]| {
+        let mut command = sandbox.command();
+        command.args(["resume", "last"]).args(args).env("PREFLOW_SECRET_KEY", "made-up-key");
+        Ran::of(&mut command).exits(3)
+    };
+    resume(["--reply", &reply]);
+    assert_eq!([files(""), files("answered")], ["answered ask.1.md mine.md", "ask.0.md"]);
+    resume(["--agent", &sandbox.agent().spec()]);
+    assert_eq!([files(""), files("answered")], ["answered mine.md", "ask.0.md ask.1.md"]);
+}
+
+#[test]
 fn a_resume_keeps_the_agent_and_the_flags_from_any_folder() {
     let sandbox = changelog();
     sandbox.agent().reply("proofread", json!({"status": "blocked", "summary": "Not now."}));

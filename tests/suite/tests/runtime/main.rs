@@ -3,10 +3,12 @@
 mod blocks;
 mod graph;
 mod handle;
+mod lean_requests;
 mod planner;
 mod replies;
 mod requests;
 mod rust_tasks;
+mod schemas;
 mod variants;
 
 use preflow::{Event, Run, Signature, Summary};

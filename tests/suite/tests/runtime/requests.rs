@@ -51,14 +51,14 @@ async fn past_their_limit_the_most_distant_handoffs_go() {
     let inputs = rework::Inputs { parts: vec!["part".to_owned(); 10] };
     rework::PROGRAM.run(inputs).agent(script.clone()).await.unwrap();
 
-    let brief = script.requests_for("judge").remove(0).brief;
+    let text = script.requests_for("judge")[0].text();
     let authors: Vec<_> =
-        brief.lines().filter_map(|line| line.strip_prefix("From `")?.strip_suffix("`:")).collect();
+        text.lines().filter_map(|line| line.strip_prefix("From `")?.strip_suffix("`:")).collect();
     assert_eq!(
         authors.join(" "),
         "make[2] make[3] make[4] make[5] make[6] make[7] make[8] make[9] left#1"
     );
-    assert!(brief.contains("more distant tasks are left out"));
+    assert!(text.contains("more distant tasks are left out"));
     assert!(
         !script.requests_for("make[9]")[0].brief.contains("Handoffs"),
         "other items are no ancestors"

@@ -2,6 +2,9 @@
 //!
 //! Every field becomes required. That loses nothing: an `Option` already admits null, and any other
 //! field can be given its default. Bounds and formats go, and the runtime still checks them.
+//!
+//! Fields keep their order, in which a model writes them. That rests on serde_json's `preserve_order`,
+//! which the feature `model-api` turns on.
 
 use serde_json::{Map, Value};
 

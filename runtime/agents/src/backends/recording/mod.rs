@@ -1,21 +1,25 @@
 //! Recordings: a run's requests and replies, as a TOML file that can be read, reviewed and replayed.
 //!
 //! Each exchange is one `[[exchange]]` table, appended as it happens, so a run that is killed leaves a
-//! recording of all that it finished.
+//! recording of all that it finished. Version 1 kept the whole text of each request, and version 2 keeps its
+//! [`Pins`]. A resume adds to its run's file, so one of version 1 may go on with exchanges of version 2.
 
+mod pins;
 mod record;
 mod replay;
+mod version1;
 
 use std::path::Path;
 
-use preflow_engine::agent::{Error, Redactor, Reply, Request, SetupError};
+use preflow_engine::agent::{Error, Redactor, Reply, SetupError};
 use preflow_prompt::{Decoded, Unmarked, decode_text};
 use serde::{Deserialize, Serialize};
 
+use self::pins::Pins;
 pub use self::record::Record;
 pub use self::replay::Replay;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -53,9 +57,9 @@ impl Recording {
             ))
         };
         match toml::from_str(&text).map_err(invalid)? {
-            Versioned { version: VERSION } => toml::from_str(&text).map_err(invalid),
+            Versioned { version: 1..=VERSION } => toml::from_str(&text).map_err(invalid),
             Versioned { version } => Err(SetupError::new(format!(
-                "{name} is a recording of version {version}, and this program reads version {VERSION}"
+                "{name} is a recording of version {version}, and this program reads up to version {VERSION}"
             ))),
         }
     }
@@ -72,7 +76,10 @@ struct Exchange {
     #[serde(default, skip_serializing_if = "is_zero")]
     repair: usize,
     /// A repair's request follows from the exchange before it, and is left out.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(flatten)]
+    pins: Pins,
+    /// What version 1 has in place of those.
+    #[serde(skip_serializing)]
     request: Option<String>,
     #[serde(flatten)]
     outcome: Outcome,
@@ -112,18 +119,6 @@ impl Outcome {
 
 fn is_zero(count: &usize) -> bool {
     *count == 0
-}
-
-/// A request's text without what differs from one run of it to the next.
-fn normalized_text(request: &Request) -> String {
-    let mut text = request.redactor().text(request.text());
-    // `/` alone is in every path.
-    if let Some(dir) =
-        request.dir.as_deref().filter(|dir| dir.is_absolute() && dir.parent().is_some())
-    {
-        text = text.replace(&*dir.to_string_lossy(), "$DIR");
-    }
-    text.replace(&request.run.to_string(), "$RUN")
 }
 
 fn first_attempt() -> u32 {

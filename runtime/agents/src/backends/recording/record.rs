@@ -1,5 +1,6 @@
 //! Saves what another agent answers.
 
+use std::collections::BTreeMap;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use preflow_engine::agent::{Agent, Error, Reply, Request, Session, SetupError};
 
-use super::{Exchange, Outcome, Recording, VERSION, normalized_text};
+use super::{Exchange, Outcome, Pins, Recording, VERSION};
 
 /// An agent that passes each request to another, and saves both for [`Replay`](super::Replay).
 ///
@@ -51,17 +52,19 @@ impl<A: Agent> Record<A> {
             task: request.task.to_string(),
             attempt: request.attempt,
             repair: request.repairs.len(),
-            request: request.repairs.is_empty().then(|| normalized_text(request)),
+            pins: if request.repairs.is_empty() { Pins::of(request) } else { Pins::default() },
+            request: None,
             outcome,
         };
-        let table = toml::to_string(&exchange).map_err(io::Error::other)?;
+        let table = toml::to_string(&BTreeMap::from([("exchange", [exchange])]));
+        let table = table.map_err(io::Error::other)?;
         let run = request.run.to_string();
 
         let mut output = self.output.lock().unwrap_or_else(PoisonError::into_inner);
         if !std::mem::replace(&mut output.started, true) && output.run.as_ref() != Some(&run) {
             std::fs::write(&self.path, format!("{}run = \"{run}\"\n", header()))?;
         }
-        output.file.write_all(format!("\n[[exchange]]\n{table}").as_bytes())
+        output.file.write_all(format!("\n{table}").as_bytes())
     }
 }
 

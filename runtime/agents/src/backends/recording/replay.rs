@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use preflow_engine::agent::{Agent, Error, Reply, Request, Session, SetupError};
+use preflow_engine::agent::{Agent, Error, Reply, Request, Session, SetupError, Superseded};
 
-use super::{Exchange, Recording, normalized_text};
+use super::{Exchange, Pins, Recording, version1};
 
 /// An agent that gives the replies that [`Record`](super::Record) saved, in whatever order tasks ask.
 ///
-/// A task whose request has changed fails, with the first line that differs. Only replies are replayed:
-/// no file is edited.
+/// A task whose prompt or values have changed fails, and says which. Only replies are replayed: no file is
+/// edited.
 #[derive(Debug)]
 pub struct Replay {
     path: PathBuf,
@@ -28,7 +28,8 @@ impl Replay {
         Ok(Self { path, by_task })
     }
 
-    fn find(&self, request: &Request) -> Result<&Exchange, Error> {
+    /// The exchange that followed so many refused replies, and whether its own was refused too.
+    fn find(&self, request: &Request, refused: usize) -> Result<(&Exchange, bool), Error> {
         let (task, path) = (request.task.to_string(), self.path.display());
         let exchanges = self.by_task.get(&task).map_or(&[][..], Vec::as_slice);
         let has_attempt = |attempt| exchanges.iter().any(|exchange| exchange.attempt == attempt);
@@ -44,21 +45,30 @@ impl Replay {
                 "in {path}, attempt {attempt} ended before it had a reply"
             )));
         }
-        let wanted = (attempt, request.repairs.len());
-        let exchange =
-            exchanges.iter().rfind(|exchange| (exchange.attempt, exchange.repair) == wanted);
-        let exchange = exchange.ok_or_else(|| {
+        let at = |wanted| exchanges.iter().rfind(|it| (it.attempt, it.repair) == wanted);
+        let next_request =
+            attempt.checked_add(1).and_then(|next| at((next, 0))?.request.as_deref());
+        let were_all_refused = next_request.is_some_and(version1::follows_refusals);
+        let Some(exchange) = at((attempt, refused)) else {
+            if were_all_refused {
+                return Err(Error::new(format!(
+                    "in {path}, every reply of attempt {attempt} was refused"
+                )));
+            }
             let faults = request.repairs.last().map(|repair| repair.faults.join("; "));
             let faults = faults.unwrap_or_default();
-            Error::permanent(format!(
+            return Err(Error::permanent(format!(
                 "the reply in {path} is now refused ({faults}); record it again"
-            ))
-        })?;
-        // The request after an unrecorded attempt tells how that one ended, which a replay cannot repeat.
-        let comparable = attempt <= 1 || has_attempt(attempt - 1);
-        let old = exchange.request.as_deref().filter(|_| comparable);
-        match old.and_then(|old| first_difference(old, &normalized_text(request))) {
-            None => Ok(exchange),
+            )));
+        };
+        // An attempt that was not recorded may have asked a question, which a replay cannot repeat.
+        let with_answers = attempt <= 1 || has_attempt(attempt - 1);
+        let difference = match &exchange.request {
+            Some(text) => version1::difference(text, request, with_answers),
+            None => exchange.pins.difference(&Pins::of(request), with_answers),
+        };
+        match difference {
+            None => Ok((exchange, were_all_refused || at((attempt, refused + 1)).is_some())),
             Some(difference) => Err(Error::permanent(format!(
                 "the request has changed since {path} was recorded; record it again\n{difference}"
             ))),
@@ -66,20 +76,18 @@ impl Replay {
     }
 }
 
-impl Agent for Replay {
-    async fn reply(&self, request: &Request, _: &mut Session) -> Result<Reply, Error> {
-        self.find(request)?.outcome.result()
-    }
-}
+/// How many of its recorded replies an attempt has had.
+struct Given(usize);
 
-/// Shows the first line on which two texts differ, from a little before the first character that does.
-fn first_difference(old: &str, new: &str) -> Option<String> {
-    let (mut old, mut new) = (old.lines(), new.lines());
-    let pairs =
-        std::iter::from_fn(|| Some((old.next(), new.next())).filter(|&pair| pair != (None, None)));
-    let (index, (old, new)) = pairs.enumerate().find(|(_, (old, new))| old != new)?;
-    let [old, new] = [old, new].map(|line| line.unwrap_or("(the end of the request)"));
-    let start = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count().saturating_sub(60);
-    let [old, new] = [old, new].map(|line| line.chars().skip(start).take(160).collect::<String>());
-    Some(format!("line {} was: {old}\nand is now: {new}", index + 1))
+impl Agent for Replay {
+    async fn reply(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
+        // A reply that was passed over is not among the request's repairs.
+        let given = session.kept::<Given>().as_ref().map_or(0, |given| given.0);
+        let refused = given.max(request.repairs.len());
+        let (exchange, was_refused) = self.find(request, refused)?;
+        let reply = exchange.outcome.result()?;
+        *session.kept() = was_refused.then_some(Given(refused + 1));
+        *session.kept() = was_refused.then_some(Superseded);
+        Ok(reply)
+    }
 }

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use preflow_agents::Manual;
 use preflow_core::coordinator::EventKind;
 use preflow_core::flow::table::Flow;
-use preflow_core::types::{Error, Summary};
+use preflow_core::types::{Error, Summary, Wait};
 use preflow_engine::run::Handle;
 use preflow_engine::sys::platform::terminal::Interrupts;
 
@@ -12,6 +13,7 @@ use super::ask::{QuestionQueue, Response};
 use super::event_file::EventFile;
 use crate::executor::block_on;
 use crate::failure::{CommandResult, Exit, Failure};
+use crate::home::Home;
 use crate::progress::Progress;
 use crate::terminal::output;
 
@@ -32,7 +34,16 @@ pub(crate) fn run(
         Ok::<_, Failure>(supervise(start.await?, interrupts, &mut progress, events).await?)
     })??;
     progress.finish(&summary);
+    put_away_requests(&summary);
     super::outcome::report(flow, &summary, progress.elapsed(), json)
+}
+
+/// A request of `--agent manual` also stops waiting when an agent takes it over, or `--from` goes back before it.
+fn put_away_requests(summary: &Summary) {
+    let Ok(home) = Home::find() else { return };
+    let waiting =
+        summary.tasks.iter().filter(|task| matches!(task.waiting, Some(Wait::Reply { .. })));
+    Manual::new(home.requests()).keep_only(&summary.run, waiting.map(|task| &task.task));
 }
 
 pub(crate) fn interrupts() -> Result<Interrupts, Failure> {

@@ -3,6 +3,7 @@
 
 mod bounds;
 mod check;
+mod description;
 mod fault;
 pub(crate) mod lenient;
 mod pattern;
@@ -16,13 +17,14 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use self::check::{Rules, check};
+pub(crate) use self::description::Description;
 use self::pattern::Patterns;
 pub(crate) use self::respell::variant;
 use self::respell::{Edit, Respeller};
 pub use self::sample::{Choose, sample, sample_by};
 pub use self::schema::Schema;
 pub use self::shape::Shape;
-use crate::flow::table::{Flow, Origin, SlotId};
+use crate::flow::table::{Flow, SlotId};
 use crate::types::{Codec, Redactor, SharedValue, wording};
 
 /// The statuses of a report, which is the JSON that carries an agent's value.
@@ -42,8 +44,6 @@ pub struct Contract {
     pub schema: Value,
     /// The type with its exact fields.
     pub shape: Arc<Shape>,
-    /// The line that every request has for this key.
-    pub(crate) line: String,
 }
 
 impl Flow {
@@ -58,20 +58,7 @@ impl Contract {
         let slot = flow.slot(id);
         let schema = schema::document(slot.codec);
         let shape = Arc::new(Shape::of(Schema::root(&schema)));
-        let source = match slot.origin {
-            Origin::Key => {
-                let owners = flow.tasks().filter(|(_, task)| {
-                    task.owns.is_some_and(|key| flow.slot(key).name == slot.name)
-                });
-                format!("Owned by {}", wording::list(owners.map(|(id, _)| flow.node(id).name)))
-            }
-            Origin::Item => "One item of a list".to_owned(),
-            Origin::Input { .. } | Origin::Trait { .. } | Origin::Flag => {
-                "Given to the run".to_owned()
-            }
-        };
-        let line = format!("- `{}`: {shape}. {source}.", slot.name);
-        Self { codec: slot.codec, patterns: Patterns::default(), schema, shape, line }
+        Self { codec: slot.codec, patterns: Patterns::default(), schema, shape }
     }
 
     /// Makes a value of JSON that fits, or lists each way in which it does not. The faults call the

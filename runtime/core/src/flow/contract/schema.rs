@@ -7,6 +7,9 @@ use crate::types::Codec;
 
 const DEFINITIONS: &str = "#/$defs/";
 
+/// Our own keyword, which lists an object's fields where a map cannot keep their order. It is never sent.
+pub(super) const FIELD_ORDER: &str = "x-preflow-order";
+
 /// The schema of a type as one document, with every struct closed to unknown fields.
 pub(super) fn document(codec: Codec) -> Value {
     let mut generator = SchemaSettings::draft2020_12().into_generator();
@@ -74,7 +77,7 @@ impl<'a> Schema<'a> {
         Self { document, json: document }
     }
 
-    fn at(self, json: &'a Value) -> Self {
+    pub(super) fn at(self, json: &'a Value) -> Self {
         Self { json, ..self }
     }
 
@@ -123,14 +126,17 @@ impl<'a> Schema<'a> {
         (!each.is_empty()).then(|| each.concat())
     }
 
-    /// Its fields, and whether each is required: those in the order declared, and then the others.
+    /// Its fields, and whether each is required. Unless the schema notes their order, the required ones
+    /// come as they are declared, and then the others by name. Stored shapes have that order.
     pub fn fields(self) -> Vec<(&'a str, Self, bool)> {
-        let required: Vec<_> = self.listed("required").filter_map(|n| n.json.as_str()).collect();
+        let names = |keyword| Vec::from_iter(self.listed(keyword).filter_map(|n| n.json.as_str()));
+        let (noted, required) = (names(FIELD_ORDER), names("required"));
         let mut fields: Vec<_> = (self.properties().into_iter().flatten())
             .map(|(name, json)| (name.as_str(), self.at(json), required.contains(&name.as_str())))
             .collect();
-        fields
-            .sort_by_key(|field| required.iter().position(|n| *n == field.0).unwrap_or(usize::MAX));
+        fields.sort_by_cached_key(|field| {
+            noted.iter().chain(&required).position(|name| *name == field.0).unwrap_or(usize::MAX)
+        });
         fields
     }
 

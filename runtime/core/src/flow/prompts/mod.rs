@@ -104,30 +104,21 @@ pub fn render<'v>(
     globals: &'v [Option<Arc<SharedValue>>],
     rest: impl Fn(usize) -> Option<&'v Value>,
 ) -> Result<String, String> {
-    render_frame(template, globals, &[], rest)
+    render_noting(template, globals, rest, &mut |_| {})
 }
 
-/// As [`render`], with the `unlisted` inputs left out of `task.inputs`.
-pub(crate) fn render_frame<'v>(
+/// As [`render`], and tells `printed` of each value that a tag prints.
+pub(crate) fn render_noting<'v>(
     template: &Template,
     globals: &'v [Option<Arc<SharedValue>>],
-    unlisted: &[usize],
     rest: impl Fn(usize) -> Option<&'v Value>,
+    printed: &mut dyn FnMut(&Value),
 ) -> Result<String, String> {
     let argument = |at: usize| match globals.get(at) {
         Some(global) => global.as_deref().map(SharedValue::json),
         None => rest(at - globals.len()),
     };
-    template.render_unlisting(unlisted, &argument).map_err(|error| error.to_string())
-}
-
-/// Renders a template that sees what a task sees.
-pub(crate) fn render_task(
-    template: &Template,
-    globals: &[Option<Arc<SharedValue>>],
-    reads: &[Option<Arc<SharedValue>>],
-) -> Result<String, String> {
-    render(template, globals, |at| reads.get(at)?.as_deref().map(SharedValue::json))
+    template.render_noting(&argument, printed).map_err(|error| error.to_string())
 }
 
 /// A task's `confirm` text.
@@ -138,5 +129,6 @@ pub(crate) fn confirmation(
     reads: &[Option<Arc<SharedValue>>],
 ) -> Result<String, String> {
     let template = flow.embedded().confirmations.get(&task);
-    render_task(template.ok_or("its `confirm` text is not a valid template")?, globals, reads)
+    let template = template.ok_or("its `confirm` text is not a valid template")?;
+    render(template, globals, |at| reads.get(at)?.as_deref().map(SharedValue::json))
 }

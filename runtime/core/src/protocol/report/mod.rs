@@ -103,7 +103,7 @@ impl<'a> Expected<'a> {
         }
     }
 
-    fn may_be_unneeded(&self) -> bool {
+    pub(super) fn may_be_unneeded(&self) -> bool {
         self.optional || self.key.is_none() && self.planning.is_none()
     }
 

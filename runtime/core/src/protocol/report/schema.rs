@@ -5,12 +5,13 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::{Expected, REPORT_STATUSES};
+use crate::flow::plan::Planning;
 use crate::flow::table::{Flow, NodeId};
 
 impl Expected<'_> {
     /// Made once per task, since it takes more room than all the rest of a request.
     pub(crate) fn schema(&self, flow: &Flow, task: NodeId) -> Option<Arc<Value>> {
-        let make = || Arc::new(self.make_schema());
+        let make = || Arc::new(self.make_schema(flow, task));
         // A planner's names the tasks of its own run.
         self.reports.then(|| {
             if self.planning.is_some() {
@@ -21,50 +22,51 @@ impl Expected<'_> {
         })
     }
 
-    fn make_schema(&self) -> Value {
-        let allowed = |status: &&str| *status != "not_needed" || self.may_be_unneeded();
-        let texts = json!({ "type": "array", "items": { "type": "string" } });
-        let mut required = vec!["status", "summary"];
-        let mut schema = json!({
-            "type": "object",
-            "additionalProperties": false,
-            "properties": {
-                "status": { "type": "string", "enum": Vec::from_iter(REPORT_STATUSES.into_iter().filter(allowed)) },
-                "summary": { "type": "string" },
-            },
-        });
-        // A model that is held to a schema leaves out what it may, so the value and the queue are
-        // required. A report that is not `done` may fill them with anything.
-        if let Some((_, contract)) = self.key {
-            let mut value = contract.schema.clone();
+    /// A model writes the fields in this order, so it has done the work before it says how that went.
+    fn make_schema(&self, flow: &Flow, task: NodeId) -> Value {
+        let mut schema = json!({ "type": "object", "additionalProperties": false });
+        let mut fields = Vec::new();
+        if let Some(key) = flow.node(task).task().and_then(|task| task.owns) {
+            let mut value = flow.description(key).schema.clone();
             if let Some(definitions) = value.as_object_mut().and_then(|value| value.remove("$defs"))
             {
                 schema["$defs"] = definitions;
             }
-            schema["properties"]["value"] = value;
-            required.push("value");
+            fields.push(("value", value));
         }
-        if let Some(planning) = self.planning {
-            let names: Vec<_> = planning.offered().map(|task| planning.name(task)).collect();
-            let task = json!({ "type": "string", "enum": names });
-            schema["properties"]["queue"] = json!({
-                "type": "array",
-                "items": {
-                    "type": "object",
-                    "additionalProperties": false,
-                    "properties": {
-                        "task": task,
-                        "after": { "type": "array", "items": task },
-                        "note": { "type": "string" },
-                    },
-                    "required": ["task", "after"],
-                },
-            });
-            required.push("queue");
-        }
-        schema["properties"]["handoff"] = json!({ "type": "string" });
-        schema["properties"]["questions"] = texts;
-        schema["required"] = required.into();
+        fields.extend(self.planning.map(|planning| ("queue", queue(planning))));
+        let allowed = |status: &&str| *status != "not_needed" || self.may_be_unneeded();
+        let statuses = Vec::from_iter(REPORT_STATUSES.into_iter().filter(allowed));
+        fields.push(("summary", json!({ "type": "string" })));
+        fields.push(("status", json!({ "type": "string", "enum": statuses })));
+        // A model that is held to a schema leaves out what it may, so the value and the queue are
+        // required. A report that is not `done` may fill them with anything.
+        schema["required"] = fields.iter().map(|&(name, _)| name).collect();
+        // A provider's strict mode requires every field. Without null, a model would have to invent these.
+        fields.push(("handoff", json!({ "type": ["string", "null"] })));
+        fields.push((
+            "questions",
+            json!({ "type": ["array", "null"], "items": { "type": "string" } }),
+        ));
+        schema["properties"] = fields.into_iter().collect();
         schema
     }
+}
+
+fn queue(planning: Planning<'_>) -> Value {
+    let names: Vec<_> = planning.offered().map(|task| planning.name(task)).collect();
+    let task = json!({ "type": "string", "enum": names });
+    json!({
+        "type": "array",
+        "items": {
+            "type": "object",
+            "additionalProperties": false,
+            "properties": {
+                "task": task,
+                "after": { "type": "array", "items": task },
+                "note": { "type": ["string", "null"] },
+            },
+            "required": ["task", "after"],
+        },
+    })
 }

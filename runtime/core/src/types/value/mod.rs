@@ -96,21 +96,31 @@ pub fn to_json<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<Value> {
     Ok(json)
 }
 
-/// A slot's Rust type, behind two functions.
+/// A slot's Rust type, behind functions.
 #[derive(Clone, Copy, Debug)]
 pub struct Codec {
     pub(crate) schema: fn(&mut SchemaGenerator) -> Schema,
     /// Checks JSON against the type itself.
     pub decode: fn(&Value) -> Result<SharedValue, BoxError>,
+    /// The same value as the type itself writes it, which is with its fields in order.
+    pub(crate) rewrite: fn(&Value) -> Option<String>,
 }
 
 impl Codec {
     /// The codec of `T`.
     pub const fn of<T: Data>() -> Self {
-        Self { schema: SchemaGenerator::subschema_for::<T>, decode: decode::<T> }
+        Self {
+            schema: SchemaGenerator::subschema_for::<T>,
+            decode: decode::<T>,
+            rewrite: rewrite::<T>,
+        }
     }
 }
 
 fn decode<T: Data>(json: &Value) -> Result<SharedValue, BoxError> {
     SharedValue::of(&T::deserialize(json)?)
+}
+
+fn rewrite<T: Data>(json: &Value) -> Option<String> {
+    serde_json::to_string(&T::deserialize(json).ok()?).ok()
 }

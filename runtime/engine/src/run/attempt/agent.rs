@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::guard::guard;
 use super::{AttemptEvent, RunEnv};
-use crate::agent::{Agent, AnyAgent, Listener, Session};
+use crate::agent::{Agent, AnyAgent, Brought, Listener, Session, Superseded};
 
 /// How often one attempt's reply is sent back.
 const MAX_REPAIRS: usize = 2;
@@ -78,6 +78,10 @@ impl AgentAttempt {
             Err(failed) => return failed,
         };
         drop(job);
+        if manual_reply.is_some() {
+            *session.kept() =
+                Some(Brought { run: request.run.clone(), task: request.task.clone() });
+        }
         loop {
             let reply = match manual_reply.take() {
                 Some(reply) => Ok(Reply::Text(reply)),
@@ -89,7 +93,9 @@ impl AgentAttempt {
                 Err(error) if self.is_caused_by_run(&error) => return AttemptResult::Interrupted,
                 Err(error) => return run_env.failed(error.to_string(), !error.is_permanent()),
             };
+            let is_superseded = session.kept::<Superseded>().take().is_some();
             let repair = match verdict {
+                Verdict::Accepted(..) if is_superseded => continue,
                 Verdict::Accepted(reply, result) => {
                     self.send(AttemptEvent::Replied { reply, faults: Vec::new() });
                     return result;

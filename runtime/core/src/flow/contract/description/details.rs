@@ -1,0 +1,44 @@
+//! Tells whether a schema says more than the contract line of its type.
+
+use serde_json::Value;
+
+use crate::flow::contract::Schema;
+
+/// Whether it has a description, a bound, a default or a structure that a line cannot show.
+pub(super) fn says_more(schema: Schema<'_>) -> bool {
+    let Some(keywords) = schema.json.as_object() else { return false };
+    let has = |keyword| keywords.contains_key(keyword);
+    let within = |json| says_more(schema.at(json));
+    // The fields of `#[serde(flatten)]`, and the tag of a variant that holds a struct, lie beside other parts.
+    let is_spread = has("properties") && ["$ref", "oneOf", "anyOf"].into_iter().any(has);
+    is_spread
+        || keywords.iter().any(|(keyword, value)| match (keyword.as_str(), value) {
+            ("type" | "required" | "$ref" | "enum" | "const" | "title", _) => false,
+            ("properties" | "$defs", Value::Object(schemas)) => schemas.values().any(within),
+            ("oneOf" | "anyOf" | "prefixItems", Value::Array(schemas)) => {
+                schemas.iter().any(within)
+            }
+            ("items", items) => has("prefixItems") || within(items),
+            ("additionalProperties", rest) => *rest != false && (has("properties") || within(rest)),
+            ("minItems" | "maxItems", count) => {
+                !has("prefixItems") || *count != schema.listed("prefixItems").count()
+            }
+            ("default", default) => !default.is_null(),
+            ("format", _) => !schema.types().any(|kind| kind == "integer" || kind == "number"),
+            ("minimum", least) => range(schema).is_none_or(|(own, _)| *least != own),
+            ("maximum", most) => range(schema).is_none_or(|(_, own)| *most != own),
+            _ => true,
+        })
+}
+
+/// The bounds that schemars gives an integer for its Rust type alone.
+fn range(schema: Schema<'_>) -> Option<(i64, u64)> {
+    Some(match schema.json["format"].as_str()? {
+        "int8" => (i8::MIN.into(), i8::MAX.unsigned_abs().into()),
+        "int16" => (i16::MIN.into(), i16::MAX.unsigned_abs().into()),
+        "uint8" => (0, u8::MAX.into()),
+        "uint16" => (0, u16::MAX.into()),
+        unsigned if unsigned.starts_with("uint") => (0, u64::MAX),
+        _ => return None,
+    })
+}

@@ -1,0 +1,12 @@
+//! The first task of the tutorial's program: one line, and a small struct.
+
+preflow::flow! {
+    program triage;
+
+    inputs { report: String }
+
+    enum Severity { Low, High }
+    struct Ticket { title: String, severity: Severity }
+
+    task classify -> ticket: Ticket;
+}
