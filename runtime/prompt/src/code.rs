@@ -78,6 +78,10 @@ codes! {
     NeedsReport = "P036",
     /// A key that only a task's prompt can set stands in another kind of file.
     KeyWithoutEffect = "P037",
+    /// Comments stand above the frontmatter.
+    LateFrontmatter = "P038",
+    /// A tool's name is one typo away from a known one.
+    MisspeltTool = "P039",
     /// An override gives a task a tool that the built-in prompt does not.
     WidensTools = "P040",
     /// An override changes `report`.
@@ -93,7 +97,13 @@ impl Code {
         use Code::*;
         matches!(
             self,
-            UnusedPartial | NoWayToWrite | KeyWithoutEffect | StrayOverride | OutdatedOverride
+            UnusedPartial
+                | NoWayToWrite
+                | KeyWithoutEffect
+                | LateFrontmatter
+                | MisspeltTool
+                | StrayOverride
+                | OutdatedOverride
         )
     }
 }

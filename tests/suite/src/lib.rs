@@ -15,3 +15,8 @@ pub mod workshop;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 struct LibraryPage;
+
+/// Compiles the example of the page on prompts.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/prompts.md")]
+struct PromptsPage;

@@ -1,10 +1,13 @@
 //! The YAML at the top of a prompt, in stages: `split` finds it, `yaml` parses it (after `repair`, if need
 //! be), `read` gives its keys their meaning, and `validate` checks them against the flow.
+//! `late` takes the tool limits from one that stands below a comment.
 
 mod keys;
+mod late;
 mod read;
 mod repair;
 mod split;
+mod tool_map;
 mod validate;
 mod yaml;
 

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::Frontmatter;
 use super::keys::{self, Key};
-use super::split::split;
+use super::split::{Parts, split};
+use super::tool_map::{self, ToolMap};
 use super::yaml::{self, Entry, Kind, Node};
+use super::{Frontmatter, late};
 use crate::diagnostic::{MAX_PER_FILE, clip};
 use crate::source::Source;
 use crate::template::Literal;
@@ -25,6 +26,10 @@ pub(crate) struct Header {
     pub(crate) waivers: Vec<Spanned<(String, String)>>,
     /// Each tool that is named as allowed.
     pub(super) granted: Vec<Spanned<String>>,
+    /// Each tool that is named as disallowed.
+    pub(super) denied: Vec<Spanned<String>>,
+    /// It stands below a comment, and holds nothing but tool limits.
+    pub(super) is_late: bool,
     pub(super) tools_at: Option<Range<usize>>,
     pub(super) disallowed_at: Option<Range<usize>>,
     pub(super) report_at: Option<Range<usize>>,
@@ -43,8 +48,11 @@ pub(super) enum Claim {
 
 /// Reads the frontmatter of `source`. There is no header if it is too broken to say what the body means.
 pub(crate) fn read(source: &Source<'_>, faults: &mut Vec<Diagnostic>) -> Option<Header> {
-    let (entries, body) = entries(source).map_err(|fault| faults.push(fault)).ok()?;
-    let mut header = Header { body, ..Header::default() };
+    let Some(parts) = split(source).map_err(|fault| faults.push(fault)).ok()? else {
+        return Some(late::read(source, faults));
+    };
+    let entries = entries(source, &parts).map_err(|fault| faults.push(fault)).ok()?;
+    let mut header = Header { body: parts.body, ..Header::default() };
     for entry in &entries {
         if faults.len() >= MAX_PER_FILE {
             break;
@@ -92,12 +100,11 @@ fn twice(name: &str) -> String {
     format!("`{name}` is another spelling of a key that is given above")
 }
 
-fn entries(source: &Source<'_>) -> Result<(Vec<Entry>, usize), Diagnostic> {
-    let Some(parts) = split(source)? else { return Ok((Vec::new(), 0)) };
+fn entries(source: &Source<'_>, parts: &Parts) -> Result<Vec<Entry>, Diagnostic> {
     let yaml = &source.text[parts.yaml.clone()];
     let fault = match yaml::parse(yaml, parts.yaml.start) {
-        Ok(None) => return Ok((Vec::new(), parts.body)),
-        Ok(Some(Node { kind: Kind::Map(entries), .. })) => return Ok((entries, parts.body)),
+        Ok(None) => return Ok(Vec::new()),
+        Ok(Some(Node { kind: Kind::Map(entries), .. })) => return Ok(entries),
         Ok(Some(Node { span, .. })) => source
             .fault(
                 Code::BrokenFrontmatter,
@@ -123,7 +130,9 @@ fn expected(key: Key<'_>) -> &'static str {
         Key::Label | Key::Description => "text; put it in quotes",
         Key::ModelOf(_) | Key::EffortOf(_) | Key::Type => "a name",
         Key::Model | Key::Effort | Key::DependsOn => "a name or a list of names",
-        Key::Tools => "`a, b`, a list of names, or a map from names to `true` and `false`",
+        Key::Tools => {
+            "`a, b`, a list of names, or a map from names to `true`, `false` or their settings"
+        }
         Key::DisallowedTools => "`a, b` or a list of names",
         Key::Literal => "`code`, `all` or a list of names",
         Key::Waive => "a map from each rule of the scan to the reason for waiving it",
@@ -139,7 +148,7 @@ impl Header {
     }
 
     /// Gives nothing if the value is of the wrong kind.
-    fn set(&mut self, key: Key<'_>, Entry { value, span, .. }: &Entry) -> Option<()> {
+    pub(super) fn set(&mut self, key: Key<'_>, Entry { value, span, .. }: &Entry) -> Option<()> {
         let text = || value.text().map(|text| text.trim().to_owned());
         let texts =
             || Some(items(value)?.into_iter().map(|(text, _)| text.to_owned()).collect::<Vec<_>>());
@@ -173,7 +182,7 @@ impl Header {
             }
             Key::DisallowedTools => {
                 self.disallowed_at = Some(span.clone());
-                frontmatter.tools.disallow(names(value)?.into_iter().map(|(name, _)| name));
+                self.deny(names(value)?);
             }
             Key::Literal => {
                 // If the value is wrong, the tags that it was to keep are not reported as well.
@@ -199,28 +208,22 @@ impl Header {
         Some(())
     }
 
-    /// A map that switches some tools off leaves the unnamed ones on, as opencode has it. Any other form
-    /// names all that is allowed.
     fn set_tools(&mut self, value: &Node) -> Option<()> {
-        let mut is_complete = true;
-        if let Kind::Map(entries) = &value.kind {
-            let mut off = Vec::new();
-            for Entry { key, span, value } in entries {
-                if value.switch()? {
-                    self.granted.push((key.clone(), span.clone()))
-                } else {
-                    off.push(key.clone())
-                }
-            }
-            is_complete = off.is_empty() || off.iter().any(|name| name == "*");
-            self.frontmatter.tools.disallow(off.into_iter().filter(|name| name != "*"));
-        } else {
-            self.granted = names(value)?;
-        }
+        let ToolMap { on, off, is_complete } = match &value.kind {
+            Kind::Map(entries) => tool_map::read(entries)?,
+            _ => ToolMap { on: names(value)?, off: Vec::new(), is_complete: true },
+        };
         if is_complete {
-            self.frontmatter.tools.allow_only(self.granted.iter().map(|(name, _)| name.clone()));
+            self.frontmatter.tools.allow_only(on.iter().map(|(name, _)| name.clone()));
         }
+        self.granted = on;
+        self.deny(off);
         Some(())
+    }
+
+    fn deny(&mut self, names: Vec<Spanned<String>>) {
+        self.frontmatter.tools.disallow(names.iter().map(|(name, _)| name.clone()));
+        self.denied.extend(names);
     }
 }
 

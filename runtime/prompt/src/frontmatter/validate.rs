@@ -8,6 +8,9 @@ use crate::diagnostic::{MAX_PER_FILE, clip};
 use crate::source::Source;
 use crate::{Capability, Code, Diagnostic, File, Interface, Task, Type, nearest, tools};
 
+/// Of one kind. It is well below [`MAX_PER_FILE`], so that warnings alone never end the checking of a file.
+const MAX_WARNINGS: usize = 5;
+
 /// An interface, with its tasks found by name.
 pub(crate) struct Flow<'a> {
     interface: &'a Interface,
@@ -104,8 +107,20 @@ impl Header {
             .chain(self.write_tools(source, task))
             .chain(self.no_way_to_write(source, task, merged))
             .chain(self.needs_report(source, flow.interface, task))
+            .chain(self.misspelt_tools(source).take(MAX_WARNINGS))
             .take(MAX_PER_FILE)
             .collect()
+    }
+
+    /// Only a warning, since the name may be that of an MCP server or of another agent's tool.
+    fn misspelt_tools(&self, source: &Source<'_>) -> impl Iterator<Item = Diagnostic> {
+        self.granted.iter().chain(&self.denied).filter_map(|(tool, span)| {
+            let meant = tools::meant(tool)?;
+            let fault = source
+                .fault(Code::MisspeltTool, span.clone(), format!("unknown tool `{}`", clip(tool)))
+                .with_label(format!("did you mean `{meant}`?"));
+            Some(fault.with_help("if it is an MCP server, write `mcp__` before its name"))
+        })
     }
 
     fn write_tools(&self, source: &Source<'_>, task: &Task) -> impl Iterator<Item = Diagnostic> {
@@ -183,16 +198,24 @@ impl Header {
             .collect()
     }
 
-    /// Checks this as the header of an override of a prompt whose frontmatter is `base`.
-    pub(crate) fn check_override(
-        &self,
-        source: &Source<'_>,
-        base: &Frontmatter,
-    ) -> Vec<Diagnostic> {
+    /// What this comes to as the header of an override of `base`.
+    pub(crate) fn over(&self, base: &Header) -> Frontmatter {
+        let mut merged = self.frontmatter.over(&base.frontmatter);
+        // Late frontmatter makes no error, so what would widen the tools is left out instead.
+        if self.is_late || base.is_late {
+            merged.tools = merged.tools.within(&base.frontmatter.tools);
+        }
+        merged
+    }
+
+    /// Checks this as the header of an override of `base`.
+    pub(crate) fn check_override(&self, source: &Source<'_>, base: &Header) -> Vec<Diagnostic> {
+        let (is_late, base) = (base.is_late, &base.frontmatter);
         let widens = |span, label: String| {
-            source
+            let fault = source
                 .fault(Code::WidensTools, span, "an override cannot widen a task's tools")
-                .with_label(label)
+                .with_label(label);
+            if is_late { fault.into_warning() } else { fault }
         };
         let added =
             self.granted.iter().filter(|(tool, _)| !base.tools.covers(tool)).map(|(tool, span)| {
@@ -213,6 +236,7 @@ impl Header {
                         .with_label(label)
                 },
             );
-        added.chain(restored).chain(report).take(MAX_PER_FILE).collect()
+        let most = if is_late { MAX_WARNINGS } else { MAX_PER_FILE };
+        added.chain(restored).take(most).chain(report).take(MAX_PER_FILE).collect()
     }
 }

@@ -64,8 +64,8 @@ impl<'f> SetChecker<'_, 'f> {
             let (source, header) = (&opened.source, &opened.header);
             let frontmatter = match &opened.base {
                 Some(base) => {
-                    faults.extend(header.check_override(source, &base.frontmatter));
-                    header.frontmatter.over(&base.frontmatter)
+                    faults.extend(header.check_override(source, base));
+                    header.over(base)
                 }
                 None => header.frontmatter.clone(),
             };

@@ -116,6 +116,16 @@ impl Tools {
         }
     }
 
+    /// These tools, allowing only what `base` allows too.
+    pub(crate) fn within(&self, base: &Tools) -> Tools {
+        let (Some(ours), Some(theirs)) = (&self.allowed, &base.allowed) else {
+            return self.over(base);
+        };
+        let narrower = theirs.iter().filter(|tool| !ours.contains(tool) && self.covers(tool));
+        let both = ours.iter().filter(|tool| base.covers(tool)).chain(narrower);
+        Tools { allowed: Some(both.cloned().collect()), ..self.over(base) }
+    }
+
     /// Whether an override that allows `tool` asks for nothing beyond these tools.
     pub(crate) fn covers(&self, tool: &str) -> bool {
         let wanted = Rule::new(tool);
@@ -137,6 +147,21 @@ impl Tools {
 /// Whether `tool` is `Write`, `Edit` or one of their kin. A shell is not.
 pub(crate) fn writes_files(tool: &str) -> bool {
     Rule::new(tool).writes_files()
+}
+
+/// Whether `tool` is one that agents bring with them, and so no MCP server.
+pub(crate) fn is_built_in(tool: &str) -> bool {
+    Rule::new(tool).is_known()
+}
+
+/// The name for one pattern of a built-in tool, or for one tool of a server.
+pub(crate) fn part_of(whole: &str, part: &str) -> String {
+    if is_built_in(whole) { format!("{whole}({part})") } else { format!("mcp__{whole}__{part}") }
+}
+
+/// The built-in tool that `tool` looks like a misspelling of.
+pub(crate) fn meant(tool: &str) -> Option<&'static str> {
+    Rule::new(tool).meant()
 }
 
 /// Where each name of `a, b` or `a b` is. Commas and spaces within brackets are part of a name.

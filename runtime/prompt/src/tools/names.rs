@@ -2,10 +2,34 @@
 
 use super::Capability::{self, Edit, Fetch, List, Read, Run, Search, Write};
 use super::pattern;
-use crate::nearest::fold;
+use crate::nearest::{fold, is_typo};
 
 /// Copilot writes a tool of one of these sets as `set/tool`, just as it writes a tool of an MCP server.
 const TOOL_SETS: &[&str] = &["read", "search", "edit", "execute", "web", "runcommands"];
+
+/// What each built-in tool does. Case, `-` and `_` make no difference to a name.
+#[rustfmt::skip]
+const BUILT_IN: &[(&[Capability], &[&str])] = &[
+    (&[Read], &["Read", "ReadFile", "ReadManyFiles", "View", "ViewFile", "FsRead"]),
+    (&[List], &["LS", "List", "ListDir", "ListDirectory", "ListFiles", "Glob", "FileSearch", "FindFiles"]),
+    (&[Search], &["Grep", "GrepSearch", "TextSearch", "SearchFiles", "SearchFileContent", "Ripgrep"]),
+    (&[List, Search], &["Search"]),
+    (&[Read, List, Search], &["Codebase", "CodebaseSearch"]),
+    (&[Write], &["Write", "WriteFile", "WriteToFile", "Create", "CreateFile", "SaveFile", "FsWrite"]),
+    (&[Edit], &[
+        "Edit", "MultiEdit", "EditFile", "Replace", "ReplaceInFile", "ReplaceStringInFile", "StrReplace",
+        "SearchReplace", "ApplyDiff", "InsertContent", "InsertEditIntoFile",
+    ]),
+    (&[Write, Edit], &["EditFiles", "Patch", "ApplyPatch", "StrReplaceEditor", "StrReplaceBasedEditTool"]),
+    (&[Run], &[
+        "Bash", "Shell", "PowerShell", "Run", "Execute", "Terminal", "RunCommand", "RunCommands",
+        "RunInTerminal", "RunShellCommand", "RunTerminalCmd", "ExecuteCommand", "ExecuteBash",
+    ]),
+    (&[Fetch], &["Fetch", "Web", "WebFetch", "WebSearch", "GoogleWebSearch"]),
+];
+
+/// Names of other agents' tools, and of common servers, that are one typo away from a built-in's.
+const OTHER_NAMES: &[&str] = &["batch", "bun", "lint", "match", "spell", "watch"];
 
 /// One entry of a list of tools, such as `Read`, `Bash(git:*)` or `mcp__tracker__*`.
 #[derive(Clone, Copy)]
@@ -83,38 +107,25 @@ impl<'a> Rule<'a> {
     }
 
     fn capabilities(self) -> &'static [Capability] {
-        match self.built_in().as_deref().unwrap_or_default() {
-            "read" | "readfile" | "readmanyfiles" | "view" | "viewfile" | "fsread" => &[Read],
-            "ls" | "list" | "listdir" | "listdirectory" | "listfiles" | "glob" | "filesearch"
-            | "findfiles" => &[List],
-            "grep" | "grepsearch" | "textsearch" | "searchfiles" | "searchfilecontent"
-            | "ripgrep" => &[Search],
-            "search" => &[List, Search],
-            "codebase" | "codebasesearch" => &[Read, List, Search],
-            "write" | "writefile" | "writetofile" | "create" | "createfile" | "savefile"
-            | "fswrite" => &[Write],
-            "edit"
-            | "multiedit"
-            | "editfile"
-            | "replace"
-            | "replaceinfile"
-            | "replacestringinfile"
-            | "strreplace"
-            | "searchreplace"
-            | "applydiff"
-            | "insertcontent"
-            | "inserteditintofile" => &[Edit],
-            "editfiles"
-            | "patch"
-            | "applypatch"
-            | "strreplaceeditor"
-            | "strreplacebasededittool" => &[Write, Edit],
-            "bash" | "shell" | "powershell" | "run" | "execute" | "terminal" | "runcommand"
-            | "runcommands" | "runinterminal" | "runshellcommand" | "runterminalcmd"
-            | "executecommand" | "executebash" => &[Run],
-            "fetch" | "web" | "webfetch" | "websearch" | "googlewebsearch" => &[Fetch],
-            _ => &[],
+        let name = self.built_in().unwrap_or_default();
+        let is_named = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(&name));
+        BUILT_IN.iter().find(|(_, names)| is_named(names)).map_or(&[], |(gives, _)| gives)
+    }
+
+    pub(super) fn is_known(self) -> bool {
+        !self.capabilities().is_empty() || self.writes_files()
+    }
+
+    pub(super) fn meant(self) -> Option<&'static str> {
+        let name = self.built_in().filter(|name| !OTHER_NAMES.contains(&name.as_str()))?;
+        if self.is_known() || self.name.starts_with("mcp_") || name.contains('*') || name.len() > 64
+        {
+            return None;
         }
+        let known = BUILT_IN.iter().flat_map(|(_, names)| names.iter().copied());
+        known
+            .filter(|known| is_typo(&name, known))
+            .min_by_key(|known| strsim::osa_distance(&name, &fold(known)))
     }
 }
 

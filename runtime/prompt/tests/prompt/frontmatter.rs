@@ -227,3 +227,65 @@ fn only_a_string_can_do_without_a_report() {
     assert!(!frontmatter("report: false").report());
     assert_eq!(codes(&check(&[("outline", &header("report: false"))])), ["P036"]);
 }
+
+#[test]
+fn a_closing_bracket_may_stand_below_its_key_at_any_depth() {
+    let read = frontmatter(
+        "description: Use when: x\ntools: [\n  Read,\n]\non:\n  labels: [\n    a\n  ]\n  b: {\n  }",
+    );
+    assert_eq!(read.tools().allowed().unwrap(), ["Read"]);
+    assert_eq!(read.other()["on"], json!({"labels": ["a"], "b": {}}));
+}
+
+#[test]
+fn tools_may_be_a_map_of_settings() {
+    for (yaml, allowed) in [
+        (
+            "web-fetch:\n  bash: [\"git log:*\", ls]",
+            &["web-fetch", "bash(git log:*)", "bash(ls)"][..],
+        ),
+        ("github: {toolsets: [all]}\n  timeout: 120", &["github"]),
+        ("github:\n    allowed: [get_issue]", &["mcp__github__get_issue"]),
+        ("cache-memory: [{id: a}, {id: b}]\n  bash: []", &["cache-memory"]),
+        ("github:\n  bash: false\n  grep: true", &["github", "grep"]),
+    ] {
+        let yaml = format!("tools:\n  {yaml}");
+        assert_eq!(codes(&check(&[("draft", &header(&yaml))])), [""; 0], "{yaml}");
+        assert_eq!(frontmatter(&yaml).tools().allowed().unwrap(), allowed);
+    }
+    let read =
+        frontmatter("tools: {web-fetch: , bash: ['git log:*'], github: {allowed: [get_issue]}}");
+    let tools = read.tools();
+    assert!(tools.permits(Capability::Fetch) && !tools.permits(Capability::Read));
+    assert!(
+        tools.permits_use(Capability::Run, "git log -1")
+            && !tools.permits_use(Capability::Run, "ls")
+    );
+    assert!(
+        tools.permits_mcp("github", "get_issue") && !tools.permits_mcp("github", "close_issue")
+    );
+    assert_eq!(fault(&header("tools:\n  edit:")).code(), "P034");
+}
+
+#[test]
+fn a_misspelt_tool_is_a_warning() {
+    for (yaml, meant) in [
+        ("tools: Raed", "Read"),
+        ("tools: Read, Bsah(git:*)", "Bash"),
+        ("disallowedTools: [WebFecth]", "WebFetch"),
+        ("tools: {wirte: false}", "Write"),
+        ("tools: [search/codebsae]", "Codebase"),
+    ] {
+        let warning = fault(&header(yaml));
+        assert_eq!((warning.code(), warning.is_error()), ("P039", false), "{yaml}");
+        assert!(warning.help().unwrap().contains(&format!("did you mean `{meant}`?")), "{warning}");
+    }
+    let others = "tools: Task, TodoWrite, NotebookRead, BashOutput, batch, lsp, github, git, mcp__raed, a/raed";
+    assert_eq!(codes(&check(&[("draft", &header(others))])), [""; 0]);
+}
+
+#[test]
+fn many_misspelt_tools_hide_no_error() {
+    let text = format!("---\ntools: {}\n---\n{{{{nothing}}}}", "Raed ".repeat(30));
+    assert_eq!(codes(&check(&[("draft", &text)])).last(), Some(&"P001"));
+}

@@ -145,6 +145,14 @@ fn a_file_that_overrides_nothing_is_reported() {
         ("team-memo/partials/tnoe.md", "nothing in `team-memo` includes"),
         ("draft.md", "move it to team-memo/draft.md"),
         ("partials/tone.md", "move it to team-memo/partials/tone.md"),
+        ("task.md", "move it to team-memo/frame/task.md"),
+        ("report.md", "move it to team-memo/frame/report.md"),
+        ("continuation.md", "move it to team-memo/frame/continuation.md"),
+        ("frames/report.md", "move it to team-memo/frame/report.md"),
+        ("tone.md", "move it to team-memo/partials/tone.md"),
+        ("agent/draft.md", "move it to team-memo/draft.md"),
+        ("team-memo/task.md", "did you mean frame/task.md?"),
+        ("team-memo/report.txt", "rename it to frame/report.md"),
         ("team-mmeo/draft.md", "did you mean team-memo/?"),
     ] {
         let sandbox = sandbox();

@@ -15,6 +15,9 @@ use super::ejected::Ejected;
 const WRONG_EXTENSIONS: &[&str] =
     &["", ".txt", ".md.txt", ".MD", ".Md", ".markdown", ".mdx", ".hbs"];
 
+/// Folders that belong inside a program's own, and the ways in which people misname them.
+const INNER_FOLDERS: &[&str] = &["agent", "frame", "frames", "partial", "partials"];
+
 /// The first file of each name in `dirs`, and what is wrong with the folders.
 pub(super) fn find(
     flow: &Flow,
@@ -79,13 +82,13 @@ impl Finder<'_> {
                 self.program_folder(&path);
             } else if !path.is_dir() {
                 self.misplaced(&name, &path);
-            } else if matches!(name.as_str(), "frame" | "partials") {
+            } else if other_programs.contains(&canonical.as_str()) {
+                continue;
+            } else if INNER_FOLDERS.contains(&name.as_str()) {
                 for (inner, path) in list(&path).unwrap_or_default() {
                     self.misplaced(&format!("{name}/{inner}"), &path);
                 }
-            } else if !other_programs.contains(&canonical.as_str())
-                && nearest(&name, [program]).is_some()
-            {
+            } else if nearest(&name, [program]).is_some() {
                 self.stray(
                     &path,
                     "this folder is named for no program",
@@ -156,9 +159,7 @@ impl Finder<'_> {
     }
 
     fn wrong_extension(&mut self, relative: &str, path: &Path) {
-        let mut names =
-            WRONG_EXTENSIONS.iter().filter_map(|extension| relative.strip_suffix(extension));
-        if let Some(name) = names.find(|name| self.is_prompt(name)) {
+        if let Some(name) = self.meant(relative, WRONG_EXTENSIONS) {
             self.stray(
                 path,
                 "an override's name must end in .md",
@@ -168,14 +169,20 @@ impl Finder<'_> {
     }
 
     fn misplaced(&mut self, relative: &str, path: &Path) {
-        if relative.strip_suffix(".md").is_some_and(|name| self.is_prompt(name)) {
-            let help = format!("to override it, move it to {}/{relative}", self.flow.name);
+        if let Some(name) = self.meant(relative, &[".md"]) {
+            let help = format!("to override it, move it to {}/{name}.md", self.flow.name);
             self.stray(path, "a prompt stands outside its program's folder", help);
         }
     }
 
-    fn is_prompt(&self, name: &str) -> bool {
-        self.built_in.contains_key(&File::canonical_name(name))
+    /// The prompt that a file with one of these extensions is named for, whichever folder each is in.
+    fn meant(&self, relative: &str, extensions: &[&str]) -> Option<String> {
+        let stems = extensions.iter().filter_map(|extension| relative.strip_suffix(extension));
+        stems.map(File::canonical_name).find_map(|stem| {
+            let is_namesake = |name: &&String| name.rsplit('/').next() == stem.rsplit('/').next();
+            let exact = self.built_in.get_key_value(&stem).map(|(name, _)| name);
+            exact.or_else(|| self.built_in.keys().find(is_namesake)).cloned()
+        })
     }
 
     fn stray(&mut self, path: &Path, what: &str, help: String) {
