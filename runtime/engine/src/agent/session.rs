@@ -3,12 +3,14 @@
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
+use preflow_core::flow::table::Flow;
+
 use super::{Error, Redactor, TextStream, Usage};
 
 /// What a session tells its run.
 pub(crate) trait Listener: Send + Sync {
-    /// Says why the program has no task of this name, if it has none.
-    fn check_task_name(&self, name: &str) -> Result<(), String>;
+    /// The program that is being run.
+    fn flow(&self) -> &'static Flow;
     fn progress(&self, text: String);
     /// Knows the run's secret inputs.
     fn redactor(&self) -> &Redactor;

@@ -1,17 +1,17 @@
 //! An agent whose replies are written beforehand.
 
-use std::collections::{HashMap, VecDeque};
-use std::fmt::Display;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use preflow_core::flow::contract::{Schema, sample};
+use preflow_core::flow::table::Flow;
 use preflow_core::protocol::{Reply, Request};
 use preflow_core::types::{TaskId, Usage};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, Error, Listener, Session};
+use crate::agent::{Agent, Error, Session};
 
 /// An agent that answers each task with the lines written for it. Clones share the lines and the
 /// requests, so keep one to look at afterwards.
@@ -31,9 +31,9 @@ pub struct Script(Arc<Mutex<Inner>>);
 
 #[derive(Debug, Default)]
 struct Inner {
-    lines: HashMap<String, VecDeque<Line>>,
-    /// The names that have yet to be found in a flow.
-    unchecked: Vec<String>,
+    lines: BTreeMap<String, VecDeque<Line>>,
+    /// Each program that has asked, and how many names `lines` had when they were all found in it.
+    programs: Vec<(&'static Flow, usize)>,
     sampling: bool,
     requests: Vec<Request>,
 }
@@ -56,7 +56,6 @@ impl Script {
     #[must_use]
     pub fn on(self, task: &str, line: Line) -> Self {
         self.inner().lines.entry(task.replace('_', "-")).or_default().push_back(line);
-        self.inner().unchecked.push(task.to_owned());
         self
     }
 
@@ -66,9 +65,18 @@ impl Script {
     }
 
     /// The requests for a task, named as in [`on`](Self::on).
+    ///
+    /// # Panics
+    ///
+    /// If the script has had requests, and none of their programs has such a task.
+    #[track_caller]
     pub fn requests_for(&self, task: &str) -> Vec<Request> {
         let task = task.replace('_', "-");
         let inner = self.inner();
+        let found = inner.programs.iter().map(|(flow, _)| find(flow, &task));
+        if let Some(Err(why)) = found.reduce(Result::or) {
+            panic!("`requests_for` was given a wrong name: {why}");
+        }
         inner.requests.iter().filter(|request| names(request).contains(&task)).cloned().collect()
     }
 
@@ -76,13 +84,17 @@ impl Script {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn check_names(&self, run: &dyn Listener) -> Result<(), Error> {
-        let refuse = |why: &dyn Display| Error::permanent(format!("the script is wrong: {why}"));
-        let mut inner = self.inner();
-        while let Some(name) = inner.unchecked.last() {
-            let task: TaskId = name.parse().map_err(|why| refuse(&why))?;
-            run.check_task_name(task.name()).map_err(|why| refuse(&why))?;
-            inner.unchecked.pop();
+    fn check_names(&self, flow: &'static Flow) -> Result<(), Error> {
+        let Inner { lines, programs, .. } = &mut *self.inner();
+        let known = programs.iter().position(|(known, _)| std::ptr::eq(*known, flow));
+        let (_, checked) = match known {
+            Some(position) => &mut programs[position],
+            None => programs.push_mut((flow, 0)),
+        };
+        if *checked < lines.len() {
+            let found = lines.keys().try_for_each(|name| find(flow, name));
+            found.map_err(|why| Error::permanent(format!("the script is wrong: {why}")))?;
+            *checked = lines.len();
         }
         Ok(())
     }
@@ -104,6 +116,12 @@ impl Script {
     }
 }
 
+/// Says why a name in a script is that of no task of `flow`.
+fn find(flow: &Flow, name: &str) -> Result<(), String> {
+    let task = name.parse::<TaskId>().map_err(|why| why.to_string())?;
+    flow.find_task(task.name()).map(drop)
+}
+
 /// The names that a request's task answers to, the most exact first.
 fn names(request: &Request) -> [String; 3] {
     let name = request.task.name().to_owned();
@@ -113,7 +131,7 @@ fn names(request: &Request) -> [String; 3] {
 
 impl Agent for Script {
     async fn reply(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
-        session.listener().map_or(Ok(()), |run| self.check_names(run))?;
+        session.listener().map_or(Ok(()), |run| self.check_names(run.flow()))?;
         let line = self.next_line(request);
         if !line.delay.is_zero() {
             tokio::time::sleep(line.delay).await;

@@ -9,6 +9,7 @@ mod replies;
 mod requests;
 mod rust_tasks;
 mod schemas;
+mod script;
 mod variants;
 
 use preflow::{Event, Run, Signature, Summary};

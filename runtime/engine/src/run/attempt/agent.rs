@@ -4,6 +4,7 @@ use std::pin::pin;
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
+use preflow_core::flow::table::Flow;
 use preflow_core::protocol::{Expected, Reply, Request, Verdict, compose};
 use preflow_core::schedule::{AttemptResult, InstanceId, Job};
 use preflow_core::types::{Redactor, Usage};
@@ -125,8 +126,8 @@ impl AgentAttempt {
 }
 
 impl Listener for AgentAttempt {
-    fn check_task_name(&self, name: &str) -> Result<(), String> {
-        self.run_env.params.flow().find_task(name).map(drop)
+    fn flow(&self) -> &'static Flow {
+        self.run_env.params.flow()
     }
 
     fn progress(&self, text: String) {
