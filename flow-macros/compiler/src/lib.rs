@@ -29,6 +29,6 @@ pub mod __private {
     pub use crate::compile::{Compiled, compile};
     pub use crate::diagnostic::Diagnostic;
     pub use crate::embed::embed_into;
-    pub use crate::expand::expand;
+    pub use crate::expand::{expand, expand_with};
     pub use crate::interface::interface;
 }

@@ -175,3 +175,20 @@ fn one_build_shows_the_errors_of_the_flow_and_of_its_prompts() {
         &["[F021] `proofread` can run without `guide`", "[P001]", "agent/draft.md:2:4"],
     );
 }
+
+#[test]
+fn of_two_programs_with_one_name_the_one_that_is_compiled_gets_its_own_prompts() {
+    let fixture = Fixture::new("fixture-namesakes", "preflow");
+    fs::create_dir_all(fixture.0.join("src/other/agent")).unwrap();
+    fixture.write("src/other/mod.rs", "preflow::flow! { program release_notes; task greet; }");
+    fixture.write("src/other/agent/greet.md", "{{wrong}}");
+    let declare = |other: &str| {
+        let modules = format!("#[cfg({other})]\nmod other;\n#[cfg(not(test))]\nmod release_notes;");
+        let main = include_str!("fixture/src/main.rs").replace("mod release_notes;", &modules);
+        fixture.write("src/main.rs", &main);
+    };
+    declare("test");
+    assert_eq!(fixture.run().unwrap(), FIRST_LINE);
+    declare("debug_assertions");
+    assert!(fixture.run().unwrap_err().contains("[F030] two programs are called `release-notes`"));
+}

@@ -2,7 +2,7 @@
 
 use super::{Checker, Reported, Result};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Mode, Name, NodeId, Path, Read, Scope, Shape, SlotId, Ty};
+use crate::model::{Mode, Name, NodeId, Path, Read, Scope, Shape, Slot, SlotId, Ty};
 use crate::syntax::{self, Group};
 
 impl Checker<'_> {
@@ -92,13 +92,7 @@ impl Checker<'_> {
                 let mut settings =
                     self.flow.slots.iter().filter(|slot| slot.origin.group().is_some());
                 let namesake = settings.find(|slot| slot.name.text == name.text && !prev);
-                let meant = namesake.map(|slot| {
-                    format!(
-                        "did you mean `{}`? For the key, add `{name}` to its reads",
-                        slot.label()
-                    )
-                });
-                meant.into_iter().fold(not_read(task, name, prev), Diagnostic::help)
+                not_read(task, name, prev, namesake)
             }
             None if prev => Diagnostic::new(Code::BadPrev, place, "only a task can read `prev`")
                 .help(format!("test `{name}`, or let a task in the block compare the two rounds")),
@@ -163,7 +157,8 @@ impl Checker<'_> {
     }
 }
 
-fn not_read(task: &syntax::Task, name: &Name, prev: bool) -> Diagnostic {
+/// `namesake` is a flag or trait that has the name of the key.
+fn not_read(task: &syntax::Task, name: &Name, prev: bool, namesake: Option<&Slot>) -> Diagnostic {
     let wanted = if prev { format!("prev {name}") } else { name.to_string() };
     let message = format!("`{}` uses `{wanted}`, which it does not read", task.name);
     let help =
@@ -177,5 +172,9 @@ fn not_read(task: &syntax::Task, name: &Name, prev: bool) -> Diagnostic {
             let others = if task.reads.is_empty() { "" } else { "…, " };
             format!("write `task {}({others}{name})`, or `{name}?` if it may be absent", task.name)
         };
+    let help = match namesake {
+        Some(slot) => format!("did you mean `{}`? Otherwise, {help}", slot.label()),
+        None => help,
+    };
     Diagnostic::new(Code::NotRead, name, message).help(help)
 }

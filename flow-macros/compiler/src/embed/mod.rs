@@ -1,15 +1,27 @@
 //! The build script's half: finds each flow, checks its prompts, and writes them where the macro looks.
 
+mod cfg;
+mod files;
 mod find;
+mod items;
+mod modules;
 mod output;
 mod prompts;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use self::cfg::Cfg;
 use self::find::Found;
 use self::output::Output;
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, join};
+
+/// What the macro of one flow is to include.
+struct Source<'a> {
+    found: &'a Found,
+    text: String,
+    clashes: bool,
+}
 
 /// Checks and embeds the prompts of every `flow!` under `dir`. Call it from `build.rs`.
 ///
@@ -49,7 +61,7 @@ pub fn embed_into(root: &Path, dir: &Path, out: &Path) -> Vec<String> {
     let flows = find::flows(root, &folder, &mut output);
     let clashes = clashes(root, &flows);
     let shared = prompts::Folder::read(root, &folder.join("partials"), "partials/");
-    let mut programs = BTreeMap::new();
+    let mut programs = BTreeMap::<_, Vec<_>>::new();
     for (position, found) in flows.iter().enumerate() {
         let flow = &found.compiled.flow;
         let clash = clashes.get(&position);
@@ -57,23 +69,59 @@ pub fn embed_into(root: &Path, dir: &Path, out: &Path) -> Vec<String> {
             let source = match clash {
                 Some(clash) => output::refusal(clash),
                 None if found.compiled.well_formed => {
-                    prompts::check(root, found, &shared, &mut output).source()
+                    prompts::check(root, found, &flows, &shared, &mut output).source()
                 }
                 None => output::refusal(""),
             };
-            programs.insert(flow.name(), source);
+            let sources = programs.entry(flow.name()).or_default();
+            // Namesakes include one file, so a clash is reported in the place of all their prompts.
+            if clash.is_some() {
+                sources.clear();
+            }
+            sources.push(Source { found, text: source, clashes: clash.is_some() });
         } else if let Some(clash) = clash {
             output.error(clash);
         } else if found.compiled.is_accepted() && is_alone(found, &flows) {
             // This flow includes nothing, so cargo has to be the one to report a prompt with no task.
-            prompts::check(root, found, &prompts::Folder::default(), &mut output)
+            prompts::check(root, found, &flows, &prompts::Folder::default(), &mut output)
                 .errors
                 .iter()
                 .for_each(|error| output.error(error));
         }
     }
-    programs.iter().for_each(|(name, source)| output.program(name, source));
+    for (name, sources) in programs {
+        output.program(&name, &select(root, &flows, sources));
+    }
     output.finish()
+}
+
+/// Joins the sources of the flows of one name, so that rustc picks that of the one which it compiles.
+fn select(root: &Path, flows: &[Found], mut sources: Vec<Source<'_>>) -> String {
+    let name = sources[0].found.name();
+    let namesakes = Vec::from_iter(flows.iter().filter(|other| other.name() == name));
+    if namesakes.len() == 1 || sources[0].clashes {
+        return sources.swap_remove(0).text;
+    }
+    let (mut arms, mut otherwise) = (String::new(), Cfg::default());
+    for Source { found, text, .. } in sources {
+        let others = namesakes.iter().filter(|other| !std::ptr::eq(**other, found));
+        let alone = others.fold(found.cfg.clone(), |cfg, other| cfg.and(&other.cfg.not()));
+        arms += &format!("#[cfg({alone})] {{\n{text}}}\n");
+        otherwise = otherwise.and(&alone.not());
+    }
+    let clash = output::refusal(&same_name(root, &namesakes));
+    format!("{{\n{arms}#[cfg({otherwise})] {{\n{clash}}}\n}}\n")
+}
+
+fn same_name(root: &Path, namesakes: &[&Found]) -> String {
+    let places = namesakes.iter().map(|found| format!("in {}", files::shown(root, &found.file)));
+    format!(
+        "{} two programs are called `{}`: {}\n\
+         help: rename one of them, or give their modules `#[cfg]`s that exclude each other",
+        Code::ProgramsClash,
+        namesakes[0].name(),
+        join(places.collect(), "and"),
+    )
 }
 
 /// The variable that tells the macro where a program's prompts are.
@@ -88,27 +136,25 @@ fn is_alone(found: &Found, flows: &[Found]) -> bool {
 
 /// An error for each flow that has the name, or the prompt folder, of an earlier one.
 fn clashes(root: &Path, flows: &[Found]) -> HashMap<usize, String> {
-    let (mut names, mut folders) = (HashMap::new(), HashMap::new());
+    let (mut names, mut folders) = (HashMap::<_, Vec<&Found>>::new(), HashMap::new());
     let mut clashes = HashMap::new();
     for (position, found) in flows.iter().enumerate() {
         let (flow, code) = (&found.compiled.flow, Code::ProgramsClash);
-        let (name, file) = (flow.name(), find::shown(root, &found.file));
-        let namesake = *names.entry(name.clone()).or_insert(position);
+        let (name, file) = (flow.name(), files::shown(root, &found.file));
+        let earlier = names.entry(name.clone()).or_default();
+        let namesake = earlier.iter().copied().find(|other| !other.cfg.may_exclude(&found.cfg));
+        earlier.push(found);
         let neighbour = if flow.has_prompts() {
             *folders.entry(found.folder()).or_insert(position)
         } else {
             position
         };
-        if namesake != position {
-            let first = find::shown(root, &flows[namesake].file);
-            let clash = format!(
-                "{code} two programs are called `{name}`: in {first} and in {file}\nhelp: rename one of them"
-            );
-            clashes.insert(position, clash);
-        } else if neighbour != position {
+        if let Some(namesake) = namesake {
+            clashes.insert(position, same_name(root, &[namesake, found]));
+        } else if flows[neighbour].name() != name {
             let (first, folder) = (
                 flows[neighbour].compiled.flow.name(),
-                find::shown(root, &found.folder().join("agent")),
+                files::shown(root, &found.folder().join("agent")),
             );
             let clash = format!(
                 "{code} `{first}` and `{name}` would both take their prompts from {folder}\n\

@@ -4,9 +4,10 @@ use std::fmt::Write;
 use std::io::Read;
 use std::path::Path;
 
-use preflow_prompt::{Code, Diagnostic, File, MAX_FILE_BYTES, PromptSet};
+use preflow_prompt::{Code, Diagnostic, File, Interface, MAX_FILE_BYTES, PromptSet};
 
-use super::find::{Found, shown, walk};
+use super::files::{shown, walk};
+use super::find::Found;
 use super::output::Output;
 use crate::interface::{fingerprint, interface};
 
@@ -68,9 +69,25 @@ pub(super) struct Embedded {
     pub errors: Vec<String>,
 }
 
-pub(super) fn check(root: &Path, found: &Found, shared: &Folder, output: &mut Output) -> Embedded {
+pub(super) fn check(
+    root: &Path,
+    found: &Found,
+    flows: &[Found],
+    shared: &Folder,
+    output: &mut Output,
+) -> Embedded {
     let interface = interface(&found.compiled.flow);
     let Folder { mut files, unread } = Folder::read(root, &found.folder().join("agent"), "");
+    let namesakes = flows.iter().filter(|other| {
+        !std::ptr::eq(*other, found)
+            && other.folder() == found.folder()
+            && other.compiled.well_formed
+    });
+    // Flows that exclude each other may share a folder, and each have prompts of its own there.
+    for other in namesakes.filter(|other| other.name() == found.name()) {
+        let theirs = crate::interface::interface(&other.compiled.flow);
+        files.retain(|file| takes(&interface, file) || !takes(&theirs, file));
+    }
     let checked = PromptSet::check(&interface, &files, &shared.files);
     let unread_shared =
         shared.unread.iter().filter(|(position, _)| checked.used_shared.contains(position));
@@ -90,6 +107,13 @@ pub(super) fn check(root: &Path, found: &Found, shared: &Folder, output: &mut Ou
     }
     files.extend(checked.used_shared.iter().map(|&position| shared.files[position].clone()));
     Embedded { fingerprint: fingerprint(&interface), files, errors }
+}
+
+/// Whether `file` is the prompt of one of the flow's tasks or templates.
+fn takes(interface: &Interface, file: &File) -> bool {
+    let name = File::canonical_name(&file.name);
+    interface.tasks.iter().any(|task| task.agent && task.name == name)
+        || interface.templates.iter().any(|template| template.name == name)
 }
 
 impl Embedded {

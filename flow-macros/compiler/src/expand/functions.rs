@@ -79,13 +79,19 @@ fn call(flow: &Flow, task: &Task, function: &Function) -> TokenStream {
         let value = Ident::new(&format!("__read_{position}"), span);
         let fetch = Ident::new(if read.mode == Mode::Plain { "plain" } else { "optional" }, span);
         fetched.extend(quote_spanned!(span=> let #value = #call.#fetch::<#ty>(#position)?;));
-        arguments.push(match ty {
+        let parameter = Ident::new(&format!("__parameter_{position}"), span);
+        fetched.extend(
+            quote_spanned!(span=> let #parameter = __preflow::bindings::Parameter::unknown();),
+        );
+        let argument = match ty {
+            _ if read.mode == Mode::Plain => quote_spanned!(span=> (#parameter.plain(), #value).1),
             // Taken apart and put together again, so that it can become a `&str` or a slice.
-            Ty::Text | Ty::List(_) if read.mode != Mode::Plain => quote_spanned! {span=>
-                match #value { __preflow::Some(#value) => __preflow::Some(#value), _ => __preflow::None }
+            Ty::Text | Ty::List(_) => quote_spanned! {span=>
+                #parameter.optional(match #value { __preflow::Some(#value) => __preflow::Some(#value), _ => __preflow::None })
             },
-            _ => quote!(#value),
-        });
+            _ => quote_spanned!(span=> #parameter.optional(#value)),
+        };
+        arguments.push(quote_spanned!(span=> if false { #parameter.infer() } else { #argument }));
     }
     let called = quote_spanned!(span=> #path(&#call.context #(, #arguments)*));
     let finish = |result: TokenStream| match task.owns.map(|slot| &flow.slots[slot].ty) {

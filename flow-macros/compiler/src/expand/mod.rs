@@ -21,6 +21,11 @@ use crate::model::Flow;
 
 /// Expands the path of the runtime crate, a `;` and the inside of a `flow!`.
 pub fn expand(input: TokenStream) -> TokenStream {
+    expand_with(input, |variable| std::env::var_os(variable).is_some())
+}
+
+/// [`expand`], where `is_set` says which environment variables the build has.
+pub fn expand_with(input: TokenStream, is_set: fn(&str) -> bool) -> TokenStream {
     let mut input = input.into_iter();
     let is_path =
         |token: &TokenTree| !matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';');
@@ -34,7 +39,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
     output.extend(functions::templates(flow));
     output.extend(fallback::diagnostics(diagnostics));
     if *well_formed {
-        output.extend(prompts(flow));
+        output.extend(prompts(flow, is_set));
     }
     output.extend(if compiled.is_accepted() { program(flow) } else { fallback::stubs(flow) });
     output
@@ -63,7 +68,7 @@ fn program(flow: &Flow) -> TokenStream {
 }
 
 /// Takes in what `embed` wrote for this program.
-fn prompts(flow: &Flow) -> TokenStream {
+fn prompts(flow: &Flow, is_set: fn(&str) -> bool) -> TokenStream {
     let ty = quote!((u64, &[__preflow::table::Prompt]));
     let quiet = quiet();
     if !flow.has_prompts() {
@@ -84,7 +89,9 @@ fn prompts(flow: &Flow) -> TokenStream {
     );
     let fingerprint = fingerprint(&interface(flow));
     let span = flow.program.name.as_ref().map_or_else(Span::call_site, |name| name.span());
-    let file = quote::quote_spanned!(span=> ::core::env!(#variable, #missing));
+    // rust-analyzer rejects an `env!` that has a message, so it gets one only where that will be shown.
+    let message = (!is_set(&variable)).then(|| quote!(, #missing));
+    let file = quote::quote_spanned!(span=> ::core::env!(#variable #message));
     quote! {
         #quiet
         const __PROMPTS: #ty = ::core::include!(#file);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use preflow_build::__private::embed_into;
+use preflow_build::__private::{embed_into, expand_with};
 use tempfile::TempDir;
 
 const GREET: &str = "preflow::flow! { program greet; inputs { name: String } task say_hello; }";
@@ -264,4 +264,61 @@ fn a_near_miss_in_a_prompt_is_told_its_own_fix() {
         let source = Crate::with(&files).source("course");
         assert!(source.contains(fix), "{source}");
     }
+}
+
+#[test]
+fn namesakes_are_told_apart_by_the_cfg_of_their_modules() {
+    let prompts = [("a/agent/say-hello.md", "From a."), ("b/agent/say-hello.md", "From b.")];
+    for (root, a, b) in [
+        ("#[cfg(unix)] pub mod a; #[cfg(windows)] #[doc = \"B.\"] mod b;", "unix", "windows"),
+        (
+            "#[cfg(unix)] #[path = \"a/mod.rs\"] mod m; #[cfg(test)] #[path = \"b/mod.rs\"] mod m;",
+            "unix",
+            "test",
+        ),
+        ("#[cfg_attr(unix, path = \"a/mod.rs\")] mod b;", "unix", "not(unix)"),
+    ] {
+        let files =
+            [("lib.rs", root), ("a/mod.rs", GREET), ("b/mod.rs", GREET), prompts[0], prompts[1]];
+        let source = Crate::with(&files).source("greet");
+        let arms: Vec<_> = source.split("#[cfg(").skip(1).collect();
+        assert!(
+            arms[0].contains(&format!("not(all({b}))")) && arms[0].contains("From a."),
+            "{source}"
+        );
+        assert!(
+            arms[1].contains(&format!("not(all({a}))")) && arms[1].contains("From b."),
+            "{source}"
+        );
+        assert!(arms[2].contains("[F030]"), "{source}");
+    }
+}
+
+#[test]
+fn namesakes_that_exclude_each_other_may_share_a_folder_or_have_no_prompts() {
+    let flows = "#[cfg(unix)] mod a { flow! { program p; task a; } }
+        mod b { #![cfg(not(unix))] flow! { program p; task b; } }";
+    let krate = Crate::with(&[("lib.rs", flows), ("agent/a.md", "A."), ("agent/b.md", "B.")]);
+    assert!(!krate.source("p").contains("[P0"), "{}", krate.source("p"));
+
+    let plain = "flow! { program p; task a { run: a } }";
+    let embed = |declared| {
+        let files =
+            [("lib.rs", "mod os;"), ("os.rs", declared), ("os/a.rs", plain), ("os/b.rs", plain)];
+        Crate::with(&files).embed().concat()
+    };
+    assert!(!embed("#[cfg(unix)] mod a; #[cfg(windows)] mod b;").contains("error"));
+    for both in ["#[cfg(unix)] mod a; mod b;", "#[cfg(unix)] mod a; #[cfg(unix)] mod b;"] {
+        assert!(embed(both).contains("error=[F030]"), "{both}");
+    }
+}
+
+/// rust-analyzer shows two false errors for an `env!` with a message.
+#[test]
+fn a_flow_whose_prompts_are_embedded_expands_to_no_env_with_a_message() {
+    let flow = "preflow; program greet; task say_hello;".parse().unwrap();
+    let expanded = expand_with(flow, |variable| variable == "PREFLOW_EMBEDDED_greet").to_string();
+    let calls: Vec<_> =
+        expanded.split("env ! (").skip(1).map(|rest| rest.split(')').next().unwrap()).collect();
+    assert_eq!(calls, ["\"PREFLOW_EMBEDDED_greet\""]);
 }

@@ -17,6 +17,9 @@ preflow::flow! {
     task g -> count: u32 { run: gives_another_type }
     task h -> total: u32 { run: gives_no_result }
     task i { run: is_misspellt }
+    task j(notes?) { run: takes_an_option_by_value }
+    task k(notes) { run: takes_another_type }
+    task l(notes) { run: takes_any_type }
 }
 
 async fn draft(_: &Context) -> Result<Notes> {
@@ -56,6 +59,19 @@ async fn gives_no_result(_: &Context) -> u32 {
 }
 
 async fn is_misspelt(_: &Context) -> Result<()> {
+    Ok(())
+}
+
+async fn takes_an_option_by_value(_: &Context, _: Option<Notes>) -> Result<()> {
+    Ok(())
+}
+
+async fn takes_another_type(_: &Context, _: &str) -> Result<()> {
+    Ok(())
+}
+
+// This one is right.
+async fn takes_any_type(_: &Context, _: impl std::fmt::Debug) -> Result<()> {
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! The typed half of what `flow!` emits: the few functions that join a user's Rust to the tables.
 
 use std::future::Future;
+use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -80,6 +81,63 @@ impl<S: Signature> Call<S> {
         self.reads.get(position).and_then(Option::as_deref).map(SharedValue::typed).transpose()
     }
 }
+
+/// Learns the type of a parameter of a task's function, and checks that it borrows its read.
+///
+/// Left to itself, rustc advises a `.clone()` or an `.expect()`, for which a flow has no place. No
+/// trait can pass the read on, since that would lose coercions such as `&String` to `&str`.
+pub struct Parameter<P>(PhantomData<fn(P) -> P>);
+
+impl<P> Parameter<P> {
+    /// One whose type is yet to be inferred.
+    pub fn unknown() -> Self {
+        Self(PhantomData)
+    }
+
+    /// Stands for the argument in a branch that is never taken, which gives `P` its type.
+    pub fn infer(&self) -> P {
+        unreachable!("only the type of this call is used")
+    }
+}
+
+// With the bounds on the `impl`s, a mistake leaves the argument with no type, and so is one error.
+impl<P> Parameter<P>
+where
+    Self: PlainRead,
+{
+    /// Builds if `P` suits a plain read.
+    pub fn plain(&self) {}
+}
+
+impl<P> Parameter<P>
+where
+    Self: OptionalRead,
+{
+    /// Passes on a `?` or `prev` read, and builds if `P` suits one.
+    pub fn optional<T>(&self, read: T) -> T {
+        read
+    }
+}
+
+/// A parameter that can take a plain read.
+#[diagnostic::on_unimplemented(
+    message = "this task's function must take this read by reference",
+    label = "it is passed as a `&_`",
+    note = "other tasks may read the same value: add `&` to the parameter's type, and clone it there if need be"
+)]
+pub trait PlainRead {}
+
+impl<T: ?Sized> PlainRead for Parameter<&T> {}
+impl<T: ?Sized> PlainRead for Parameter<*const T> {}
+
+/// A parameter that can take a `?` or `prev` read.
+#[diagnostic::on_unimplemented(
+    message = "this task's function must take this read as an `Option<&_>`",
+    label = "it may be absent"
+)]
+pub trait OptionalRead {}
+
+impl<T: ?Sized> OptionalRead for Parameter<Option<&T>> {}
 
 /// What the function of a `run:` returns. The trait is there for its error message.
 #[diagnostic::on_unimplemented(

@@ -112,6 +112,12 @@ fn from_members<T: DeserializeOwned>(members: Map<String, Value>) -> Result<T, E
 
 /// A program of any types, as the command line takes them. `&PROGRAM` is one, provided that its `state`,
 /// if it has any, implements `Default`. Nothing else may implement this.
+#[diagnostic::on_unimplemented(
+    message = "the command line cannot run `{Self}`",
+    label = "this must be the `PROGRAM` of a flow whose `state`, if it has one, implements `Default`",
+    note = "the command line makes the state for each run with `Default::default()`",
+    note = "implement `Default` for the state, or start the run yourself: `PROGRAM.run(inputs).state(state)`"
+)]
 pub trait AnyProgram: Sync {
     #[doc(hidden)]
     fn flow(&self) -> &Flow;
@@ -123,6 +129,7 @@ pub trait AnyProgram: Sync {
     fn bind_with_default_state(&self, params: &Params) -> Result<Arc<dyn BoundFunctions>, Error>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<S: Signature<State: Default>> AnyProgram for Program<S> {
     fn flow(&self) -> &Flow {
         &self.flow
