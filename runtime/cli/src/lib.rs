@@ -51,7 +51,7 @@ use self::programs::Programs;
 ///
 /// Warnings that are sent to `tracing` go to stderr, unless a subscriber has been set already.
 pub fn main(programs: &[&'static dyn AnyProgram]) -> ExitCode {
-    parse_and_run(Cli::command(), |matches| {
+    parse_and_run(Cli::command(), Programs(programs), |matches| {
         dispatch(from_matches::<Cli>(matches)?.command, Programs(programs))
     })
 }

@@ -7,6 +7,7 @@ use preflow_core::types::{self, Error, Secret, wording};
 use preflow_prompt::Type;
 use serde_json::Value;
 
+use crate::document::json_limit;
 use crate::failure::Failure;
 
 /// Fails if a `needed` parameter other than a secret is missing, and says how to pass it.
@@ -96,7 +97,10 @@ fn parse(flow: &Flow, id: SlotId, text: String) -> Result<Value, String> {
     } else if is("boolean") {
         parse_bool(word).map(Value::Bool)
     } else if (is("array") || is("object")) && !word.is_empty() {
-        let error = |why| format!("expected {}, written as JSON: {why}", contract.shape);
+        let error = |why| {
+            json_limit(&why)
+                .unwrap_or_else(|| format!("expected {}, written as JSON: {why}", contract.shape))
+        };
         Some(serde_json::from_str(word).map_err(error)?)
     } else {
         serde_json::from_str(word).ok().filter(|json: &Value| !json.is_null())

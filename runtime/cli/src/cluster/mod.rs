@@ -80,7 +80,7 @@ pub fn main<W: Args, C: Cluster>(
             W::augment_args(command).about(about)
         });
     }
-    parse_and_run(command, |matches| route(matches, Programs(programs), choose))
+    parse_and_run(command, Programs(programs), |matches| route(matches, Programs(programs), choose))
 }
 
 fn route<W: Args, C: Cluster>(

@@ -9,6 +9,7 @@ mod prompts;
 pub(crate) mod run;
 pub(crate) mod runs;
 pub(crate) mod show;
+mod suggest;
 mod trust;
 
 use std::process::ExitCode;
@@ -61,16 +62,18 @@ pub(crate) enum Command {
 
 /// Parses the arguments, sets up the terminal, calls `execute`, and prints its error if it fails.
 pub(crate) fn parse_and_run(
-    command: clap::Command,
+    mut command: clap::Command,
+    programs: Programs<'_>,
     execute: impl FnOnce(&ArgMatches) -> CommandResult,
 ) -> ExitCode {
-    let result = match command.try_get_matches() {
+    let result = match command.try_get_matches_from_mut(std::env::args_os()) {
         Ok(matches) => {
             output::honour_no_color();
             warnings::install();
             execute(&matches)
         }
         Err(usage) => {
+            let usage = suggest::with_tip(usage, &command, programs);
             // A closed pipe is not an error.
             let _ = usage.print();
             Ok(if usage.use_stderr() { Exit::Usage } else { Exit::Done })

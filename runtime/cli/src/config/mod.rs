@@ -92,6 +92,7 @@ impl Config {
     fn overlay(&mut self, file: &Path) -> Result<&Flags, Failure> {
         let document = Document::read(file)?;
         let layer: Layer = document.parse()?;
+        document.warnings().iter().for_each(|warning| output::warn(warning));
         let folder = file.parent().unwrap_or(file);
         if let Some(dir) = layer.prompts.dir {
             let no_home =

@@ -1,18 +1,28 @@
 //! A file of JSON, TOML or YAML that a user wrote. Each error in it is shown with its line.
 
+mod expected;
+mod limits;
 mod probe;
+mod repeats;
 mod text;
+mod typed;
 
 use std::fmt::Display;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
+use preflow_core::flow::contract::Schema;
 use preflow_core::types::wording;
 use serde::de::{DeserializeOwned, DeserializeSeed};
+use serde_json::Value;
 
+use self::limits::{JSON_DEPTH, TOML_DEPTH, YAML_DEPTH};
 use self::probe::Probe;
 pub(crate) use self::text::read_text;
+use self::typed::Members;
 use crate::failure::Failure;
+
+const MAX_WARNINGS: usize = 10;
 
 pub(crate) struct Document {
     path: PathBuf,
@@ -58,9 +68,31 @@ impl Document {
     }
 
     pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, Failure> {
-        let parsed = self.deserialize(PhantomData);
-        parsed
-            .map_err(|ParseError { message, position }| self.error_at(position, reworded(&message)))
+        self.deserialize(PhantomData).map_err(|error| self.failure(&error))
+    }
+
+    /// The keys and values of the outermost table, each value read by the schema for its key.
+    pub(crate) fn members(
+        &self,
+        schema_of: &dyn Fn(&str) -> Option<Schema<'static>>,
+    ) -> Result<Vec<(String, Value)>, Failure> {
+        self.deserialize(Members { document: self, schema_of })
+            .map_err(|error| self.failure(&error))
+    }
+
+    /// A warning for each key that stands twice. TOML and YAML make an error of that.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let Format::Json = self.format else { return Vec::new() };
+        let warning = |(key, offset): (String, usize)| {
+            let (place, key) =
+                (self.place(Some(self.position(offset))), wording::shorten(&key, 80));
+            format!("{place}: the key `{key}` is given twice, and the last value is used")
+        };
+        repeats::repeated_keys(&self.text).into_iter().take(MAX_WARNINGS).map(warning).collect()
+    }
+
+    fn failure(&self, ParseError { message, position }: &ParseError) -> Failure {
+        self.error_at(*position, reworded(message))
     }
 
     /// An error that was found after parsing, shown at the last of these nested keys.
@@ -70,9 +102,13 @@ impl Document {
 
     /// No excerpt is shown, since the line may hold a credential.
     fn error_at(&self, position: Option<(usize, usize)>, message: impl Display) -> Failure {
+        Failure::usage(format!("{}: {message}", self.place(position)))
+    }
+
+    fn place(&self, position: Option<(usize, usize)>) -> String {
         let position =
             position.map(|(line, column)| format!(":{line}:{column}")).unwrap_or_default();
-        Failure::usage(format!("{}{position}: {message}", self.path.display()))
+        format!("{}{position}", self.path.display())
     }
 
     fn deserialize<T, S>(&self, seed: S) -> Result<T, ParseError>
@@ -85,17 +121,14 @@ impl Document {
                 let mut json = serde_json::Deserializer::from_str(text);
                 let value = seed.deserialize(&mut json);
                 value.and_then(|value| json.end().map(|()| value)).map_err(|why| {
-                    let prefix = if why.is_data() { "" } else { "not valid JSON: " };
-                    ParseError::new(
-                        format!("{prefix}{why}"),
-                        Some((why.line(), why.column().max(1))),
-                    )
+                    ParseError::new(json_error(&why), Some((why.line(), why.column().max(1))))
                 })
             }
             Format::Toml => {
                 let error = |prefix, why: toml::de::Error| {
                     let position = why.span().map(|span| self.position(span.start));
-                    ParseError::new(format!("{prefix}{}", why.message()), position)
+                    let limit = limits::of_depth(why.message(), "TOML", TOML_DEPTH);
+                    ParseError::new(limit.unwrap_or(format!("{prefix}{}", why.message())), position)
                 };
                 let toml = toml::Deserializer::parse(text)
                     .map_err(|why| error("not valid TOML: ", why))?;
@@ -105,11 +138,13 @@ impl Document {
                 use serde_saphyr::{
                     UserMessageFormatter, with_deserializer_from_str_with_options as read,
                 };
-                let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-                read(text, options, |yaml| seed.deserialize(yaml)).map_err(|why| {
+                read(text, limits::yaml_options(), |yaml| seed.deserialize(yaml)).map_err(|why| {
                     let position =
                         why.location().map(|at| (at.line() as usize, at.column() as usize));
-                    ParseError::new(why.render_with_formatter(&UserMessageFormatter), position)
+                    let message = why.render_with_formatter(&UserMessageFormatter);
+                    let limit = limits::of_yaml(&why)
+                        .or_else(|| limits::of_depth(&message, "YAML", YAML_DEPTH));
+                    ParseError::new(limit.unwrap_or(message), position)
                 })
             }
         }
@@ -130,11 +165,24 @@ impl ParseError {
     }
 }
 
+/// The limit that some JSON has passed, if that is its error.
+pub(crate) fn json_limit(error: &serde_json::Error) -> Option<String> {
+    limits::of_depth(&error.to_string(), "JSON", JSON_DEPTH)
+}
+
+fn json_error(error: &serde_json::Error) -> String {
+    let prefix = if error.is_data() { "" } else { "not valid JSON: " };
+    json_limit(error).unwrap_or_else(|| format!("{prefix}{error}"))
+}
+
 /// Puts serde's messages in a user's words, with the nearest name for an unknown one.
 fn reworded(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
     match names.next() {
         Some(name) if message.starts_with("unknown field") => wording::unknown("key", name, names),
+        _ if message.contains("expected string scalar") => {
+            "expected text, and found a list or a map; put it in quotes".to_owned()
+        }
         _ => message
             .replace("missing field", "missing key")
             .replace("a nonzero usize", "a whole number of 1 or more")

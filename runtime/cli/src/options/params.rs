@@ -1,17 +1,19 @@
 //! The options that set a run's folder, inputs, traits and flags.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use preflow_core::flow::contract::Schema;
 use preflow_core::flow::{ParamKind, Params};
 use preflow_engine::run::AnyProgram;
-use serde_json::{Map, Value};
 
 use crate::config::Config;
 use crate::document::{Document, read_text};
 use crate::failure::Failure;
 use crate::home;
 use crate::params::set;
+use crate::terminal::output;
 
 /// The options that say what a run starts from.
 #[derive(clap::Args)]
@@ -82,11 +84,7 @@ impl ParamArgs {
         let mut params = Params::new(program.flow());
         config.set_flags(&mut params)?;
         if let Some(file) = &self.inputs {
-            let document = Document::read(file)?;
-            for (name, value) in document.parse::<Map<String, Value>>()? {
-                let error = |why| document.error_at_key(&[&name], why);
-                set(&mut params, ParamKind::Inputs, &name, value).map_err(error)?;
-            }
+            set_from_file(&mut params, file)?;
         }
         set_pairs(&mut params, ParamKind::Inputs, &self.input)?;
         set_pairs(&mut params, ParamKind::Flags, &self.flag)?;
@@ -95,6 +93,32 @@ impl ParamArgs {
         params.fill_defaults();
         Ok(params)
     }
+}
+
+fn set_from_file(params: &mut Params, file: &Path) -> Result<(), Failure> {
+    let (document, flow) = (Document::read(file)?, params.flow());
+    let find = |name: &str| ParamKind::Inputs.find(flow, name).ok();
+    let members =
+        document.members(&|name| Some(Schema::root(&flow.contract(find(name)?).schema)))?;
+    document.warnings().iter().for_each(|warning| output::warn(warning));
+    // Only the last value of an input is checked.
+    let mut spellings = HashMap::new();
+    for (name, value) in members.into_iter().rev() {
+        match spellings.entry(find(&name)) {
+            Entry::Vacant(last) => {
+                let error = |why| document.error_at_key(&[&name], why);
+                set(params, ParamKind::Inputs, &name, value).map_err(error)?;
+                last.insert(name);
+            }
+            Entry::Occupied(last) if *last.get() == name => {}
+            Entry::Occupied(last) => output::warn(&format!(
+                "{}: `{name}` and `{}` are one input, and the last value is used",
+                file.display(),
+                last.get()
+            )),
+        }
+    }
+    Ok(())
 }
 
 fn set_pairs(params: &mut Params, kind: ParamKind, pairs: &[Pair]) -> Result<(), Failure> {

@@ -57,3 +57,28 @@ fn nothing_is_replaced_and_bad_names_are_refused() {
     sandbox.line("new triage").exits(2).says("preflow_build::embed").says("--crate");
     assert_eq!(sandbox.dir().read_dir().unwrap().count(), 2);
 }
+
+#[test]
+fn the_binary_is_named_where_cargo_could_not_choose() {
+    for (manifest, other, command) in [
+        ("", "src/other.rs", "cargo run -- run"),
+        ("", "src/bin/other.rs", "cargo run --bin tools -- run"),
+        ("default-run = 'tools'", "src/bin/other/main.rs", "cargo run -- run"),
+        ("default-run = 'other'", "src/bin/other/main.rs", "cargo run --bin tools -- run"),
+        ("autobins = false\n[[bin]]\nname = 'tools'", "src/bin/other.rs", "cargo run -- run"),
+        (
+            "[[bin]]\nname = 'cli'\npath = 'src/main.rs'",
+            "src/bin/other.rs",
+            "cargo run --bin cli -- run",
+        ),
+        ("[[bin]]\nname = 'other'\npath = 'other.rs'", "other.rs", "cargo run --bin tools -- run"),
+    ] {
+        let sandbox = Sandbox::new(BINARY);
+        sandbox.write("Cargo.toml", format!("[package]\nname = 'tools'\n{manifest}"));
+        sandbox.write("build.rs", r#"fn main() { preflow_build::embed("src"); }"#);
+        sandbox.write("src/main.rs", "preflow::cli::main(&[])");
+        sandbox.write(other, "");
+        let ran = sandbox.line("new triage").exits(0);
+        ran.says(&format!("to run it: {command}")).says(&format!("sent: {command}"));
+    }
+}

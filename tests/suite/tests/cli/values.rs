@@ -128,3 +128,123 @@ fn a_fault_in_a_file_of_inputs_names_its_line() {
         .says("line 2 is not UTF-8, and may be Latin-1");
     sandbox.line("run echo-back --inputs /dev/zero").exits(2).says("over the limit of 16 MiB");
 }
+
+#[test]
+fn a_parameter_that_is_written_as_an_option_is_told_how_to_be_passed() {
+    let sandbox = Sandbox::new(BINARY);
+    for (line, tip) in [
+        ("run echo-back --text x", "pass --input text=<"),
+        ("run echo-back --times=2", "pass --input times=<integer>"),
+        ("graph echo-back text=x", "pass --input text=<"),
+        ("run echo-back --loud", "pass --flag loud=<"),
+        ("run echo-back --has-readme", "pass --trait has_readme=<"),
+        ("run echo-back --pin 1234", "set PREFLOW_SECRET_PIN"),
+        ("run echo-back --dry-rn", "--dry-run"),
+    ] {
+        sandbox.line(line).exits(2).says(tip);
+    }
+}
+
+#[test]
+fn text_in_a_file_is_taken_as_written_at_any_depth() {
+    let sandbox = Sandbox::new(BINARY);
+    let everywhere = ["42", "1.10", "-0", "1e3", "true"];
+    for (name, form, more) in [
+        (
+            "a.json",
+            r#"{"text": X, "tags": [X], "place": {"city": X}}"#,
+            &["12345678901234567890123", "12e4567"][..],
+        ),
+        (
+            "a.toml",
+            "text = X\ntags = [X]\nplace.city = X",
+            &["0x1F", "1_000", "inf", "2024-05-06 07:08:09"],
+        ),
+        (
+            "a.yaml",
+            "text: X\ntags: [X]\nplace:\n  city: X",
+            &["007", "0x1F", "+4712345678", "12e4567", ".inf", "True"],
+        ),
+    ] {
+        for written in everywhere.iter().chain(more) {
+            sandbox.write(name, form.replace('X', written));
+            let seen = seen(&sandbox, &format!("--inputs {name}"));
+            assert_eq!(
+                [&seen["text"], &seen["tags"][0], &seen["place"]["city"]],
+                [written; 3],
+                "{name}"
+            );
+        }
+    }
+    sandbox.write("b.yaml", "text: ''\ntimes: 007\nratio: 08\nplace:");
+    let seen = seen(&sandbox, "--inputs b.yaml");
+    assert_eq!(
+        json!([seen["text"], seen["times"], seen["ratio"], seen["place"]]),
+        json!(["", 7, 8.0, null])
+    );
+    for (name, content, cause) in [
+        ("c.yaml", "times: 1\ntext: [WIP]", "put it in quotes"),
+        ("c.json", "{\n\"text\": [1]}", "input text: expected"),
+        ("c.toml", "text = 'x'\nratio = nan", "must be finite"),
+    ] {
+        sandbox.write(name, content);
+        sandbox
+            .run(&["run", "echo-back", "--inputs", name])
+            .exits(2)
+            .says(&format!("{name}:2:"))
+            .says(cause);
+    }
+}
+
+#[test]
+fn a_key_that_stands_twice_in_json_is_warned_of() {
+    let sandbox = Sandbox::new(BINARY);
+    sandbox.write(
+        "a.json",
+        "{\"text\": [], \"place\": {\"city\": \"a\",\n \"city\": \"b\"},\n\"text\": \"c\"}",
+    );
+    let ran = sandbox.line("run echo-back --inputs a.json").exits(0);
+    let ran =
+        ran.says("a.json:2:2: the key `city` is given twice").says("a.json:3:1: the key `text`");
+    assert_eq!([&ran.json()["text"], &ran.json()["place"]["city"]], ["c", "b"]);
+
+    sandbox.write("config.json", r#"{"flags": {"loud": true, "loud": false}}"#);
+    sandbox
+        .line("run echo-back --input text=x --config config.json")
+        .exits(0)
+        .says("`loud` is given twice");
+}
+
+#[test]
+fn each_limit_of_a_file_of_inputs_is_stated_and_can_be_reached() {
+    let (sandbox, manual) = (Sandbox::new(BINARY), include_str!("../../../../docs/cli.md"));
+    let run = |name: &str, content: String| {
+        sandbox.write(name, content);
+        sandbox.run(&["run", "echo-back", "--inputs", name])
+    };
+    // In TOML, the outermost table is no level.
+    for (name, form, limit, lists) in [
+        ("a.json", "{\"ratio\": X}", 127, 126),
+        ("a.toml", "ratio = X", 80, 80),
+        ("a.yaml", "ratio: X", 64, 63),
+    ] {
+        let nested = |depth| form.replace('X', &("[".repeat(depth) + &"]".repeat(depth)));
+        run(name, nested(lists)).exits(2).says("input ratio: expected");
+        for depth in [lists + 1, 100_000] {
+            run(name, nested(depth)).exits(2).says(&format!("the limit of {limit} levels"));
+        }
+        assert!(manual.contains(&format!("{limit} levels")));
+    }
+    let deep = format!("run echo-back --input tags={}", "[".repeat(200));
+    sandbox.line(&deep).exits(2).says("the limit of 127 levels");
+
+    let laughs = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1));
+    for content in [
+        format!("tags: [{}]", "a,".repeat(250_000)),
+        format!("a0: &a0 x\n{}", String::from_iter(laughs)),
+    ] {
+        run("b.yaml", content).exits(2).says("the limit of 250000 keys and values");
+    }
+    assert!(manual.contains("250,000 keys and values"));
+    run("b.yaml", format!("text: &a x\ntags: [{}]", "*a,".repeat(500))).exits(0);
+}

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::binaries::Binaries;
 use super::{Files, program};
 use crate::document::Document;
 use crate::failure::Failure;
@@ -27,11 +28,13 @@ struct Named {
     name: Option<String>,
 }
 
-pub(super) fn files(here: &Path, module: &str) -> Result<Files, Failure> {
+/// The files, and the command that runs the binary which gains the program.
+pub(super) fn files(here: &Path, module: &str) -> Result<(Files, String), Failure> {
     let error = |why: &str| Failure::usage(why).with_help("--crate makes a new crate");
     let root = here.ancestors().find(|folder| folder.join("Cargo.toml").exists());
     let root = root.ok_or_else(|| error("there is no Cargo.toml here or above"))?;
-    let manifest: Manifest = Document::read(&root.join("Cargo.toml"))?.parse()?;
+    let document = Document::read(&root.join("Cargo.toml"))?;
+    let (manifest, binaries): (Manifest, Binaries) = (document.parse()?, document.parse()?);
     let embedded = embedded_folder(root).ok_or_else(|| {
         error("this crate embeds no prompts: its build.rs must call preflow_build::embed(\"src\")")
     })?;
@@ -54,7 +57,7 @@ pub(super) fn files(here: &Path, module: &str) -> Result<Files, Failure> {
         output::warn(&format!("found no `{PROGRAM_LIST}…])`; pass it `&{path}` yourself"));
     }
     files.extend(listed.or(main).map(|main| (embedded.join("main.rs"), main)));
-    Ok(files)
+    Ok((files, binaries.cargo_run(root, &embedded.join("main.rs"))))
 }
 
 fn embedded_folder(root: &Path) -> Option<PathBuf> {

@@ -1,7 +1,9 @@
 //! `new`: a program that builds and runs as it is, in this crate or in a new one.
 
+mod binaries;
 mod existing_crate;
 mod new_crate;
+mod source;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -47,11 +49,11 @@ type Files = Vec<(PathBuf, String)>;
 pub(super) fn run(args: &Args) -> CommandResult {
     let (module, here) = (&args.name, home::absolute(Path::new("."))?);
     let name = module.replace('_', "-");
-    let files = if args.new_crate {
-        new_crate::files(&here.join(&name), module)
+    let (files, cargo_run) = if args.new_crate {
+        (new_crate::files(&here.join(&name), module)?, "cargo run".to_owned())
     } else {
-        existing_crate::files(&here, module)
-    }?;
+        existing_crate::files(&here, module)?
+    };
     for (path, text) in files {
         let verb = if path.exists() { "changed" } else { "created" };
         let written =
@@ -60,10 +62,11 @@ pub(super) fn run(args: &Args) -> CommandResult {
         written.map_err(|why| Failure::failed(format!("cannot write {shown}: {why}")))?;
         output::note(&sanitize::line(&format!("{verb} {shown}")));
     }
+    let cargo_run = sanitize::line(&cargo_run);
     let enter = if args.new_crate { format!("cd {name} && ") } else { String::new() };
     output::note(&format!(
-        "to run it: {enter}cargo run -- run {name}\n\
-         to see what its agent would be sent: cargo run -- run {name} --flag polish=true --dry-run"
+        "to run it: {enter}{cargo_run} -- run {name}\n\
+         to see what its agent would be sent: {cargo_run} -- run {name} --flag polish=true --dry-run"
     ));
     Ok(Exit::Done)
 }

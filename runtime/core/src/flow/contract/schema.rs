@@ -87,7 +87,7 @@ impl<'a> Schema<'a> {
     }
 
     /// The schemas listed under a keyword, such as `prefixItems`.
-    pub(crate) fn listed(self, keyword: &str) -> impl Iterator<Item = Self> + use<'a> {
+    pub fn listed(self, keyword: &str) -> impl Iterator<Item = Self> + use<'a> {
         self.json[keyword].as_array().into_iter().flatten().map(move |json| self.at(json))
     }
 
@@ -146,7 +146,7 @@ impl<'a> Schema<'a> {
     }
 
     /// The schema of a map's values. Patterns on its keys are left to the type itself to check.
-    pub(crate) fn entries(self) -> Option<Self> {
+    pub fn entries(self) -> Option<Self> {
         let by_pattern = self.json["patternProperties"].as_object().and_then(|p| p.values().next());
         by_pattern.map(|json| self.at(json)).or_else(|| self.inner("additionalProperties"))
     }
