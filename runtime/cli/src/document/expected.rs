@@ -32,6 +32,10 @@ impl<'a> Expected<'a> {
         !self.0.is_empty() && self.is_within(&["integer", "number", "null"])
     }
 
+    pub(super) fn is_integer(&self) -> bool {
+        self.names("integer") && self.is_within(&["integer", "null"])
+    }
+
     pub(super) fn is_tuple(&self) -> bool {
         self.0.iter().any(|schema| schema.inner("prefixItems").is_some())
     }

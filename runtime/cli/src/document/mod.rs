@@ -2,6 +2,7 @@
 
 mod expected;
 mod limits;
+mod pasted;
 mod probe;
 mod repeats;
 mod text;
@@ -92,7 +93,12 @@ impl Document {
     }
 
     fn failure(&self, ParseError { message, position }: &ParseError) -> Failure {
-        self.error_at(*position, reworded(message))
+        let failure = self.error_at(*position, reworded(message));
+        let line = position.and_then(|(line, _)| self.text.lines().nth(line.checked_sub(1)?));
+        match line.and_then(|line| pasted::cause(line, self.format)) {
+            Some(cause) => failure.with_help(cause),
+            None => failure,
+        }
     }
 
     /// An error that was found after parsing, shown at the last of these nested keys.

@@ -12,6 +12,9 @@ use serde_json::{Map, Number, Value};
 use super::expected::Expected;
 use super::{Document, Format};
 
+/// From here on, an `f64` may be a rounded integer.
+const MAX_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+
 /// The outermost table, in the order of the file.
 pub(super) struct Members<'a> {
     pub(super) document: &'a Document,
@@ -105,6 +108,11 @@ impl<'de> Visitor<'de> for Typed<'_> {
     }
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<Value, E> {
+        // Programs write `1200.0` in JSON. In a file that a person typed, `1.000` may be a thousand.
+        let is_whole = value.fract() == 0.0 && value.abs() < MAX_EXACT;
+        if is_whole && self.expected.is_integer() && matches!(self.document.format, Format::Json) {
+            return Ok((value as i64).into());
+        }
         let number = Number::from_f64(value).map(Value::Number);
         number.ok_or_else(|| E::custom(format!("a number must be finite, and this is {value}")))
     }

@@ -248,3 +248,30 @@ fn each_limit_of_a_file_of_inputs_is_stated_and_can_be_reached() {
     assert!(manual.contains("250,000 keys and values"));
     run("b.yaml", format!("text: &a x\ntags: [{}]", "*a,".repeat(500))).exits(0);
 }
+
+#[test]
+fn what_was_pasted_into_a_file_is_named() {
+    let sandbox = Sandbox::new(BINARY);
+    for (name, content, cause) in [
+        ("a.json", "```json\n{}\n```", "Markdown fence"),
+        ("a.toml", "```toml\ntext = 'x'\n```", "Markdown fence"),
+        ("a.yaml", "```yaml\ntext: x\n```", "Markdown fence"),
+        ("b.toml", "text =\u{a0}'x'", "U+00A0"),
+        ("b.yaml", "text:\u{a0}x", "U+00A0"),
+        ("b.json", "{“text”: “x”}", "curly quotes"),
+        ("c.json", "// Mine\n{}", "JSON has no comments"),
+        ("d.json", "{\"ratio\": NaN}", "JSON has no NaN"),
+    ] {
+        sandbox.write(name, content);
+        sandbox.run(&["run", "echo-back", "--inputs", name]).exits(2).says(cause);
+    }
+}
+
+#[test]
+fn a_whole_number_may_have_a_point_in_json() {
+    let sandbox = Sandbox::new(BINARY);
+    sandbox.write("a.json", r#"{"text": "x", "times": 1200.0}"#);
+    assert_eq!(seen(&sandbox, "--inputs a.json")["times"], 1200);
+    sandbox.write("a.json", r#"{"text": "x", "times": 1.5}"#);
+    sandbox.line("run echo-back --inputs a.json").exits(2).says("expected integer, found 1.5");
+}
