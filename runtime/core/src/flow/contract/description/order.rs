@@ -103,7 +103,7 @@ impl<'a> Walk<'a> {
         &self,
         name: Option<&str>,
         members: &[&str],
-        members_of: fn(&Type) -> Option<(&str, Vec<&str>)>,
+        members_of: impl Fn(&'a Type) -> Option<(&'a str, Vec<&'a str>)>,
     ) -> Option<Vec<&'a str>> {
         let fits = |(_, own): &(_, Vec<&str>)| {
             own.len() == members.len() && own.iter().all(|member| members.contains(member))
