@@ -116,10 +116,16 @@ impl<'a> Sections<'a> {
         if !self.expected.reports {
             return vec![format!("Your whole reply becomes `{key}`.\n")];
         }
-        let lead = format!("The `value` of your report becomes `{key}`.");
+        // A small model forgets the frame unless the end of its request recalls the report's fields.
+        let lead = format!(
+            "Give `{key}` in your JSON report, as `value`, with the `summary` and `status`."
+        );
         match &self.flow.description(slot).details {
             Some(schema) => {
-                vec![format!("{lead} It must fit this JSON Schema:\n"), fenced("json", schema)]
+                vec![
+                    format!("{lead} The value must fit this JSON Schema:\n"),
+                    fenced("json", schema),
+                ]
             }
             None => vec![lead + "\n"],
         }
