@@ -179,3 +179,12 @@ async fn a_schema_goes_out_with_its_fields_in_the_order_declared() {
         assert!(names(value).starts_with(fields), "{value}");
     }
 }
+
+#[tokio::test]
+async fn a_tag_beside_a_reference_is_not_made_strict() {
+    let dry = ordered::PROGRAM.run(ordered::Inputs::default()).dry_run().await.unwrap();
+    let act = dry.tasks.into_iter().find(|it| it.task.name() == "act").unwrap();
+    let server = Server::scripted([says(DONE)]);
+    attempt(&openai(&server, ""), &act.request.unwrap()).await.unwrap();
+    assert_eq!(server.received()[0].body["response_format"]["json_schema"]["strict"], false);
+}

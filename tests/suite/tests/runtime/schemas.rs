@@ -116,3 +116,11 @@ async fn a_report_may_give_null_for_what_a_strict_schema_makes_it_give() {
     PROGRAM.run(Inputs::default()).agent(script.clone()).await.unwrap();
     assert_eq!(script.requests_for("tidy").len(), 1);
 }
+
+#[tokio::test]
+async fn a_tagged_variant_that_holds_a_struct_can_be_answered() {
+    let step = json!({ "kind": "wrapped", "second_thought": null, "action": "wait" });
+    let script = Script::sampling().on("act", Line::value([&step]));
+    let values = PROGRAM.run(Inputs::default()).agent(script).await.unwrap();
+    assert_eq!(json!(values.steps), json!([step]));
+}

@@ -8,9 +8,14 @@
 
 use serde_json::{Map, Value};
 
-/// Returns `None` for a schema with a map, a tuple or a value of any type in it.
+/// Returns `None` for a schema with a map, a tuple or a value of any type in it, or with an object whose
+/// fields are spread over several schemas.
 pub(super) fn strict(schema: &Value) -> Option<Value> {
     let schema = schema.as_object()?;
+    let has = |keyword| schema.contains_key(keyword);
+    if has("properties") && ["$ref", "anyOf", "oneOf"].into_iter().any(has) {
+        return None;
+    }
     let mut kept = Map::new();
     for (keyword, value) in schema {
         let (keyword, value) = match keyword.as_str() {

@@ -27,24 +27,44 @@ pub(super) fn document(codec: Codec) -> Value {
         root.entry("title").or_insert(name.into());
         definitions.remove(name);
     }
-    if !definitions.is_empty() {
-        root.insert("$defs".into(), definitions.into());
-    }
     let mut document = Value::Object(root);
-    close(&mut document, false);
+    let mut parts = Vec::new();
+    close(&mut document, false, &mut parts);
+    close_definitions(&mut definitions, parts);
+    if !definitions.is_empty() {
+        document["$defs"] = definitions.into();
+    }
     document.sort_all_objects();
     document
 }
 
+/// Closes each definition but for those that are `parts`, which any of them may add to.
+fn close_definitions(definitions: &mut Map<String, Value>, mut parts: Vec<String>) {
+    // Copies, since whether a definition is a part is known only once all have been seen.
+    definitions.values().for_each(|schema| close(&mut schema.clone(), false, &mut parts));
+    let mut next = 0;
+    while let Some(name) = parts.get(next) {
+        close(&mut definitions.get(name).cloned().unwrap_or_default(), true, &mut parts);
+        next += 1;
+    }
+    for (name, schema) in definitions {
+        close(schema, parts.contains(name), &mut Vec::new());
+    }
+}
+
 /// Forbids unknown fields, except where the fields of one object are spread over several schemas, as
-/// `#[serde(flatten)]` of an enum does.
-fn close(schema: &mut Value, is_part: bool) {
+/// `#[serde(flatten)]` of an enum does. `parts` gains each definition that holds only some of an object's
+/// fields, as the struct in a variant of a `#[serde(tag)]` enum does.
+fn close(schema: &mut Value, is_part: bool, parts: &mut Vec<String>) {
     let Some(schema) = schema.as_object_mut() else { return };
     let has_fields = schema.contains_key("properties");
     let has_parts = ["oneOf", "anyOf", "allOf", "$ref"].iter().any(|key| schema.contains_key(*key));
     if has_fields && !has_parts && !is_part {
         schema.entry("additionalProperties").or_insert(false.into());
     }
+    let referent = schema.get("$ref").and_then(|path| path.as_str()?.strip_prefix(DEFINITIONS));
+    let is_new = |name: &&str| (is_part || has_fields) && !parts.iter().any(|part| part == name);
+    parts.extend(referent.filter(is_new).map(str::to_owned));
     for (keyword, inner) in schema {
         let is_part = match keyword.as_str() {
             "allOf" => true,
@@ -53,12 +73,12 @@ fn close(schema: &mut Value, is_part: bool) {
         };
         match (keyword.as_str(), inner) {
             ("properties" | "patternProperties" | "$defs", Value::Object(schemas)) => {
-                schemas.values_mut().for_each(|schema| close(schema, false));
+                schemas.values_mut().for_each(|schema| close(schema, false, parts));
             }
             ("oneOf" | "anyOf" | "allOf" | "prefixItems", Value::Array(schemas)) => {
-                schemas.iter_mut().for_each(|schema| close(schema, is_part));
+                schemas.iter_mut().for_each(|schema| close(schema, is_part, parts));
             }
-            ("items" | "additionalProperties", schema) => close(schema, false),
+            ("items" | "additionalProperties", schema) => close(schema, false, parts),
             _ => {}
         }
     }

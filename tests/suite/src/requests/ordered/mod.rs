@@ -68,5 +68,6 @@ preflow::flow! {
     task review(solution) -> review: Review { optional }
     task score -> score: Score;
     task explore -> outside: Outside;
+    task act -> steps: Vec<Step>;
     task tidy;
 }
