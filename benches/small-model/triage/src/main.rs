@@ -1,0 +1,5 @@
+mod triage;
+
+fn main() -> std::process::ExitCode {
+    preflow::cli::main(&[&triage::PROGRAM])
+}
