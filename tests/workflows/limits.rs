@@ -61,6 +61,30 @@ fn nesting_that_the_quick_scan_cannot_see_is_refused_too() {
 }
 
 #[test]
+fn code_that_the_parser_would_read_again_at_every_level_is_refused() {
+    let array = format!("[{}]", "1,".repeat(100_000));
+    let kinds = [
+        ("(a=", ")"),
+        ("( a ,", ")"),
+        ("([", "])"),
+        ("({a:", "})"),
+        ("async(a=", ")"),
+        ("(a=", ""),
+    ];
+    for (open, close) in kinds {
+        for before in ["", "if (a) /`/.test(b); "].into_iter().take(1 + close.len()) {
+            let causes =
+                beside_drift(&format!("{before}{}{array}{}", open.repeat(120), close.repeat(120)));
+            assert!(causes[0].contains("begin like an arrow function"), "{open}: {causes:?}");
+        }
+    }
+    assert_eq!(
+        beside_drift(&format!("post({}{array}{});", "f({a:".repeat(120), "})".repeat(120))),
+        [""; 0]
+    );
+}
+
+#[test]
 fn long_flat_code_is_not_deep() {
     let sum = format!("post('a'{});", " + 'b'".repeat(5000));
     let ladder =

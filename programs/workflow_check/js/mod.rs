@@ -1,5 +1,6 @@
 //! Parses job code with oxc, and reduces it to the few forms that matter to the flow of data.
 
+mod brackets;
 mod expressions;
 mod nesting;
 mod patterns;

@@ -8,7 +8,7 @@ use std::{io, panic, thread};
 
 use oxc_span::Span;
 
-use super::SyntaxError;
+use super::{SyntaxError, brackets};
 
 const MAX_BRACKETS: usize = 256;
 const MAX_OPENERS: usize = 1 << 19;
@@ -30,10 +30,13 @@ pub(crate) fn with_stack_for<'a, T: Send>(
 }
 
 pub(super) fn check(code: &str) -> Result<(), SyntaxError> {
-    let (at, message) = if let Some(at) = too_deep(code.as_bytes()) {
+    let too_deep = brackets::of(code.as_bytes()).find(|&(_, depth)| depth > MAX_BRACKETS);
+    let (at, message) = if let Some((at, _)) = too_deep {
         (at, format!("brackets are nested over {MAX_BRACKETS} levels deep"))
     } else if code.len() > MAX_OPENERS && openers(code) > MAX_OPENERS {
         (0, format!("the code has over {MAX_OPENERS} brackets and operators"))
+    } else if let Some(at) = brackets::too_often_reparsed(code.as_bytes()) {
+        (at, "too much code is nested in parentheses that begin like an arrow function".to_owned())
     } else {
         return Ok(());
     };
@@ -60,48 +63,4 @@ fn openers(code: &str) -> usize {
         _ => false,
     };
     (0..bytes.len()).filter(|&at| opens(at)).count()
-}
-
-/// The first bracket that is nested too deep.
-fn too_deep(code: &[u8]) -> Option<usize> {
-    let mut open = Vec::new();
-    let mut last = b'(';
-    let mut at = 0;
-    while let Some(&byte) = code.get(at) {
-        let rest = &code[at + 1..];
-        let in_template = open.last() == Some(&b'`');
-        match byte {
-            b'\\' => at += 1,
-            b'`' if in_template => _ = open.pop(),
-            b'{' if in_template && last == b'$' => open.push(byte),
-            _ if in_template => {}
-            b'(' | b'[' | b'{' | b'`' => open.push(byte),
-            b')' | b']' | b'}' => _ = open.pop(),
-            b'/' if rest.starts_with(b"/") => at += length_to(rest, b"\n"),
-            b'/' if rest.starts_with(b"*") => at += length_to(rest, b"*/"),
-            b'/' if b"(,=:[!&|?{;>".contains(&last) => at += quoted_length(rest, byte),
-            b'"' | b'\'' => at += quoted_length(rest, byte),
-            _ => {}
-        }
-        if open.len() > MAX_BRACKETS {
-            return Some(at);
-        }
-        if !byte.is_ascii_whitespace() {
-            last = byte;
-        }
-        at += 1;
-    }
-    None
-}
-
-fn length_to(text: &[u8], end: &[u8]) -> usize {
-    text.windows(end.len()).position(|next| next == end).map_or(text.len(), |at| at + end.len())
-}
-
-fn quoted_length(text: &[u8], quote: u8) -> usize {
-    let mut at = 0;
-    while text.get(at).is_some_and(|&byte| byte != quote && byte != b'\n') {
-        at += if text[at] == b'\\' { 2 } else { 1 };
-    }
-    at + 1
 }
