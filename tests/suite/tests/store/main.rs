@@ -7,6 +7,8 @@ mod cuts;
 mod edits;
 mod faults;
 mod format;
+#[cfg(target_os = "linux")]
+mod full_disk;
 mod json;
 mod library;
 mod loads;

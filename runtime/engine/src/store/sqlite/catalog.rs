@@ -1,4 +1,4 @@
-//! The list of runs: adding to it, looking a run up, and removing runs.
+//! The list of runs: adding to it, and looking a run up.
 
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -13,11 +13,8 @@ use super::database::{micros, time};
 use super::error::StoreError;
 use super::lock::Lock;
 
-/// How many runs are removed in one write, so that a prune holds no other run up for long.
-const PRUNE_BATCH: usize = 100;
-
 /// A run, and its place in the order of all starts and resumes.
-type Row = (StoredRun, i64);
+pub(super) type Row = (StoredRun, i64);
 
 impl Store {
     /// Every run. The one that was last started or resumed comes first.
@@ -29,7 +26,7 @@ impl Store {
         Ok(self.rows()?.into_iter().map(|(run, _)| run).collect())
     }
 
-    fn rows(&self) -> Result<Vec<Row>, Error> {
+    pub(super) fn rows(&self) -> Result<Vec<Row>, Error> {
         let rows = self.0.read(|db| select(db, "ORDER BY turn DESC", []))?;
         rows.into_iter().map(|row| Ok(self.refresh(&row.0)?.unwrap_or(row))).collect()
     }
@@ -48,46 +45,6 @@ impl Store {
         })?;
         let run = StoredRun::only(found.into_iter().map(|(run, _)| run).collect(), run)?;
         Ok(self.refresh(&run)?.map_or(run, |(run, _)| run))
-    }
-
-    /// Removes the runs that `unwanted` picks, gives their space back, and returns them. A run that is
-    /// under way stays.
-    ///
-    /// ```
-    /// # let folder = tempfile::tempdir()?;
-    /// # let store = preflow::Store::open(folder.path().join("runs.db"))?;
-    /// store.prune(|run| run.status == Some(preflow::Status::Done))?;
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Store`] if the store cannot be written. Each run is then either whole or gone.
-    pub fn prune(
-        &self,
-        mut unwanted: impl FnMut(&StoredRun) -> bool,
-    ) -> Result<Vec<StoredRun>, Error> {
-        let unwanted: Vec<_> = self.rows()?.into_iter().filter(|(run, _)| unwanted(run)).collect();
-        let mut removed = Vec::new();
-        for runs in unwanted.chunks(PRUNE_BATCH) {
-            self.0.write(|db| {
-                // The turn has moved on if the run was resumed after it was picked.
-                let mut delete = db.prepare_cached("DELETE FROM runs WHERE id = ? AND turn = ?")?;
-                for (run, turn) in
-                    runs.iter().filter(|(run, _)| !Lock::is_held(self.path(), &run.id))
-                {
-                    if delete.execute((run.id.as_str(), turn))? > 0 {
-                        removed.push(run.clone());
-                    }
-                }
-                Ok(())
-            })?;
-        }
-        removed.iter().for_each(|run| Lock::tidy(self.path(), &run.id));
-        if !removed.is_empty() {
-            self.0.shrink()?;
-        }
-        Ok(removed)
     }
 
     /// A new row for a run that has no status and no owner: it has just stopped, or its process died.

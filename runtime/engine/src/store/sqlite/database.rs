@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use preflow_core::types::Error;
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use super::error::StoreError;
@@ -23,7 +24,8 @@ const SETTINGS: &str = "
 pub(super) struct Database {
     /// With no symlink in it, so that every way to the file leads to the same locks.
     path: PathBuf,
-    connection: Mutex<Connection>,
+    /// There is none for as long as the disk is too full to make one.
+    connection: Mutex<Option<Connection>>,
 }
 
 impl Database {
@@ -31,7 +33,10 @@ impl Database {
         let open = || {
             create(path)?;
             let path = path.canonicalize()?;
-            let connection = connect(&path).or_else(|error| connect_read_only(&path, error))?;
+            let connection = match connect(&path).or_else(|error| connect_read_only(&path, error)) {
+                Ok(connection) => Some(connection),
+                Err(error) => connect_alone(&path, error).map(|_| None)?,
+            };
             Ok(Self { path, connection: Mutex::new(connection) })
         };
         open().map_err(|error: StoreError| error.at(path))
@@ -41,12 +46,17 @@ impl Database {
         &self.path
     }
 
-    /// Reads one state of the file. It holds up no other process.
+    /// Reads one state of the file. Unless the disk is full, it holds up no other process.
     pub(super) fn read<T>(
         &self,
         read: impl FnOnce(&Connection) -> Result<T, StoreError>,
     ) -> Result<T, Error> {
-        self.transact(TransactionBehavior::Deferred, read)
+        let read = |db: &mut Connection| transact(db, TransactionBehavior::Deferred, read);
+        match self.connected(&mut self.lock()) {
+            Ok(db) => read(db),
+            Err(error) => connect_alone(&self.path, error).and_then(|mut db| read(&mut db)),
+        }
+        .map_err(|error| error.at(&self.path))
     }
 
     /// Makes all the changes or none, and returns once they are on disk.
@@ -54,40 +64,44 @@ impl Database {
         &self,
         write: impl FnOnce(&Connection) -> Result<T, StoreError>,
     ) -> Result<T, Error> {
-        self.transact(TransactionBehavior::Immediate, write)
+        self.with_connection(|db| transact(db, TransactionBehavior::Immediate, write))
+            .map_err(|error| error.at(&self.path))
     }
 
-    /// Gives the pages of what was removed back to the file system.
-    pub(super) fn shrink(&self) -> Result<(), Error> {
-        let db = self.connection();
-        let vacuum = || {
-            // Each row of the answer frees one page.
-            db.pragma_query(None, "incremental_vacuum", |_| Ok(()))?;
-            db.pragma(None, "wal_checkpoint", "PASSIVE", |_| Ok(()))
-        };
-        vacuum().map_err(|error| StoreError::from(error).at(&self.path))
-    }
-
-    fn transact<T>(
+    /// Lends the connection, outside any transaction.
+    pub(super) fn with_connection<T>(
         &self,
-        behavior: TransactionBehavior,
-        work: impl FnOnce(&Connection) -> Result<T, StoreError>,
-    ) -> Result<T, Error> {
-        let mut connection = self.connection();
-        let transact = || {
-            let db = connection.transaction_with_behavior(behavior)?;
-            schema::check_unchanged(&db)?;
-            let value = work(&db)?;
-            db.commit()?;
-            Ok(value)
-        };
-        transact().map_err(|error: StoreError| error.at(&self.path))
+        work: impl FnOnce(&mut Connection) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        work(self.connected(&mut self.lock())?)
+    }
+
+    fn connected<'a>(
+        &self,
+        db: &'a mut Option<Connection>,
+    ) -> Result<&'a mut Connection, StoreError> {
+        match db {
+            Some(db) => Ok(db),
+            None => Ok(db.insert(connect(&self.path)?)),
+        }
     }
 
     /// A panic rolls its transaction back, so the connection is sound whatever became of its last user.
-    pub(super) fn connection(&self) -> MutexGuard<'_, Connection> {
+    fn lock(&self) -> MutexGuard<'_, Option<Connection>> {
         self.connection.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+pub(super) fn transact<T>(
+    db: &mut Connection,
+    behavior: TransactionBehavior,
+    work: impl FnOnce(&Connection) -> Result<T, StoreError>,
+) -> Result<T, StoreError> {
+    let db = db.transaction_with_behavior(behavior)?;
+    schema::check_unchanged(&db)?;
+    let value = work(&db)?;
+    db.commit()?;
+    Ok(value)
 }
 
 /// Makes the file before SQLite can, which gives its WAL files the same permissions.
@@ -152,6 +166,19 @@ fn connect_read_only(path: &Path, error: StoreError) -> Result<Connection, Store
         schema::steps_left(&db, schema::STEPS).ok()?.is_empty().then_some(db)
     };
     (unwritable && !beside(path, "-wal").exists()).then(connect).flatten().ok_or(error)
+}
+
+/// Opens a store on a disk that has no room for the index of its log, which is kept in memory instead. No
+/// other process can use the store until this connection is closed.
+fn connect_alone(path: &Path, error: StoreError) -> Result<Connection, StoreError> {
+    let connect = || {
+        let mut db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE).ok()?;
+        db.busy_handler(Some(wait_for_writer)).ok()?;
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).ok()?;
+        db.pragma_update(None, "locking_mode", "EXCLUSIVE").ok()?;
+        schema::steps_left(&db, schema::STEPS).ok()?.is_empty().then_some(db)
+    };
+    error.may_be_full().then(connect).flatten().ok_or(error)
 }
 
 /// Waits about a minute in all. SQLite's own handler sleeps ever longer, and so loses to a busy run

@@ -30,6 +30,11 @@ impl StoreError {
         }
     }
 
+    /// Whether a full disk could be the cause. SQLite does not say so for the index of its log.
+    pub(super) fn may_be_full(&self) -> bool {
+        matches!(self.code(), Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure))
+    }
+
     /// The error for the store at this path.
     pub(super) fn at(self, path: &Path) -> Error {
         let problem = match self {

@@ -5,8 +5,10 @@ mod chunks;
 mod database;
 mod error;
 mod lock;
+mod prune;
 mod reader;
 mod record;
+mod reserve;
 mod schema;
 #[cfg(test)]
 mod tests;

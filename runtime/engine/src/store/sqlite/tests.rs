@@ -55,7 +55,7 @@ fn entries(store: &Store, run: &str) -> Vec<TimedEntry> {
 }
 
 fn execute(store: &Store, sql: &str) {
-    store.0.connection().execute_batch(sql).unwrap();
+    store.0.with_connection(|db| Ok(db.execute_batch(sql)?)).unwrap();
 }
 
 fn bytes(store: &Store) -> u64 {

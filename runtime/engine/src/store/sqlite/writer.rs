@@ -8,7 +8,7 @@ use super::chunks::Index;
 use super::database::micros;
 use super::error::StoreError;
 use super::lock::Lock;
-use super::{Store, catalog};
+use super::{Store, catalog, reserve};
 use crate::store::Journal;
 
 /// The most bytes of an entry that is kept in its own row. SQLite gives a much longer row a whole page.
@@ -72,6 +72,7 @@ impl Writer {
         self.run = Some(self.store.0.write(|db| self.write(db, entries, &rows))?);
         self.written += rows.len();
         self.chunks.mark_committed();
+        reserve::top_up(self.store.path());
         Ok(())
     }
 
