@@ -30,7 +30,7 @@ pub(crate) fn describe_type(flow: &Flow, id: SlotId) -> String {
             format!("a secret, from {}", types::secret_variable(slot.name))
         }
         Some(choices) => choices.into_iter().map(as_typed).collect::<Vec<_>>().join(" | "),
-        None => wording::shorten(&contract.shape.to_string(), 200),
+        None => wording::shorten(&contract.shown().to_string(), 200),
     }
 }
 
@@ -99,7 +99,7 @@ fn parse(flow: &Flow, id: SlotId, text: String) -> Result<Value, String> {
     } else if (is("array") || is("object")) && !word.is_empty() {
         let error = |why| {
             json_limit(&why)
-                .unwrap_or_else(|| format!("expected {}, written as JSON: {why}", contract.shape))
+                .unwrap_or_else(|| format!("expected {}, written as JSON: {why}", contract.shown()))
         };
         Some(serde_json::from_str(word).map_err(error)?)
     } else {

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use preflow_suite::{cli, durable, language, memo};
+use preflow_suite::{cli, durable, language, lossy, memo, noisy};
 
 fn main() -> ExitCode {
     preflow::cli::main(&[
@@ -16,6 +16,8 @@ fn main() -> ExitCode {
         &durable::rollout::PROGRAM,
         &language::changelog::PROGRAM,
         &language::pipeline::PROGRAM,
+        &lossy::dispatch::PROGRAM,
         &memo::PROGRAM,
+        &noisy::PROGRAM,
     ])
 }

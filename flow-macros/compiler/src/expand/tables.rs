@@ -7,14 +7,20 @@ use super::functions::Functions;
 use super::{declared, generated, number, option, types};
 use crate::interface::Catalog;
 use crate::model::{
-    Atom, Condition, Flow, Kind, Mode, Node, NodeId, Origin, Path, Read, Slot, Task, Test, Ty,
-    TypeId,
+    Atom, Condition, Flow, Kind, Mode, Node, NodeId, Origin, Path, Read, Shape, Slot, Task, Test,
+    Ty, TypeId,
 };
 
 pub(super) fn flow(flow: &Flow, functions: &Functions<'_>) -> TokenStream {
     let catalog = Catalog::of(flow);
     let (name, description) = (flow.name(), &flow.program.description);
     let types = types::table(flow, &catalog);
+    let externs =
+        (0_u32..).zip(&flow.types).filter(|(_, ty)| ty.external && ty.shape == Shape::Struct);
+    let externs = externs.map(|(id, ty)| {
+        let name = &ty.name.ident;
+        quote!((__preflow::table::TypeId(#id), __preflow::table::Codec::of::<#name>()))
+    });
     let slots = flow.slots.iter().zip(&catalog.slots).map(|(one, ty)| slot(one, ty.0));
     let nodes = flow.nodes.iter().enumerate().map(|(id, one)| node(flow, functions, id, one));
     let templates = flow.templates.iter().zip(&catalog.templates).map(|(template, ty)| {
@@ -28,6 +34,7 @@ pub(super) fn flow(flow: &Flow, functions: &Functions<'_>) -> TokenStream {
             name: #name,
             description: #description,
             types: #types,
+            externs: &[#(#externs),*],
             slots: #slots,
             nodes: #nodes,
             templates: &[#(#templates),*],

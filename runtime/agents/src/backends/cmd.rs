@@ -12,7 +12,8 @@ use crate::hints::Hints;
 use crate::shared::exit::{GRACE_PERIOD, MAX_STDERR_BYTES, exit_error};
 use crate::shared::keys::Keys;
 use crate::shared::launch::launch;
-use crate::shared::progress::Progress;
+use crate::shared::lines::Lines;
+use crate::shared::pipe::for_each_text;
 
 /// An agent that runs a program once for each request, in the task's folder.
 ///
@@ -45,7 +46,7 @@ impl Cmd {
     }
 
     async fn call(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
-        let mut progress = Progress::new(session, &self.keys);
+        let mut progress = Lines::new(session);
         if let Some(model) = self.hints.model(&request.frontmatter) {
             session.set_model(model);
         }
@@ -63,10 +64,9 @@ impl Cmd {
             reply.extend_from_slice(chunk);
             Ok(())
         });
-        let error_output = for_each_chunk(tree.stderr.take(), |chunk| {
-            stderr.push(chunk);
-            progress.push(chunk);
-            Ok(())
+        let error_output = for_each_text(tree.stderr.take(), self.keys.redactor(request), |text| {
+            stderr.push(text.as_bytes());
+            progress.push(text);
         });
         let pipes = async { tokio::try_join!(input, output, error_output).map(drop) };
         let status = tree.wait_with(pipes).await?;

@@ -67,10 +67,11 @@ impl Agent for Manual {
         }
     }
 
-    async fn close(&self, session: &mut Session) {
+    fn close(&self, session: &mut Session) -> impl Future<Output = ()> + Send {
         if let Some(Brought { run, task }) = session.kept() {
             self.put_away(run, &file_name(task));
         }
+        std::future::ready(())
     }
 }
 

@@ -4,12 +4,15 @@ use std::ffi::OsStr;
 
 #[cfg(any(feature = "acp", feature = "model-api"))]
 use preflow_engine::agent::TextStream;
-use preflow_engine::agent::{Error, REDACTED, Reply};
+use preflow_engine::agent::{Error, Redactor, Reply, Request};
 use preflow_engine::sys::process::Env;
 
 /// The values of the credentials that a back end knows of.
 #[derive(Clone, Default)]
-pub(crate) struct Keys(Vec<String>);
+pub(crate) struct Keys {
+    values: Vec<String>,
+    redactor: Redactor,
+}
 
 impl Keys {
     pub(crate) fn from_env(env: &Env) -> Self {
@@ -33,34 +36,31 @@ impl Keys {
 
     /// Adds a key. A short one is a placeholder such as `none`, and redacting it would mangle replies.
     pub(crate) fn add(&mut self, key: &str) {
-        if key.len() >= 8 && !self.0.iter().any(|known| known == key) {
-            // Longest first, so that a key inside another leaves no part of that one showing.
-            let index = self.0.partition_point(|known| known.len() > key.len());
-            self.0.insert(index, key.to_owned());
+        if key.len() >= 8 && !self.values.iter().any(|known| known == key) {
+            self.values.push(key.to_owned());
+            self.redactor.add(key);
         }
     }
 
-    pub(crate) fn redact(&self, mut text: String) -> String {
-        for key in &self.0 {
-            if text.contains(key) {
-                text = text.replace(key, REDACTED);
-            }
-        }
-        text
+    /// Removes these keys, and a request's secret inputs.
+    pub(crate) fn redactor(&self, request: &Request) -> Redactor {
+        let mut redactor = self.redactor.clone();
+        request.secrets.iter().for_each(|(_, secret)| redactor.add(secret.expose()));
+        redactor
     }
 
     #[cfg(any(feature = "acp", feature = "model-api"))]
     pub(crate) fn removed_from(&self, stream: TextStream) -> TextStream {
-        self.0.iter().fold(stream, |stream, key| stream.without(key))
+        self.values.iter().fold(stream, |stream, key| stream.without(key))
     }
 
     pub(crate) fn redact_result(&self, result: Result<Reply, Error>) -> Result<Reply, Error> {
         match result {
-            Ok(Reply::Text(text)) => Ok(Reply::Text(self.redact(text))),
-            Ok(Reply::CutOff(text)) => Ok(Reply::CutOff(self.redact(text))),
+            Ok(Reply::Text(text)) => Ok(Reply::Text(self.redactor.text(text))),
+            Ok(Reply::CutOff(text)) => Ok(Reply::CutOff(self.redactor.text(text))),
             // `Reply::Later` holds a path, and no text from a model.
             Ok(other) => Ok(other),
-            Err(error) => Err(error.map_message(|message| self.redact(message))),
+            Err(error) => Err(error.map_message(|message| self.redactor.text(message))),
         }
     }
 
@@ -68,7 +68,7 @@ impl Keys {
     #[cfg(feature = "model-api")]
     pub(crate) fn scrub_env(&self, env: &Env) -> Env {
         let holds_key =
-            |value: &OsStr| self.0.iter().any(|key| value.to_string_lossy().contains(key));
+            |value: &OsStr| self.values.iter().any(|key| value.to_string_lossy().contains(key));
         env.iter().filter(|(name, value)| !is_credential_name(name) && !holds_key(value)).collect()
     }
 }

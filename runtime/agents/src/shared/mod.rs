@@ -5,8 +5,13 @@ pub(crate) mod exit;
 pub(crate) mod keys;
 #[cfg(any(feature = "acp", feature = "cmd"))]
 pub(crate) mod launch;
+pub(crate) mod lines;
+#[cfg(any(feature = "acp", feature = "model-api"))]
+pub(crate) mod messages;
 #[cfg(any(feature = "acp", feature = "model-api"))]
 pub(crate) mod peer;
+pub(crate) mod pipe;
+#[cfg(any(feature = "acp", feature = "model-api"))]
 pub(crate) mod progress;
 #[cfg(any(feature = "acp", feature = "model-api"))]
 pub(crate) mod variables;

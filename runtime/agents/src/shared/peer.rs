@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use preflow_engine::agent::Error;
+use preflow_engine::agent::{Error, Redactor};
 use preflow_engine::sys::process::{Tail, Tree};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::task::JoinSet;
 
 use crate::shared::exit::{GRACE_PERIOD, MAX_STDERR_BYTES, exit_error};
+use crate::shared::pipe::for_each_text;
 
 /// How long a program has to answer its first messages. One that `npx` starts may be downloading.
 pub(crate) const STARTUP_TIMEOUT: Duration = Duration::from_secs(120);
@@ -24,6 +25,7 @@ impl Peer {
     pub(crate) fn new(
         name: String,
         mut tree: Tree,
+        redactor: Redactor,
     ) -> Result<(Self, ChildStdin, ChildStdout), Error> {
         let pipes = tree.stdin.take().zip(tree.stdout.take());
         let (stdin, stdout) =
@@ -31,7 +33,7 @@ impl Peer {
         let (pipe, mut stderr) = (tree.stderr.take(), JoinSet::new());
         stderr.spawn(async {
             let mut tail = Tail::new(MAX_STDERR_BYTES);
-            _ = tail.follow(pipe).await;
+            _ = for_each_text(pipe, redactor, |text| tail.push(text.as_bytes())).await;
             tail
         });
         Ok((Self { name, tree, stderr }, stdin, stdout))

@@ -7,9 +7,11 @@ mod edges;
 mod index;
 mod params;
 pub mod plan;
+mod preflight;
 pub mod prompts;
 mod resolve;
 pub mod table;
+mod types;
 
 pub use self::condition::Known;
 pub use self::edges::Edges;

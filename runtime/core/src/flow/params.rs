@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use crate::flow::Known;
 use crate::flow::contract::{REPORT_FIELDS, REPORT_STATUSES};
 use crate::flow::table::{Flow, Origin, Slot, SlotId};
-use crate::types::{Error, REDACTED, Redactor, Secret, SharedValue, wording};
+use crate::types::{Error, REDACTED, Redactor, Secret, SharedValue, secret_parts, wording};
 
 /// One of the three kinds of parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +85,7 @@ impl ParamsJson {
     /// Removes secrets from the inputs, since a person may paste one into another input.
     #[must_use]
     pub fn redacted(self, redactor: &Redactor) -> Self {
-        let inputs = self.inputs.into_iter().map(|(name, value)| (name, redactor.json(value)));
+        let inputs = self.inputs.into_iter().map(|(name, value)| (name, redactor.strings(value)));
         Self { inputs: inputs.collect(), ..self }
     }
 
@@ -221,8 +221,23 @@ impl Params {
             let noun = if slot.is_secret() { "secret input" } else { ParamKind::of(slot)?.noun() };
             Some(format!("`{}` needs the {noun} `{}`", self.flow.name, slot.name))
         };
-        let missing: Vec<_> = self.missing().filter_map(describe).collect();
+        let missing: Vec<_> =
+            self.missing().filter_map(describe).chain(self.unusable_defaults()).collect();
         if missing.is_empty() { Ok(()) } else { Err(Error::Invalid(missing.join("\n"))) }
+    }
+
+    /// Names each member that is left to a default which JSON cannot hold, and which is therefore null.
+    fn unusable_defaults(&self) -> impl Iterator<Item = String> {
+        let left = self.flow.globals().iter().zip(&self.values).filter(|(slot, value)| {
+            value.is_none() && slot.default.is_some() && !slot.is_optional()
+        });
+        left.filter(|(slot, _)| (slot.codec.decode)(&Value::Null).is_err()).filter_map(|(slot, _)| {
+            let (noun, name) = (ParamKind::of(slot)?.noun(), slot.name);
+            Some(format!(
+                "the default of the {noun} `{name}` does not survive JSON, which has no infinity or NaN; \
+                 give it a value, or make it an `Option`"
+            ))
+        })
     }
 
     /// A secret is taken out of every value and report, which must leave their names whole.
@@ -232,7 +247,11 @@ impl Params {
         let shapes = Vec::from_iter(slots.map(|id| self.flow.contract(id).shape.format1_text()));
         let mut names =
             shapes.iter().map(String::as_str).chain(REPORT_STATUSES).chain(REPORT_FIELDS);
-        if names.any(|name| name.contains(secret.expose().trim())) {
+        let whole = secret.expose().trim();
+        // A line such as `title:` in a secret that is YAML is no name.
+        let parts = secret_parts(whole).filter(|part| !part.contains(':'));
+        let patterns = Vec::from_iter(parts.chain([whole]));
+        if names.any(|name| patterns.iter().any(|pattern| name.contains(pattern))) {
             return Err(Error::Invalid(format!(
                 "the secret input `{input}` is too common a text to be kept out of the run's data; \
                  give a longer one"

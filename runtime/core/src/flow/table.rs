@@ -31,6 +31,8 @@ pub struct Flow {
     pub description: &'static str,
     /// What [`Slot::ty`] and [`Template::ty`] point into.
     pub types: fn() -> Vec<Type>,
+    /// Each `extern struct`, and its Rust type.
+    pub externs: &'static [(TypeId, Codec)],
     /// The inputs, then the traits, then the flags, then the keys and items of every scope.
     pub slots: &'static [Slot],
     /// Tasks and blocks in the order of the source, each block before what it holds.
@@ -54,6 +56,9 @@ pub struct Derived {
     /// By node.
     pub(crate) report_schemas: LazyList<Arc<Value>>,
     pub(crate) prompts: OnceLock<Embedded>,
+    pub(crate) types: OnceLock<Vec<Type>>,
+    /// What is wrong with its types from outside.
+    pub(crate) type_faults: OnceLock<Vec<String>>,
 }
 
 impl Derived {
@@ -65,6 +70,8 @@ impl Derived {
             descriptions: LazyList::new(),
             report_schemas: LazyList::new(),
             prompts: OnceLock::new(),
+            types: OnceLock::new(),
+            type_faults: OnceLock::new(),
         }
     }
 }

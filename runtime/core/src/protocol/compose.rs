@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use preflow_prompt::Frame;
+use preflow_prompt::{Frame, Prompt};
 
 use super::frames::Frames;
 use super::sections::{Sections, depth};
@@ -16,7 +16,7 @@ use super::{Authored, Expected, Request};
 use crate::flow::Params;
 use crate::flow::plan::Planning;
 use crate::flow::prompts::{self, Prompts};
-use crate::flow::table::Task;
+use crate::flow::table::{NodeId, Task};
 use crate::schedule::Job;
 use crate::types::{Redactor, RunId, SharedValue, secret_variable};
 
@@ -39,6 +39,28 @@ pub struct RequestContext<'a> {
     pub planning: Planning<'a>,
 }
 
+impl<'a> RequestContext<'a> {
+    fn prompt(self, task: NodeId) -> Result<&'a Prompt, String> {
+        let flow = self.params.flow();
+        let prompt = self.prompts.set(flow)?.task(flow.index().task_number[task as usize] as usize);
+        prompt.ok_or_else(|| format!("`{}` has no prompt", flow.node(task).name))
+    }
+}
+
+impl<'a> Expected<'a> {
+    /// What a reply to this task has to be.
+    pub fn of(context: RequestContext<'a>, node: NodeId) -> Result<Self, String> {
+        let flow = context.params.flow();
+        let task = flow.node(node).task().unwrap_or(&Task::AGENT);
+        Ok(Self {
+            key: task.owns.map(|key| (flow.slot(key).name, flow.contract(key))),
+            optional: task.optional,
+            planning: task.planner.then_some(context.planning),
+            reports: context.prompt(node)?.frontmatter.report(),
+        })
+    }
+}
+
 /// The request for a job, and what the reply has to be.
 pub fn compose<'a>(
     context: RequestContext<'a>,
@@ -49,14 +71,7 @@ pub fn compose<'a>(
     let node = flow.node(job.node);
     let task = node.task().unwrap_or(&Task::AGENT);
     let set = context.prompts.set(flow)?;
-    let prompt = (set.task(flow.index().task_number[job.node as usize] as usize))
-        .ok_or_else(|| format!("`{}` has no prompt", node.name))?;
-    let expected = Expected {
-        key: task.owns.map(|key| (flow.slot(key).name, flow.contract(key))),
-        optional: task.optional,
-        planning: task.planner.then_some(context.planning),
-        reports: prompt.frontmatter.report(),
-    };
+    let (prompt, expected) = (context.prompt(job.node)?, Expected::of(context, job.node)?);
     let agent_context = job.agent_context.as_deref().cloned().unwrap_or_default();
     let mut blocks = Vec::from_iter(flow.outwards(job.node).skip(1));
     blocks.reverse();

@@ -17,7 +17,7 @@ pub use self::error::{BoxError, Error};
 pub(crate) use self::id::Iteration;
 pub use self::id::{RunId, TaskId, fields as id_fields};
 pub use self::repair::Repair;
-pub(crate) use self::secret::MAX_JSON_LAYERS;
+pub(crate) use self::secret::{MAX_JSON_LAYERS, secret_parts};
 pub use self::secret::{REDACTED, Redactor, Secret, StreamRedactor, secret_variable};
 pub use self::state::{Failure, State, Wait};
 pub use self::summary::{Status, Summary, TaskSummary};

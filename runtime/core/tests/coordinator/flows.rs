@@ -48,6 +48,7 @@ fn with_publish(notes: Codec, publish: Task) -> Params {
         types: || vec![Type::Bool],
         slots: vec![slot].leak(),
         nodes: nodes.leak(),
+        externs: &[],
         templates: &[],
         prompts: &[],
         derived: Box::leak(Box::default()),

@@ -41,6 +41,7 @@ fn params() -> Params {
         types: || vec![Type::Bool],
         slots: slots.leak(),
         nodes: nodes.leak(),
+        externs: &[],
         templates: &[],
         prompts: &[],
         derived: Box::leak(Box::default()),

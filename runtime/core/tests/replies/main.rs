@@ -4,6 +4,7 @@ mod bounds;
 mod finding;
 mod properties;
 mod reader;
+mod serde_forms;
 mod spelling;
 mod syntax;
 mod zoo;

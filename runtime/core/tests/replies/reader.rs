@@ -27,9 +27,10 @@ impl Reader {
         let flow = Box::leak(Box::new(Flow {
             name: "replies",
             description: "",
-            types: || vec![Type::Bool],
+            types: || vec![Type::Opaque("Given".to_owned())],
             slots: vec![slot].leak(),
             nodes: &[],
+            externs: &[],
             templates: &[],
             prompts: &[],
             derived: Box::leak(Box::default()),

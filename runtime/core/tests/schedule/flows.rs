@@ -51,6 +51,7 @@ impl Case {
             types: || vec![Type::Bool],
             slots: slots.leak(),
             nodes: nodes.into_iter().map(Draft::finish).collect::<Vec<_>>().leak(),
+            externs: &[],
             templates: &[],
             prompts: &[],
             derived: Box::leak(Box::default()),

@@ -11,7 +11,8 @@ use std::sync::Arc;
 
 pub use preflow_core::protocol::{Authored, Reply, Request, append, fenced, repair_section};
 pub use preflow_core::types::{
-    REDACTED, Redactor, Repair, RunId, Secret, TaskId, Usage, secret_variable, wording,
+    REDACTED, Redactor, Repair, RunId, Secret, StreamRedactor, TaskId, Usage, secret_variable,
+    wording,
 };
 
 pub use self::error::{Error, SetupError};

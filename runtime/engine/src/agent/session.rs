@@ -47,7 +47,7 @@ impl Session {
     }
 
     /// Tells whoever is watching what the agent is doing. Send whole lines: secrets are removed from
-    /// each text by itself.
+    /// each text by itself. Of a flood of them, most are dropped, and a line says how many.
     pub fn progress(&self, text: impl Into<String>) {
         if let Some(listener) = &self.listener {
             listener.progress(text.into());

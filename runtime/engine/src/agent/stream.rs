@@ -48,7 +48,7 @@ impl TextStream {
 
     /// Ends a text that is whole. One that was cut short is dropped instead.
     pub fn finish(self) {
-        if let Some((listener, redactor)) = self.0 {
+        if let Some((listener, mut redactor)) = self.0 {
             send(&*listener, redactor.finish());
         }
     }

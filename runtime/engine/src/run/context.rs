@@ -78,7 +78,8 @@ impl<S: Signature> Context<S> {
         self.env.failures.as_slice()
     }
 
-    /// Tells whoever is watching what the task is doing.
+    /// Tells whoever is watching what the task is doing. Of a flood of texts, most are dropped, and a line
+    /// says how many.
     pub fn progress(&self, text: impl Into<String>) {
         self.env.run_env.output(self.env.instance, text.into());
     }

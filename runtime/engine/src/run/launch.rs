@@ -119,7 +119,10 @@ impl Launch {
     ) -> Result<(Coordinator, Arc<RunEnv>), Error> {
         let Self { id, params, bound, settings: Settings { agent, prompts, .. }, history, .. } =
             self;
-        history.iter().for_each(|history| options.inherit(history));
+        match &history {
+            Some(history) => options.inherit(history),
+            None => params.preflight()?,
+        }
         options.dir = options.dir.as_deref().map(existing_dir).transpose()?;
         let (dir, graph) = (options.dir.clone(), options.graph);
         let coordinator = Coordinator::open(id.clone(), &params, options, history, recorded)?;

@@ -51,6 +51,7 @@ impl Driver {
     /// Runs to the end of the invocation, or to the first error of the store.
     async fn drive(&mut self) -> Result<(), String> {
         let (mut starting, mut ack, mut batch) = (Vec::new(), None::<Ack>, Vec::new());
+        let mut counted_until = None;
         loop {
             self.coordinator.set_watched(self.events.is_watched());
             starting.extend(from_fn(|| self.coordinator.poll_start()));
@@ -75,7 +76,7 @@ impl Driver {
                 self.coordinator.close();
                 return self.store_entries(SystemTime::now()).await;
             }
-            if let Some(command) = self.receive(&mut batch).await {
+            if let Some(command) = self.receive(&mut batch, &mut counted_until).await {
                 ack = self.handle_command(command);
             }
             self.handle_batch(&mut batch);
@@ -109,7 +110,13 @@ impl Driver {
     }
 
     /// Waits for a command or for events of attempts, and no longer than the budget of time lasts.
-    async fn receive(&mut self, batch: &mut Vec<AttemptMessage>) -> Option<Command> {
+    ///
+    /// The budget also pays for the time between two waits, or a driver that never has to wait would spend none.
+    async fn receive(
+        &mut self,
+        batch: &mut Vec<AttemptMessage>,
+        counted_until: &mut Option<Instant>,
+    ) -> Option<Command> {
         let Self { commands, attempts, coordinator, .. } = self;
         let next = poll_fn(|cx| {
             match (commands.poll_recv(cx), attempts.poll_recv_many(cx, batch, MAX_BATCH)) {
@@ -117,10 +124,11 @@ impl Driver {
                 (_, received) => received.map(|_| None),
             }
         });
+        let since = counted_until.take();
         let Some(left) = coordinator.poll_timeout() else { return next.await };
-        let since = Instant::now();
-        let command = tokio::time::timeout(left, next).await;
-        coordinator.handle_elapsed(since.elapsed());
+        let since = since.unwrap_or_else(Instant::now);
+        let command = tokio::time::timeout(left.saturating_sub(since.elapsed()), next).await;
+        coordinator.handle_elapsed(*counted_until.insert(Instant::now()) - since);
         command.ok().flatten()
     }
 

@@ -32,8 +32,10 @@ pub struct Script(Arc<Mutex<Inner>>);
 #[derive(Debug, Default)]
 struct Inner {
     lines: BTreeMap<String, VecDeque<Line>>,
-    /// Each program that has asked, and how many names `lines` had when they were all found in it.
-    programs: Vec<(&'static Flow, usize)>,
+    /// Each program that has asked.
+    programs: Vec<&'static Flow>,
+    /// How many names `lines` had when each was found in one of them.
+    checked: usize,
     sampling: bool,
     requests: Vec<Request>,
 }
@@ -52,7 +54,8 @@ impl Script {
 
     /// Adds a line for a task, or for one item or round of it, such as `write-job[2]` or `implement#1`.
     /// A task's lines are used in order, and the last is used again and again. The rounds may be left out of a
-    /// name. One that the program does not have fails every request, so that no test passes by a typo.
+    /// name. One that no program has, of those that have asked so far, fails every request, so that no test
+    /// passes by a typo.
     #[must_use]
     pub fn on(self, task: &str, line: Line) -> Self {
         self.inner().lines.entry(task.replace('_', "-")).or_default().push_back(line);
@@ -73,8 +76,7 @@ impl Script {
     pub fn requests_for(&self, task: &str) -> Vec<Request> {
         let task = task.replace('_', "-");
         let inner = self.inner();
-        let found = inner.programs.iter().map(|(flow, _)| find(flow, &task));
-        if let Some(Err(why)) = found.reduce(Result::or) {
+        if let Err(why) = find(&inner.programs, &task) {
             panic!("`requests_for` was given a wrong name: {why}");
         }
         inner.requests.iter().filter(|request| names(request).contains(&task)).cloned().collect()
@@ -85,14 +87,12 @@ impl Script {
     }
 
     fn check_names(&self, flow: &'static Flow) -> Result<(), Error> {
-        let Inner { lines, programs, .. } = &mut *self.inner();
-        let known = programs.iter().position(|(known, _)| std::ptr::eq(*known, flow));
-        let (_, checked) = match known {
-            Some(position) => &mut programs[position],
-            None => programs.push_mut((flow, 0)),
-        };
+        let Inner { lines, programs, checked, .. } = &mut *self.inner();
+        if !programs.iter().any(|known| std::ptr::eq(*known, flow)) {
+            programs.push(flow);
+        }
         if *checked < lines.len() {
-            let found = lines.keys().try_for_each(|name| find(flow, name));
+            let found = lines.keys().try_for_each(|name| find(programs, name));
             found.map_err(|why| Error::permanent(format!("the script is wrong: {why}")))?;
             *checked = lines.len();
         }
@@ -116,10 +116,13 @@ impl Script {
     }
 }
 
-/// Says why a name in a script is that of no task of `flow`.
-fn find(flow: &Flow, name: &str) -> Result<(), String> {
-    let task = name.parse::<TaskId>().map_err(|why| why.to_string())?;
-    flow.find_task(task.name()).map(drop)
+/// Says why a name in a script is that of no task of these programs, if there are any.
+fn find(programs: &[&Flow], name: &str) -> Result<(), String> {
+    let in_program = |flow: &&Flow| {
+        let task = name.parse::<TaskId>().map_err(|why| why.to_string())?;
+        flow.find_task(task.name()).map(drop)
+    };
+    programs.iter().map(in_program).reduce(Result::or).unwrap_or(Ok(()))
 }
 
 /// The names that a request's task answers to, the most exact first.
@@ -210,12 +213,12 @@ impl Line {
         Self::status("failed", why)
     }
 
-    /// Exact this text, whether or not it holds a report.
+    /// Exactly this text, whether or not it holds a report.
     pub fn text(text: impl Into<String>) -> Self {
         Self::reply(Reply::text(text))
     }
 
-    /// Exact this reply.
+    /// Exactly this reply.
     pub fn reply(reply: Reply) -> Self {
         Self::new(Response::Exact(Ok(reply)))
     }

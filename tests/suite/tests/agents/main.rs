@@ -8,6 +8,7 @@ mod dialects;
 mod dotenv;
 mod fallbacks;
 mod faults;
+mod floods;
 mod manual;
 mod mcp;
 mod mock;
@@ -18,6 +19,9 @@ mod recording;
 mod replays;
 mod runs;
 mod sdk;
+mod secrets;
 mod streams;
 mod task;
 mod tools;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_preflow-suite");

@@ -11,7 +11,7 @@ use crate::mock::stdio::MockProgram;
 use crate::task::{DONE, KEY, assert_has, attempt, editor, request, text_of};
 
 /// The result that a server with the tools `add` and `drop.table` gives a request.
-fn result(request: &Value) -> Option<Value> {
+pub(crate) fn result(request: &Value) -> Option<Value> {
     let params = &request["params"];
     Some(match request["method"].as_str()? {
         "initialize" => json!({

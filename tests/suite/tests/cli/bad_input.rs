@@ -101,3 +101,11 @@ fn limits_that_make_no_sense() {
     refused(&format!("{run} --max-cost NaN"), "a number of 0 or more");
     refused(&format!("{run} --max-time soon"), "--max-time");
 }
+
+#[test]
+fn a_default_that_json_cannot_hold_is_named() {
+    let run = r#"run dispatch --input login={} --input order={"is_settled":true,"name":"Ada"}"#;
+    let sandbox = Sandbox::new(BINARY);
+    sandbox.line(run).exits(2).says("the default of the input `limit` does not survive JSON");
+    sandbox.line(&format!("{run} --input limit=5")).exits(0);
+}

@@ -5,6 +5,7 @@ mod graph;
 mod handle;
 mod lean_requests;
 mod planner;
+mod preflight;
 mod replies;
 mod requests;
 mod rust_tasks;

@@ -17,12 +17,13 @@ async fn the_requests_for_a_misspelt_task_are_refused() {
 }
 
 #[tokio::test]
-async fn a_shared_script_is_checked_against_each_program() {
+async fn each_name_in_a_shared_script_is_that_of_a_task_in_one_of_its_programs() {
     let script = Script::sampling().on("register", Line::done());
     run_intake(&script).await;
-    let run = memo::PROGRAM.run(memo::Inputs::default()).agent(script.clone());
-    let error = run.await.unwrap_err().to_string();
-    assert!(error.contains("the script is wrong") && error.contains("`register`"), "{error}");
+    let run = |script| memo::PROGRAM.run(memo::Inputs::default()).approve_all().agent(script);
+    run(script.clone()).await.unwrap();
     assert_eq!(script.requests_for("register").len(), 1);
-    assert!(script.requests_for("sign_off").is_empty());
+
+    let error = run(script.on("regsiter", Line::done())).await.unwrap_err().to_string();
+    assert!(error.contains("the script is wrong") && error.contains("`regsiter`"), "{error}");
 }

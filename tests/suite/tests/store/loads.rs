@@ -14,6 +14,8 @@ async fn a_grid_is_read_a_fixed_number_of_times_and_refused_before_it_is_made() 
         let ended = grid::PROGRAM.run(inputs).await;
         (grid::READS.load(Ordering::Relaxed) - before, ended)
     };
+    // The first run also tries the type on samples.
+    reads(grid::inputs(1, 1, 1)).await.1.unwrap();
     let (few, ended) = reads(grid::inputs(1, 1, 1)).await;
     ended.unwrap();
     let (many, ended) = reads(grid::inputs(2, 10, 100)).await;

@@ -33,6 +33,9 @@ pub(crate) fn table(text: &str) -> &'static Flow {
             name: flow.take("name").text(),
             description: flow.take("description").text(),
             types: || TYPES.get().to_vec(),
+            externs: pairs(flow.take("externs"), |id, codec| {
+                (type_id(id), linked::codec(&codec.name))
+            }),
             slots: flow.take("slots").list(slot),
             nodes: flow.take("nodes").list(node),
             templates: flow.take("templates").list(template),

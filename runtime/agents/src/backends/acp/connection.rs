@@ -1,6 +1,7 @@
 //! The connection to a coding agent: requests go out, and its own notifications and requests are queued.
 
 use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use agent_client_protocol::v1::schema::{
     RequestPermissionRequest, RequestPermissionResponse, SessionNotification, SessionUpdate,
@@ -10,19 +11,23 @@ use agent_client_protocol::{
     Agent, Client, ErrorCode, JsonRpcRequest, Lines, UntypedMessage, is_connection_terminated,
     is_incoming_transport_closed, on_receive_notification, on_receive_request,
 };
-use futures_util::{Sink, Stream, sink, stream};
-use preflow_engine::agent::{Error, Reply};
+use futures_util::{Sink, Stream, TryStreamExt, sink};
+use preflow_engine::agent::{Error, Redactor};
 use preflow_engine::sys::process::Tree;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 
 use super::product::Product;
+use crate::shared::messages::messages;
 use crate::shared::peer::Peer;
 
-/// A message may carry a whole reply, or a file twice over in a diff.
-const MAX_MESSAGE_BYTES: u64 = 4 * Reply::LIMIT as u64;
+/// How many events wait to be handled before the agent is made to wait too.
+const MAX_QUEUED: usize = 64;
+
+/// How many messages an agent may send while its own input is full.
+const MAX_UNREAD: usize = 10_000;
 
 /// What a coding agent sends while it works.
 pub(super) enum Event {
@@ -35,16 +40,16 @@ pub(super) struct Connection {
     /// Known once the handshake is done.
     pub(super) product: Product,
     pub(super) rpc: ConnectionTo<Agent>,
-    events: mpsc::UnboundedReceiver<Event>,
+    events: mpsc::Receiver<Event>,
     program: Peer,
     /// Drives the connection until this is dropped.
     driver: JoinSet<()>,
 }
 
 impl Connection {
-    pub(super) async fn open(name: String, tree: Tree) -> Result<Self, Error> {
-        let (program, stdin, stdout) = Peer::new(name.clone(), tree)?;
-        let (sender, events) = mpsc::unbounded_channel();
+    pub(super) async fn open(name: String, tree: Tree, redactor: Redactor) -> Result<Self, Error> {
+        let (program, stdin, stdout) = Peer::new(name.clone(), tree, redactor)?;
+        let (sender, events) = mpsc::channel(MAX_QUEUED);
         let (connected, connection) = oneshot::channel();
         let mut driver = JoinSet::new();
         driver.spawn(drive(stdin, stdout, sender, connected));
@@ -69,7 +74,8 @@ impl Connection {
                     Some(event) = events.recv() => on_event(event)?,
                     response = &mut response => {
                         // Another thread may have queued the last events since the line above looked.
-                        std::iter::from_fn(|| events.try_recv().ok()).try_for_each(&mut on_event)?;
+                        let queued = std::iter::from_fn(|| events.try_recv().ok());
+                        queued.take(MAX_QUEUED).try_for_each(&mut on_event)?;
                         return Ok::<_, Error>(response);
                     }
                 }
@@ -113,23 +119,25 @@ impl Connection {
 async fn drive(
     stdin: ChildStdin,
     stdout: ChildStdout,
-    events: mpsc::UnboundedSender<Event>,
+    events: mpsc::Sender<Event>,
     connected: oneshot::Sender<ConnectionTo<Agent>>,
 ) {
-    let updates = events.clone();
+    let (updates, unread) = (events.clone(), Arc::default());
+    let transport =
+        Lines::new(outgoing(stdin, Arc::clone(&unread)), incoming(stdout, events.clone(), unread));
     // Sending fails only once the connection is dropped. A request that is dropped unanswered is refused.
     let client = Client
         .v1()
         .on_receive_notification(
             async move |notification: SessionNotification, _| {
-                _ = updates.send(Event::Update(Box::new(notification.update)));
+                _ = updates.send(Event::Update(Box::new(notification.update))).await;
                 Ok(())
             },
             on_receive_notification!(),
         )
         .on_receive_request(
             async move |request: RequestPermissionRequest, responder, _| {
-                _ = events.send(Event::Permission(Box::new(request), Box::new(responder)));
+                _ = events.send(Event::Permission(Box::new(request), Box::new(responder))).await;
                 Ok(())
             },
             on_receive_request!(),
@@ -143,7 +151,7 @@ async fn drive(
         );
     // A failure also fails the request that is waiting, which is where it is reported.
     _ = client
-        .connect_with(Lines::new(outgoing(stdin), incoming(stdout)), async |connection| {
+        .connect_with(transport, async |connection| {
             _ = connected.send(connection.clone());
             connection.incoming_closed().await;
             Ok(())
@@ -151,28 +159,38 @@ async fn drive(
         .await;
 }
 
-fn outgoing(stdin: ChildStdin) -> impl Sink<String, Error = io::Error> {
-    sink::unfold(stdin, async |mut stdin, line: String| {
+/// How many messages have come since a write began, while one is under way.
+type Unread = Mutex<Option<usize>>;
+
+fn lock(unread: &Unread) -> MutexGuard<'_, Option<usize>> {
+    unread.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn outgoing(stdin: ChildStdin, unread: Arc<Unread>) -> impl Sink<String, Error = io::Error> {
+    sink::unfold((stdin, unread), async |(mut stdin, unread), line: String| {
+        *lock(&unread) = Some(0);
         stdin.write_all((line + "\n").as_bytes()).await?;
-        Ok(stdin)
+        *lock(&unread) = None;
+        Ok((stdin, unread))
     })
 }
 
-/// The messages in an agent's output. Banners and log lines among them are skipped.
-fn incoming(stdout: ChildStdout) -> impl Stream<Item = io::Result<String>> {
-    stream::try_unfold(BufReader::new(stdout), async |mut stdout| {
-        let mut line = Vec::new();
-        loop {
-            line.clear();
-            match (&mut stdout).take(MAX_MESSAGE_BYTES).read_until(b'\n', &mut line).await? as u64 {
-                0 => return Ok(None),
-                MAX_MESSAGE_BYTES => return Err(io::Error::other("a message is too long")),
-                _ => {}
-            }
-            let line = String::from_utf8_lossy(&line);
-            if let Some(start) = line.find('{').filter(|_| line.contains("\"jsonrpc\"")) {
-                return Ok(Some((line[start..].trim_end().to_owned(), stdout)));
-            }
+/// The protocol's library queues without limit in both directions. So it is given a message only when there
+/// is room for its event, and not for ever while the agent reads none of the answers.
+fn incoming(
+    stdout: ChildStdout,
+    events: mpsc::Sender<Event>,
+    unread: Arc<Unread>,
+) -> impl Stream<Item = io::Result<String>> {
+    messages(stdout).and_then(move |message| {
+        let is_deaf = lock(&unread).as_mut().is_some_and(|count| {
+            *count += 1;
+            *count > MAX_UNREAD
+        });
+        let events = events.clone();
+        async move {
+            drop(events.reserve().await);
+            if is_deaf { Err(io::Error::other("it does not read its input")) } else { Ok(message) }
         }
     })
 }

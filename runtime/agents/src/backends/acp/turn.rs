@@ -8,7 +8,7 @@ use agent_client_protocol::v1::schema::{
     RequestPermissionOutcome, RequestPermissionResponse, SessionId, SessionUpdate, StopReason,
     ToolCall, ToolCallId, ToolCallUpdate,
 };
-use preflow_engine::agent::{Error, Reply, Request, Session, TextStream, Usage};
+use preflow_engine::agent::{Error, Reply, Request, Session, StreamRedactor, TextStream, Usage};
 use tempfile::TempDir;
 
 use super::Acp;
@@ -24,6 +24,9 @@ const CANCEL_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// How often one reply may go on after a denial has cancelled the agent's turn.
 const MAX_RESUMES: usize = 10;
+
+/// An agent with more calls under way never reports their ends, and they are forgotten.
+const MAX_OPEN_CALLS: usize = 1_000;
 
 pub(super) struct Conversation {
     connection: Connection,
@@ -44,10 +47,10 @@ impl Conversation {
             None => temp_dir.insert(TempDir::new()?).path(),
         };
         let name = acp.command.name().into_owned();
-        let mut connection =
-            Connection::open(name.clone(), launch(&acp.command, &acp.hints, request, Some(dir))?)
-                .await?;
-        let mut progress = Progress::new(&run, &acp.toolbox.keys);
+        let tree = launch(&acp.command, &acp.hints, request, Some(dir))?;
+        let redactor = acp.toolbox.keys.redactor(request);
+        let mut connection = Connection::open(name.clone(), tree, redactor.clone()).await?;
+        let mut progress = Progress::new(&run, &acp.toolbox.keys, request);
         let setup = Setup {
             connection: &mut connection,
             acp,
@@ -68,6 +71,7 @@ impl Conversation {
         let handler = EventHandler {
             run,
             progress,
+            redactor: StreamRedactor::new(redactor),
             policy,
             calls: HashMap::new(),
             denial: None,
@@ -126,8 +130,9 @@ impl Conversation {
 
         if response.stop_reason == StopReason::EndTurn {
             shown.finish();
+            handler.progress.lines.push(&handler.redactor.finish());
         }
-        handler.progress.flush();
+        handler.progress.lines.flush();
         if let Some(usage) = &response.usage {
             handler.run.spend(tokens(usage));
         }
@@ -165,6 +170,8 @@ fn resume_message(denial: &str) -> String {
 struct EventHandler {
     run: Session,
     progress: Progress,
+    /// For the agent's text, on its way to becoming lines of progress.
+    redactor: StreamRedactor,
     policy: Policy,
     /// The tool calls under way. A permission request may name one and say no more.
     calls: HashMap<ToolCallId, ToolCall>,
@@ -184,6 +191,9 @@ impl EventHandler {
     }
 
     fn handle(&mut self, event: Event, shown: &mut TextStream) -> Result<(), Error> {
+        if self.calls.len() > MAX_OPEN_CALLS {
+            self.calls.clear();
+        }
         match event {
             Event::Update(update) => self.update(*update, shown),
             Event::Permission(request, responder) => {
@@ -210,7 +220,7 @@ impl EventHandler {
                         Reply::LIMIT >> 20
                     )));
                 }
-                self.progress.push(block.text.as_bytes());
+                self.progress.lines.push(&self.redactor.push(&block.text));
                 self.reply_text += &block.text;
                 shown.push(&block.text);
             }

@@ -17,6 +17,7 @@ use crate::shared::progress::Progress;
 
 pub(super) struct Chat {
     model: String,
+    system_prompt: String,
     messages: Vec<Message>,
     tools: Tools,
     progress: Progress,
@@ -40,10 +41,11 @@ impl Chat {
         let tools = Tools::open(&options.toolbox, request).await?;
         Ok(Self {
             model: model.to_owned(),
+            system_prompt: tools.system_prompt(&request.contract),
             messages: vec![Message::User(request.brief.clone())],
             report_only: tools.specs().is_empty(),
             tools,
-            progress: Progress::new(run, &options.toolbox.keys),
+            progress: Progress::new(run, &options.toolbox.keys, request),
             turns: 0,
             extras: api.learned.get(model).unwrap_or(Extras {
                 stream: options.streams(),
@@ -169,7 +171,7 @@ impl Chat {
             model: &self.model,
             effort: options.hints.effort(&request.frontmatter),
             max_output_tokens: options.max_output_tokens,
-            system: &self.tools.system_prompt(&request.contract),
+            system: &self.system_prompt,
             messages: &self.messages,
             tools: self.tools.specs(),
             schema: self.schema(request),

@@ -23,6 +23,7 @@ pub(super) struct Rules<'a> {
     pub(super) patterns: Option<&'a Patterns>,
     /// With this, another spelling gives an edit in place of a fault.
     pub(super) respeller: Option<Respeller<'a>>,
+    pub(super) allows_unknown_fields: bool,
 }
 
 #[derive(Clone, Default)]
@@ -213,6 +214,7 @@ impl Check<'_> {
                 self.fault(&place, fault);
             }
             match field.or_else(|| schema.entries()) {
+                Some(rest) if *rest.json == false && self.rules.allows_unknown_fields => {}
                 Some(rest) if *rest.json == false => {
                     self.fault(&place, format!("unknown field; {}", instead(schema, name, fields)));
                 }

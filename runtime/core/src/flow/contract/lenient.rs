@@ -8,8 +8,8 @@ use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions, ast, p
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
-use crate::types::Redactor;
 use crate::types::wording::shorten;
+use crate::types::{REDACTED, Redactor};
 
 const LENIENCY: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -160,6 +160,7 @@ fn convert(value: ast::Value<'_>, redactor: &Redactor) -> Result<Value, Unreadab
     Ok(match value {
         ast::Value::NullKeyword(_) => Value::Null,
         ast::Value::BooleanLit(bool) => bool.value.into(),
+        ast::Value::NumberLit(number) if redactor.is_secret_number(number.value) => REDACTED.into(),
         ast::Value::NumberLit(number) => Value::Number(
             number.value.parse().map_err(|_| Unreadable::invalid("a number is out of range"))?,
         ),

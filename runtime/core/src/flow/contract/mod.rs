@@ -9,10 +9,10 @@ pub(crate) mod lenient;
 mod pattern;
 mod respell;
 mod sample;
-mod schema;
+pub(super) mod schema;
 mod shape;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
@@ -21,6 +21,7 @@ pub(crate) use self::description::Description;
 use self::pattern::Patterns;
 pub(crate) use self::respell::variant;
 use self::respell::{Edit, Respeller};
+pub(super) use self::sample::varied_samples;
 pub use self::sample::{Choose, sample, sample_by};
 pub use self::schema::Schema;
 pub use self::shape::Shape;
@@ -44,6 +45,9 @@ pub struct Contract {
     pub schema: Value,
     /// The type with its exact fields.
     pub shape: Arc<Shape>,
+    reads_what_it_writes: OnceLock<bool>,
+    /// Whether any part of the type is declared outside the flow.
+    pub(crate) has_outside_type: bool,
 }
 
 impl Flow {
@@ -56,9 +60,26 @@ impl Flow {
 impl Contract {
     fn new(flow: &Flow, id: SlotId) -> Self {
         let slot = flow.slot(id);
-        let schema = schema::document(slot.codec);
+        let schema = schema::of_read(slot.codec);
         let shape = Arc::new(Shape::of(Schema::root(&schema)));
-        Self { codec: slot.codec, patterns: Patterns::default(), schema, shape }
+        Self {
+            codec: slot.codec,
+            patterns: Patterns::default(),
+            schema,
+            shape,
+            reads_what_it_writes: OnceLock::new(),
+            has_outside_type: flow.has_outside_type(slot.ty),
+        }
+    }
+
+    /// The type, for agents and people to read.
+    pub fn shown(&self) -> Shape {
+        Shape::shown(Schema::root(&self.schema))
+    }
+
+    /// Values that fit the schema, and differ from each other wherever they can.
+    pub(super) fn samples(&self) -> [Value; 3] {
+        varied_samples(Schema::root(&self.schema))
     }
 
     /// Makes a value of JSON that fits, or lists each way in which it does not. The faults call the
@@ -76,7 +97,7 @@ impl Contract {
         mut json: Value,
         redactor: &Redactor,
     ) -> Result<SharedValue, Vec<String>> {
-        let exact = Rules { patterns: Some(&self.patterns), respeller: None };
+        let exact = Rules { patterns: Some(&self.patterns), ..Rules::default() };
         let lenient = Rules { respeller: Some(Respeller::new(redactor)), ..exact };
         let edits = self.check(lenient, name, &json)?;
         if !edits.is_empty() {
@@ -89,7 +110,21 @@ impl Contract {
 
     fn check(&self, rules: Rules<'_>, name: &str, json: &Value) -> Result<Vec<Edit>, Vec<String>> {
         let found = check(Schema::root(&self.schema), rules, name, json);
-        if found.faults.is_empty() { Ok(found.edits) } else { Err(found.faults) }
+        if found.faults.is_empty() {
+            return Ok(found.edits);
+        }
+        // A type may write fields that its schema lacks: a struct's tag, or one with `skip_deserializing`.
+        let open = Rules { respeller: None, allows_unknown_fields: true, ..rules };
+        let is_as_written = self.has_outside_type
+            && self.reads_what_it_writes()
+            && check(Schema::root(&self.schema), open, name, json).faults.is_empty()
+            && self.codec.writes_every_key(json);
+        if is_as_written { Ok(Vec::new()) } else { Err(found.faults) }
+    }
+
+    fn reads_what_it_writes(&self) -> bool {
+        let find_out = || self.samples().iter().all(|one| self.codec.read_back(one).is_ok());
+        *self.reads_what_it_writes.get_or_init(find_out)
     }
 
     fn decode(&self, name: &str, json: &Value) -> Result<SharedValue, Vec<String>> {

@@ -10,9 +10,18 @@ const DEFINITIONS: &str = "#/$defs/";
 /// Our own keyword, which lists an object's fields where a map cannot keep their order. It is never sent.
 pub(super) const FIELD_ORDER: &str = "x-preflow-order";
 
-/// The schema of a type as one document, with every struct closed to unknown fields.
-pub(super) fn document(codec: Codec) -> Value {
-    let mut generator = SchemaSettings::draft2020_12().into_generator();
+/// The schema of what a type reads, as one document, with every struct closed to unknown fields.
+pub(crate) fn of_read(codec: Codec) -> Value {
+    document(codec, SchemaSettings::draft2020_12())
+}
+
+/// The same for what it writes.
+pub(crate) fn of_written(codec: Codec) -> Value {
+    document(codec, SchemaSettings::draft2020_12().for_serialize())
+}
+
+fn document(codec: Codec, settings: SchemaSettings) -> Value {
+    let mut generator = settings.into_generator();
     let mut root = (codec.schema)(&mut generator);
     let mut root = std::mem::take(root.ensure_object());
     let mut definitions = generator.take_definitions(true);

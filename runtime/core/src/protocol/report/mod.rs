@@ -56,6 +56,11 @@ impl<'a> Expected<'a> {
         Self { key: Some((key, contract)), optional: false, planning: None, reports: true }
     }
 
+    /// Whether the check runs the code of a type from outside the flow.
+    pub fn has_outside_type(&self) -> bool {
+        self.key.is_some_and(|(_, contract)| contract.has_outside_type)
+    }
+
     /// Checks a reply: its size, then its report, then its value against the key's contract.
     pub fn check(&self, reply: Reply, redactor: &Redactor) -> Verdict {
         let refuse = |fault: &str| Err(vec![fault.to_owned()]);
@@ -169,7 +174,7 @@ impl<'a> Expected<'a> {
         redactor: &Redactor,
     ) -> Result<Option<Arc<SharedValue>>, Faults> {
         let Some((key, contract)) = self.key else { return Ok(None) };
-        let missing = || vec![format!("value: missing; `{key}` is {}", contract.shape)];
+        let missing = || vec![format!("value: missing; `{key}` is {}", contract.shown())];
         Ok(Some(Arc::new(contract.accept_answer("value", json.ok_or_else(missing)?, redactor)?)))
     }
 }

@@ -19,17 +19,20 @@ pub(super) enum Match {
 
 /// A result for each number of times that the secret may have been escaped, from none on.
 pub(super) fn matches(text: &str, secret: &str) -> impl Iterator<Item = Match> {
-    let may_start = text.starts_with('\\') || text.bytes().next() == secret.bytes().next();
-    let ways = if may_start { MAX_JSON_LAYERS + 2 } else { 0 };
-    (0..ways).map(move |times| {
+    (0..MAX_JSON_LAYERS + 2).map(move |times| {
         let mut rest = text.chars();
         let compared = secret.chars().try_for_each(|wanted| expect(&mut rest, times, wanted));
         compared.err().unwrap_or(Match::Whole(text.len() - rest.as_str().len()))
     })
 }
 
+/// Takes the next character, where `\r\n` counts as `\n`.
 fn expect(text: &mut Chars<'_>, times: usize, wanted: char) -> Result<(), Match> {
-    if unescape(text, times)? == wanted { Ok(()) } else { Err(Match::No) }
+    let mut found = unescape(text, times)?;
+    if (found, wanted) == ('\r', '\n') {
+        found = unescape(text, times)?;
+    }
+    if found == wanted { Ok(()) } else { Err(Match::No) }
 }
 
 /// The next character of a text that was escaped so many times.

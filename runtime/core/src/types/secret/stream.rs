@@ -1,7 +1,6 @@
 //! Removes secrets from a text that arrives in pieces, wherever the pieces end.
 
-use super::escaped::{Match, matches};
-use super::{REDACTED, Redactor};
+use super::Redactor;
 
 /// Holds text back for as long as it could be the start of a secret, and no longer.
 pub struct StreamRedactor {
@@ -19,7 +18,7 @@ impl StreamRedactor {
 
     /// Adds a secret.
     pub fn add(&mut self, secret: &str) {
-        self.redactor.secrets.extend(Some(secret.trim().to_owned()).filter(|it| !it.is_empty()));
+        self.redactor.add(secret);
     }
 
     /// Takes the next piece, and returns what may be shown now.
@@ -32,34 +31,14 @@ impl StreamRedactor {
     }
 
     /// Returns the rest of a text that has ended. That of a text that was cut short must not be shown,
-    /// since it may be most of a secret.
-    pub fn finish(mut self) -> String {
+    /// since it may be most of a secret. The next piece begins a new text.
+    pub fn finish(&mut self) -> String {
         self.release(true)
     }
 
     fn release(&mut self, ended: bool) -> String {
-        let (mut shown, mut end) = (String::new(), self.held.len());
-        for (at, next) in self.held.char_indices() {
-            let text = &self.held[at..];
-            let all = self.redactor.secrets.iter().flat_map(|secret| matches(text, secret));
-            match all.filter(|found| !(ended && *found == Match::Partial)).max() {
-                Some(Match::Partial) => {
-                    end = at;
-                    break;
-                }
-                // Secrets that overlap go as one, so that no part of either shows.
-                Some(Match::Whole(length)) => {
-                    if at >= self.replaced {
-                        shown += REDACTED;
-                    }
-                    self.replaced = self.replaced.max(at + length);
-                }
-                _ if at >= self.replaced => shown.push(next),
-                _ => {}
-            }
-        }
-        self.held.drain(..end);
-        self.replaced = self.replaced.saturating_sub(end);
+        let (shown, covered) = self.redactor.scan(&self.held, &mut self.replaced, ended);
+        self.held.drain(..covered);
         shown
     }
 }

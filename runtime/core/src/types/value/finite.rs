@@ -37,6 +37,22 @@ macro_rules! compound {
     )*};
 }
 
+/// The same for those whose fields have names, which the error gives.
+macro_rules! named {
+    ($($kind:ident)*) => {$(
+        impl ser::$kind for Finite {
+            type Ok = ();
+            type Error = Error;
+
+            fn serialize_field<T: Serialize + ?Sized>(&mut self, name: Name, value: &T) -> Result<()> {
+                check(value).map_err(|why| Error::custom(format!("in `{name}`, {why}")))
+            }
+
+            pass!(end() => () = ());
+        }
+    )*};
+}
+
 type Name = &'static str;
 
 impl ser::Serializer for Finite {
@@ -85,6 +101,6 @@ compound! {
     SerializeTupleStruct { serialize_field() }
     SerializeTupleVariant { serialize_field() }
     SerializeMap { serialize_key(), serialize_value() }
-    SerializeStruct { serialize_field(Name) }
-    SerializeStructVariant { serialize_field(Name) }
 }
+
+named!(SerializeStruct SerializeStructVariant);

@@ -1,8 +1,9 @@
 //! The values of a run. Each is held once, as JSON, and shared by all who read it.
 
 mod finite;
+mod round_trip;
 
-use std::any::Any;
+use std::any::{self, Any};
 use std::sync::OnceLock;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -42,9 +43,7 @@ impl SharedValue {
             let typed: Box<dyn Any + Send + Sync> = Box::new(T::deserialize(&json)?);
             Ok(Self { json, typed: typed.into() })
         };
-        round_trip().map_err(|why: serde_json::Error| {
-            format!("the value does not survive JSON: {why}").into()
-        })
+        round_trip().map_err(does_not_survive)
     }
 
     /// The value as JSON.
@@ -103,7 +102,9 @@ pub struct Codec {
     /// Checks JSON against the type itself.
     pub decode: fn(&Value) -> Result<SharedValue, BoxError>,
     /// The same value as the type itself writes it, which is with its fields in order.
-    pub(crate) rewrite: fn(&Value) -> Option<String>,
+    pub(crate) rewrite: round_trip::Rewrite,
+    /// The type's path in Rust.
+    pub(crate) type_name: fn() -> &'static str,
 }
 
 impl Codec {
@@ -113,14 +114,37 @@ impl Codec {
             schema: SchemaGenerator::subschema_for::<T>,
             decode: decode::<T>,
             rewrite: rewrite::<T>,
+            type_name: any::type_name::<T>,
         }
+    }
+
+    /// Refuses if the type reads this JSON, and then cannot read all of that from what it writes.
+    pub(crate) fn read_back(self, json: &Value) -> serde_json::Result<()> {
+        let Ok(written) = (self.rewrite)(json) else { return Ok(()) };
+        round_trip::read_back(json, &serde_json::from_str(&written)?, self.rewrite)
+    }
+
+    /// Whether the type reads this JSON, and then writes each of its keys in the same place.
+    pub(crate) fn writes_every_key(self, json: &Value) -> bool {
+        let written = (self.rewrite)(json).and_then(|text| serde_json::from_str(&text));
+        written.is_ok_and(|written| round_trip::has_every_key(&[&written], &[json]))
     }
 }
 
 fn decode<T: Data>(json: &Value) -> Result<SharedValue, BoxError> {
-    SharedValue::of(&T::deserialize(json)?)
+    let value = T::deserialize(json)?;
+    let written = to_json(&value).map_err(does_not_survive)?;
+    if written == *json {
+        let typed: Box<dyn Any + Send + Sync> = Box::new(value);
+        return Ok(SharedValue { json: written, typed: typed.into() });
+    }
+    round_trip::to_keep(json, written, rewrite::<T>).map(SharedValue::new).map_err(does_not_survive)
 }
 
-fn rewrite<T: Data>(json: &Value) -> Option<String> {
-    serde_json::to_string(&T::deserialize(json).ok()?).ok()
+fn rewrite<T: Data>(json: &Value) -> serde_json::Result<String> {
+    serde_json::to_string(&T::deserialize(json)?)
+}
+
+fn does_not_survive(why: serde_json::Error) -> BoxError {
+    format!("the value does not survive JSON: {why}").into()
 }

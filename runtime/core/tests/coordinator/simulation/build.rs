@@ -59,6 +59,7 @@ pub(super) fn build(source: &Source) -> &'static Flow {
         types: || vec![Type::Bool],
         slots: builder.slots.leak(),
         nodes: builder.nodes.leak(),
+        externs: &[],
         templates: &[],
         prompts: &[],
         derived: Box::leak(Box::default()),

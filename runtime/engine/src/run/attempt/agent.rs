@@ -1,17 +1,18 @@
 //! An attempt at an agent task: the request, the reply, and the repairs.
 
 use std::pin::pin;
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use preflow_core::flow::table::Flow;
+use preflow_core::flow::table::{Flow, NodeId};
 use preflow_core::protocol::{Expected, Reply, Request, Verdict, compose};
 use preflow_core::schedule::{AttemptResult, InstanceId, Job};
 use preflow_core::types::{Redactor, Usage};
 use tokio_util::sync::CancellationToken;
 
-use super::guard::guard;
-use super::{AttemptEvent, RunEnv};
+use super::guard::{Abort, guard};
+use super::throttle::Merger;
+use super::{AttemptEvent, RunEnv, lock};
 use crate::agent::{Agent, AnyAgent, Brought, Listener, Session, Superseded};
 
 /// How often one attempt's reply is sent back.
@@ -19,6 +20,9 @@ const MAX_REPAIRS: usize = 2;
 
 /// How long an agent has to wind its session down.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// A reply up to this size is checked in about a millisecond, if the flow declares its type.
+const MAX_QUICK_REPLY_BYTES: usize = 32 << 10;
 
 pub(crate) async fn attempt(
     run_env: &Arc<RunEnv>,
@@ -28,7 +32,8 @@ pub(crate) async fn attempt(
     let Some(agent) = &run_env.agent else {
         return run_env.failed("no agent was chosen".to_owned(), false);
     };
-    let attempt = Arc::new(AgentAttempt { run_env: Arc::clone(run_env), instance });
+    let attempt =
+        Arc::new(AgentAttempt { run_env: Arc::clone(run_env), instance, merger: Mutex::default() });
     let mut session = Session::new(attempt.clone());
     let limit = run_env.task(&job).timeout;
     let result =
@@ -36,6 +41,7 @@ pub(crate) async fn attempt(
     // However closing goes, the result stands, and dropping the session ends what is left.
     let _ = guard(pin!(agent.close(&mut session)), Some(CLOSE_TIMEOUT), &CancellationToken::new())
         .await;
+    attempt.flush();
     result.unwrap_or_else(|abort| run_env.aborted(abort))
 }
 
@@ -43,11 +49,17 @@ pub(crate) async fn attempt(
 struct AgentAttempt {
     run_env: Arc<RunEnv>,
     instance: InstanceId,
+    merger: Mutex<Merger>,
 }
 
 impl AgentAttempt {
     fn send(&self, event: AttemptEvent) {
+        self.flush();
         self.run_env.send(self.instance, event);
+    }
+
+    fn flush(&self) {
+        lock(&self.merger).drain().for_each(|event| self.run_env.send(self.instance, event));
     }
 
     /// The request, what the reply has to be, and the reply if a person has given it.
@@ -78,6 +90,7 @@ impl AgentAttempt {
             Ok(opened) => opened,
             Err(failed) => return failed,
         };
+        let node = job.node;
         drop(job);
         if manual_reply.is_some() {
             *session.kept() =
@@ -90,7 +103,13 @@ impl AgentAttempt {
                 None => agent.reply(&request, session).await,
             };
             let verdict = match reply {
-                Ok(reply) => expected.check(reply, &run_env.redactor),
+                Ok(reply) if is_quick_to_check(&reply, &expected) => {
+                    expected.check(reply, &run_env.redactor)
+                }
+                Ok(reply) => match self.check_on_thread(node, reply).await {
+                    Ok(verdict) => verdict,
+                    Err(failed) => return failed,
+                },
                 Err(error) if self.is_caused_by_run(&error) => return AttemptResult::Interrupted,
                 Err(error) => return run_env.failed(error.to_string(), !error.is_permanent()),
             };
@@ -119,9 +138,30 @@ impl AgentAttempt {
         }
     }
 
+    /// Checks a reply where that holds up no timeout, signal or other task.
+    async fn check_on_thread(&self, node: NodeId, reply: Reply) -> Result<Verdict, AttemptResult> {
+        let run_env = Arc::clone(&self.run_env);
+        let checking = tokio::task::spawn_blocking(move || {
+            let expected = Expected::of(run_env.request_context(), node);
+            let expected = expected.map_err(|cause| run_env.failed(cause, false))?;
+            Ok(expected.check(reply, &run_env.redactor))
+        });
+        checking.await.map_err(|error| self.run_env.aborted(Abort::from(error)))?
+    }
+
     /// Whether the run itself brought an agent's error about, by stopping or by its budget.
     fn is_caused_by_run(&self, error: &crate::agent::Error) -> bool {
         self.run_env.stop.is_cancelled() || error.is_permanent() && self.spent_budget().is_some()
+    }
+}
+
+/// A type from outside the flow is read by its own code, which may take any time.
+fn is_quick_to_check(reply: &Reply, expected: &Expected<'_>) -> bool {
+    match reply {
+        Reply::Text(text) | Reply::CutOff(text) => {
+            text.len() <= MAX_QUICK_REPLY_BYTES && !expected.has_outside_type()
+        }
+        _ => true,
     }
 }
 
@@ -139,12 +179,18 @@ impl Listener for AgentAttempt {
     }
 
     fn delta(&self, text: String) {
-        self.send(AttemptEvent::Delta(text));
+        let is_due = lock(&self.merger).add_text(&text);
+        if is_due {
+            self.flush();
+        }
     }
 
     fn spend(&self, usage: Usage) {
-        *self.run_env.usage.lock().unwrap_or_else(PoisonError::into_inner) += usage;
-        self.send(AttemptEvent::Spent(usage));
+        *lock(&self.run_env.usage) += usage;
+        let is_due = lock(&self.merger).add_usage(usage);
+        if is_due {
+            self.flush();
+        }
     }
 
     fn spent_budget(&self) -> Option<String> {

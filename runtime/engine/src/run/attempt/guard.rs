@@ -7,6 +7,9 @@ use std::pin::{Pin, pin};
 use std::task::Poll;
 use std::time::Duration;
 
+use tokio::task::JoinError;
+use tokio::task::coop::unconstrained;
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 /// Why a future did not get to its end.
@@ -17,10 +20,16 @@ pub(super) enum Abort {
 }
 
 impl Abort {
-    pub(super) fn panicked(payload: &(dyn Any + Send)) -> Self {
+    fn panicked(payload: &(dyn Any + Send)) -> Self {
         let message = payload.downcast_ref::<String>().map(String::as_str);
         let message = message.or_else(|| payload.downcast_ref::<&str>().copied());
         Self::Panicked(message.unwrap_or("with no message").to_owned())
+    }
+}
+
+impl From<JoinError> for Abort {
+    fn from(error: JoinError) -> Self {
+        error.try_into_panic().map_or(Self::Stopped, |payload| Self::panicked(&*payload))
     }
 }
 
@@ -30,7 +39,8 @@ pub(super) async fn guard<F: Future>(
     limit: Option<Duration>,
     stop: &CancellationToken,
 ) -> Result<F::Output, Abort> {
-    let mut timer = limit.map(|limit| (limit, Box::pin(tokio::time::sleep(limit))));
+    // Busy work uses up the task's turn, after which an ordinary timer would never be looked at.
+    let mut timer = limit.map(|limit| (limit, Box::pin(unconstrained(sleep(limit)))));
     let mut stopped = pin!(stop.cancelled());
     poll_fn(|cx| {
         match catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(cx))) {

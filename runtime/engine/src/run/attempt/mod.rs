@@ -3,9 +3,11 @@
 mod agent;
 mod guard;
 mod rust;
+mod throttle;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use preflow_core::coordinator::AttemptEvent;
 use preflow_core::flow::plan::{GraphMode, Planning};
@@ -19,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::agent::attempt as by_agent;
 pub(crate) use self::rust::attempt as by_rust;
+use self::throttle::LineLimit;
 use crate::agent::AnyAgent;
 use crate::run::program::BoundFunctions;
 
@@ -38,6 +41,8 @@ pub(crate) struct RunEnv {
     budget: Budget,
     /// Over all invocations.
     usage: Mutex<Usage>,
+    /// For each attempt under way that has sent progress.
+    line_limits: Mutex<HashMap<InstanceId, LineLimit>>,
     /// Ends every attempt.
     pub(crate) stop: CancellationToken,
     sink: EventSink,
@@ -81,6 +86,7 @@ impl RunEnv {
             recorded,
             budget,
             usage,
+            line_limits: Mutex::default(),
             stop,
             sink,
         }
@@ -91,6 +97,10 @@ impl RunEnv {
     }
 
     pub(crate) fn end(&self, instance: InstanceId, result: AttemptResult) {
+        let limit = lock(&self.line_limits).remove(&instance);
+        if let Some(note) = limit.and_then(|mut limit| limit.take_note()) {
+            self.send(instance, AttemptEvent::Output(note));
+        }
         self.send(instance, AttemptEvent::Ended(result));
     }
 
@@ -104,11 +114,19 @@ impl RunEnv {
     }
 
     pub(crate) fn spent_budget(&self) -> Option<String> {
-        self.budget.reached_by(*self.usage.lock().unwrap_or_else(PoisonError::into_inner))
+        self.budget.reached_by(*lock(&self.usage))
     }
 
     pub(crate) fn output(&self, instance: InstanceId, text: String) {
-        self.send(instance, AttemptEvent::Output(self.redactor.text(text)));
+        let mut limits = lock(&self.line_limits);
+        let limit = limits.entry(instance).or_default();
+        if limit.admits(&text) {
+            let note = limit.take_note();
+            drop(limits);
+            for line in note.into_iter().chain([self.redactor.text(text)]) {
+                self.send(instance, AttemptEvent::Output(line));
+            }
+        }
     }
 
     fn task(&self, job: &Job) -> &'static Task {
@@ -149,4 +167,9 @@ impl RunEnv {
             guard::Abort::Panicked(message) => self.failed(format!("it panicked: {message}"), true),
         }
     }
+}
+
+/// Nothing that is locked here can be left half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

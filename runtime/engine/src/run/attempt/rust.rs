@@ -43,11 +43,7 @@ pub(crate) async fn attempt(
                     }
                 }
             };
-            joined.and_then(|joined| {
-                joined.map_err(|error| {
-                    error.try_into_panic().map_or(Abort::Stopped, |p| Abort::panicked(&*p))
-                })
-            })
+            joined.and_then(|joined| joined.map_err(Abort::from))
         }
     };
     match result {
@@ -84,7 +80,9 @@ fn without_secrets(
     match (returned?, key) {
         (Some(value), Some(key)) if !run_env.redactor.is_empty() => {
             let decode = run_env.params.flow().slot(key).codec.decode;
-            decode(&run_env.redactor.json(value.json().clone())).map(Some)
+            let unfit =
+                |why| format!("its value holds a secret input that cannot be taken out: {why}");
+            Ok(Some(decode(&run_env.redactor.json(value.json().clone())).map_err(unfit)?))
         }
         (value, _) => Ok(value),
     }

@@ -30,6 +30,7 @@ impl RunRequest {
             params.set_secret(id, REDACTED.into());
         }
         params.complete()?;
+        params.preflight()?;
         let (params, options) = (params.to_json().redacted(&redactor), settings.run_options());
         Ok(Self { flow, run, params, options, wait_for_answers: !settings.stop_when_waiting })
     }

@@ -40,6 +40,8 @@ pub async fn for_each_chunk(
     while pipe.read_buf(&mut chunk).await? > 0 {
         take(&chunk)?;
         chunk.clear();
+        // A pipe that is never empty must not keep timers, signals and other tasks from the thread.
+        tokio::task::yield_now().await;
     }
     Ok(())
 }

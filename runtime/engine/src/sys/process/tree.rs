@@ -77,8 +77,7 @@ impl Tree {
     }
 
     /// Waits for the command, and keeps the end of what it prints.
-    #[doc(hidden)]
-    pub async fn wait_into(
+    pub(super) async fn wait_into(
         &mut self,
         stdout: &mut Tail,
         stderr: &mut Tail,

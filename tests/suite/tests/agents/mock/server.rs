@@ -34,6 +34,8 @@ pub(crate) enum End {
     Finishes,
     HangsUp,
     Stalls,
+    /// Sends all the pieces again, for as long as anybody listens.
+    Repeats,
 }
 
 impl Response {
@@ -177,10 +179,14 @@ fn serve(mut stream: &TcpStream, connection: usize, state: &Mutex<State>) -> io:
                 let chunk = |piece: Vec<u8>| {
                     [format!("{:x}\r\n", piece.len()).into(), piece, "\r\n".into()].concat()
                 };
-                stream
-                    .write_all(&Vec::from_iter(pieces.into_iter().chain(last).flat_map(chunk)))?;
-                if matches!(end, End::HangsUp) {
-                    return Ok(());
+                let chunks = Vec::from_iter(pieces.into_iter().chain(last).flat_map(chunk));
+                stream.write_all(&chunks)?;
+                match end {
+                    End::Finishes | End::Stalls => {}
+                    End::HangsUp => return Ok(()),
+                    End::Repeats => loop {
+                        stream.write_all(&chunks)?;
+                    },
                 }
             }
             Response::Broken(bytes) => return stream.write_all(bytes.as_bytes()),

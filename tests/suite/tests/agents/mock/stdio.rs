@@ -64,6 +64,13 @@ impl Wire {
         self.print(format!("{message}\n").as_bytes());
     }
 
+    /// Sends a message again and again, until nobody reads it.
+    pub(crate) fn flood(&mut self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        let lines = format!("{message}\n").repeat(100);
+        while self.output.write_all(lines.as_bytes()).is_ok() {}
+    }
+
     pub(crate) fn respond(&mut self, request: &Value, result: Value) {
         self.send(json!({ "id": request["id"], "result": result }));
     }

@@ -7,7 +7,7 @@ use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use preflow_engine::agent::REDACTED;
+use preflow_engine::agent::{REDACTED, Redactor};
 use preflow_engine::sys::platform::FolderLock;
 use preflow_prompt::{Capability, Unmarked, decode_text, strip_bom};
 use schemars::JsonSchema;
@@ -61,6 +61,7 @@ pub(super) struct Edit {
 /// One attempt's view of the files.
 pub(super) struct Files {
     pub(super) permissions: Arc<Permissions>,
+    pub(super) redactor: Redactor,
     /// A hash of each file as the model last saw it.
     seen: Mutex<HashMap<PathBuf, u64>>,
     /// Looked for when the first file is opened.
@@ -75,8 +76,8 @@ struct Old<'a> {
 }
 
 impl Files {
-    pub(super) fn new(permissions: Arc<Permissions>) -> Self {
-        Self { permissions, seen: Mutex::default(), aliases: Mutex::default() }
+    pub(super) fn new(permissions: Arc<Permissions>, redactor: Redactor) -> Self {
+        Self { permissions, redactor, seen: Mutex::default(), aliases: Mutex::default() }
     }
 
     pub(super) fn read(&self, Read { path, offset, limit }: Read) -> Output {
@@ -85,7 +86,7 @@ impl Files {
         let is_masked = self.is_masked(path.as_ref(), &file);
         let text = view(&bytes, is_masked).ok_or_else(|| format!("{path} is not a text file"))?;
         lock(&self.seen).insert(file, hash(&bytes));
-        page(&text, offset.unwrap_or(1).max(1), limit.unwrap_or(usize::MAX).max(1))
+        page(&text, offset.unwrap_or(1).max(1), limit.unwrap_or(usize::MAX).max(1), &self.redactor)
     }
 
     /// What `read` would show of the resolved path `file`, for which the model wrote `asked`.
@@ -219,7 +220,7 @@ fn with_line_ends(text: &str, is_crlf: bool) -> String {
 }
 
 /// As many whole lines as fit, from line `first`.
-fn page(text: &str, first: usize, max_lines: usize) -> Output {
+fn page(text: &str, first: usize, max_lines: usize, redactor: &Redactor) -> Output {
     let total = text.lines().count();
     if total == 0 {
         return Ok("(the file is empty)".into());
@@ -231,7 +232,7 @@ fn page(text: &str, first: usize, max_lines: usize) -> Output {
         if next > first && page.len() + line.len() > MAX_OUTPUT_BYTES {
             break;
         }
-        page += &truncate_line(line, MAX_OUTPUT_BYTES);
+        page += &truncate_line(line, MAX_OUTPUT_BYTES, redactor);
         next += 1;
     }
     if next <= total {

@@ -2,11 +2,13 @@
 //! which starts in the task's folder.
 
 use std::collections::{BTreeMap, HashMap};
+use std::io::Cursor;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use futures_util::TryStreamExt;
 use futures_util::future::{join_all, try_join_all};
-use preflow_engine::agent::{Error, Request, append};
+use preflow_engine::agent::{Error, Redactor, Request, append};
 use preflow_engine::sys::http;
 use preflow_engine::sys::process::{Env, Tree};
 use reqwest::header::{HeaderName, HeaderValue};
@@ -19,10 +21,12 @@ use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::{RoleClient, ServiceExt};
 use serde_json::Value;
+use tokio_util::io::StreamReader;
 
 use super::{Output, schema};
 use crate::backends::api::dialect::ToolSpec;
 use crate::shared::exit::GRACE_PERIOD;
+use crate::shared::messages::messages;
 use crate::shared::peer::{Peer, STARTUP_TIMEOUT};
 use crate::toolbox::{Address, Permissions, Server, Toolbox};
 
@@ -138,7 +142,7 @@ async fn open(
                     .env_clear()
                     .envs(toolbox.keys.scrub_env(&toolbox.env).iter())
                     .envs(env);
-                connect_stdio(command, request).await?
+                connect_stdio(command, request, toolbox.keys.redactor(request)).await?
             }
             Address::Http { url, headers } => {
                 connect_http(&url, headers, &toolbox.env).await.map_err(Error::new)?
@@ -159,13 +163,20 @@ async fn open(
         })
 }
 
-async fn connect_stdio(mut command: Command, request: &Request) -> Result<Connection, Error> {
+async fn connect_stdio(
+    mut command: Command,
+    request: &Request,
+    redactor: Redactor,
+) -> Result<Connection, Error> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     if let Some(dir) = &request.dir {
         command.current_dir(dir);
     }
     let name = command.get_program().display().to_string();
-    let (mut program, stdin, stdout) = Peer::new(name, Tree::spawn(command, &request.run)?)?;
+    let (mut program, stdin, stdout) =
+        Peer::new(name, Tree::spawn(command, &request.run)?, redactor)?;
+    // Left to itself, the client would keep a line of any length.
+    let stdout = StreamReader::new(Box::pin(messages(stdout).map_ok(|it| Cursor::new(it + "\n"))));
     match program.supervise(client_config().serve((stdout, stdin))).await {
         Ok(client) => Ok(Connection { client, program: Some(program) }),
         Err(error) => {

@@ -23,7 +23,6 @@ use self::files::Files;
 use self::mcp::Servers;
 use self::run::Shell;
 use super::dialect::ToolSpec;
-use crate::shared::keys::Keys;
 use crate::shared::progress::Progress;
 use crate::toolbox::{Permissions, Toolbox};
 
@@ -38,8 +37,7 @@ pub(super) struct Tools {
     files: Arc<Files>,
     shell: Option<Shell>,
     servers: Servers,
-    keys: Keys,
-    secrets: Redactor,
+    redactor: Redactor,
 }
 
 impl Tools {
@@ -56,14 +54,14 @@ impl Tools {
         ];
         let mut specs = built_in.into_iter().flatten().collect();
         let servers = Servers::connect(toolbox, request, &permissions, &mut specs).await?;
+        let redactor = toolbox.keys.redactor(request);
         Ok(Self {
             specs,
-            files: Arc::new(Files::new(Arc::clone(&permissions))),
+            files: Arc::new(Files::new(Arc::clone(&permissions), redactor.clone())),
             shell: may_run.then(|| Shell::new(toolbox, request)),
             permissions,
             servers,
-            keys: toolbox.keys.clone(),
-            secrets: request.redactor(),
+            redactor,
         })
     }
 
@@ -102,7 +100,7 @@ impl Tools {
 
     /// Redaction comes first, since truncation could leave half of a secret.
     fn redact_and_truncate(&self, text: String) -> String {
-        truncate_output(self.keys.redact(self.secrets.text(text)))
+        truncate_output(self.redactor.text(text))
     }
 
     async fn dispatch(&self, name: &str, arguments: Value) -> Output {
@@ -179,11 +177,11 @@ fn truncate_output(mut text: String) -> String {
     text
 }
 
-/// The start of a long line, cut between words where it can be: half a secret would not be recognised.
-fn truncate_line(line: &str, max_bytes: usize) -> String {
+/// The start of a long line. Its secrets go first, since half of one would not be recognised.
+fn truncate_line(line: &str, max_bytes: usize, redactor: &Redactor) -> String {
     if line.len() <= max_bytes {
         return line.to_owned();
     }
-    let start = &line[..line.floor_char_boundary(max_bytes)];
-    format!("{}…", start.trim_end_matches(|c: char| c.is_alphanumeric() || "-_".contains(c)))
+    let line = redactor.text(line.to_owned());
+    format!("{}…", &line[..line.floor_char_boundary(max_bytes)])
 }

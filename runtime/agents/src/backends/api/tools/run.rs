@@ -4,12 +4,13 @@ use std::io;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use preflow_engine::agent::{Request, RunId};
+use preflow_engine::agent::{Redactor, Request, RunId};
 use preflow_engine::sys::process::{Env, Tail, Tree, shell};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{MAX_OUTPUT_BYTES, Output};
+use crate::shared::pipe::for_each_text;
 use crate::toolbox::{Permissions, Toolbox};
 
 const DEFAULT_TIMEOUT_SECS: u64 = 120;
@@ -27,13 +28,14 @@ pub(super) struct Run {
 pub(super) struct Shell {
     run: RunId,
     env: Env,
+    redactor: Redactor,
 }
 
 impl Shell {
     pub(super) fn new(toolbox: &Toolbox, request: &Request) -> Self {
         let mut env = toolbox.keys.scrub_env(&toolbox.env);
         env.extend(request.secrets.iter().map(|(name, secret)| (name, secret.expose())));
-        Self { run: request.run.clone(), env }
+        Self { run: request.run.clone(), env, redactor: toolbox.keys.redactor(request) }
     }
 
     pub(super) async fn run(
@@ -54,8 +56,11 @@ impl Shell {
         let mut tree = Tree::spawn(command, &self.run)?;
         let (mut stdout, mut stderr) =
             (Tail::new(MAX_OUTPUT_BYTES / 2), Tail::new(MAX_OUTPUT_BYTES / 2));
-        let ended =
-            tokio::time::timeout(time_limit, tree.wait_into(&mut stdout, &mut stderr)).await;
+        let redactor = || self.redactor.clone();
+        let out = for_each_text(tree.stdout.take(), redactor(), |it| stdout.push(it.as_bytes()));
+        let err = for_each_text(tree.stderr.take(), redactor(), |it| stderr.push(it.as_bytes()));
+        let pipes = async { tokio::try_join!(out, err).map(drop) };
+        let ended = tokio::time::timeout(time_limit, tree.wait_with(pipes)).await;
         let mut text = match ended {
             Ok(status) => status?.to_string(),
             Err(_) => format!("ended after {time_limit:?}, before it had finished"),

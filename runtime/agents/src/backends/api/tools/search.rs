@@ -67,7 +67,7 @@ pub(super) fn search(files: &Files, Search { pattern, path, glob }: Search) -> O
         let hits =
             text.lines().zip(1..).filter(|(line, _)| pattern.is_match(line)).take(MAX_LINES + 1);
         Vec::from_iter(hits.map(|(line, number)| {
-            format!("{name}:{number}: {}", truncate_line(line, MAX_LINE_BYTES))
+            format!("{name}:{number}: {}", truncate_line(line, MAX_LINE_BYTES, &files.redactor))
         }))
     })))
 }

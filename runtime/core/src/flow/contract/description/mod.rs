@@ -50,7 +50,7 @@ impl Description {
         const IS_JSON: &str = "a schema's keys are text";
         let text = || serde_json::to_string(&InOrder(ordered)).expect(IS_JSON);
         Self {
-            line: format!("- `{}`: {}. {source}.", slot.name, Shape::of(ordered)),
+            line: format!("- `{}`: {}. {source}.", slot.name, Shape::shown(ordered)),
             details: details::says_more(Schema::root(document)).then(text),
             schema: serde_json::to_value(InOrder(ordered)).expect(IS_JSON),
         }

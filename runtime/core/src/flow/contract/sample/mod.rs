@@ -34,6 +34,16 @@ pub fn sample_by(schema: Schema<'_>, place: &str, choose: Choose<'_>) -> Value {
     Sampler { choose, nth: 0, patterns: &Patterns::default(), depth: 0 }.value(schema, place)
 }
 
+/// Samples between which each part that can differ does: the fullest, that with other texts and numbers,
+/// and the emptiest.
+pub(crate) fn varied_samples(schema: Schema<'_>) -> [Value; 3] {
+    let ways: [(Choose<'_>, _, _); 3] = [(&|_| 0, 0, "a"), (&|_| 0, 1, "b"), (&|n| n - 1, 0, "c")];
+    let patterns = &Patterns::default();
+    ways.map(|(choose, nth, place)| {
+        Sampler { choose, nth, patterns, depth: 0 }.value(schema, place)
+    })
+}
+
 #[derive(Clone, Copy)]
 struct Sampler<'a> {
     choose: Choose<'a>,

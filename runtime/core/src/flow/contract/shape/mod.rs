@@ -45,8 +45,17 @@ pub(super) struct Field {
 }
 
 impl Shape {
+    /// The shape that is stored and compared.
     pub(super) fn of(schema: Schema<'_>) -> Self {
-        let mut reader = Reader::default();
+        Self::read(schema, Reader::default())
+    }
+
+    /// The shape that agents and people are shown.
+    pub(super) fn shown(schema: Schema<'_>) -> Self {
+        Self::read(schema, Reader::with_tags())
+    }
+
+    fn read<'a>(schema: Schema<'a>, mut reader: Reader<'a>) -> Self {
         let root = match schema.json["title"].as_str() {
             Some(title) => reader.name(title, schema),
             None => reader.read(schema),
@@ -66,7 +75,8 @@ impl Shape {
 impl Type {
     /// The type alone, with the types that it holds by their names.
     pub(super) fn of(schema: Schema<'_>) -> Self {
-        Reader::default().read(schema.referent().map_or(schema, |(_, referent)| referent))
+        let referent = schema.referent().filter(|_| schema.fields().is_empty());
+        Reader::with_tags().read(referent.map_or(schema, |(_, referent)| referent))
     }
 
     fn one_of(types: impl Iterator<Item = Self>) -> Self {
@@ -82,9 +92,15 @@ impl Type {
 struct Reader<'a> {
     /// Each mention of a named type so far.
     referenced: Vec<(&'a str, Schema<'a>)>,
+    /// Whether to keep the tag that an enum adds to a variant's struct. Stored shapes lack it.
+    keeps_tags: bool,
 }
 
 impl<'a> Reader<'a> {
+    fn with_tags() -> Self {
+        Self { keeps_tags: true, ..Self::default() }
+    }
+
     fn name(&mut self, name: &'a str, schema: Schema<'a>) -> Type {
         self.referenced.push((name, schema));
         Type::Named(name.to_owned())
@@ -92,6 +108,12 @@ impl<'a> Reader<'a> {
 
     fn read(&mut self, schema: Schema<'a>) -> Type {
         if let Some((name, referent)) = schema.referent() {
+            if self.keeps_tags && !schema.fields().is_empty() {
+                return Type::AllOf(vec![
+                    self.read_as("object", schema),
+                    self.name(name, referent),
+                ]);
+            }
             return self.name(name, referent);
         }
         if let Some(choices) = schema.choices() {

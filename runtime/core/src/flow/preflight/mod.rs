@@ -1,0 +1,74 @@
+//! Refuses a new run whose types from outside the flow would lose data. Every value goes through JSON, and
+//! the build cannot see what serde makes of such a type.
+
+mod skipped;
+
+use serde_json::Value;
+
+use crate::flow::Params;
+use crate::flow::table::{Flow, SlotId, Task};
+use crate::types::{Codec, Error, REDACTED};
+
+impl Params {
+    /// Refuses if a task would get something else than the value that it is meant to.
+    pub fn preflight(&self) -> Result<(), Error> {
+        let flow = self.flow();
+        let of_types = flow.derived.type_faults.get_or_init(|| {
+            let keys = flow.tasks().filter_map(|(_, task)| key_fault(flow, task.owns?, task));
+            let mut faults = Vec::from_iter(keys.chain(skipped::faults(flow)));
+            faults.dedup();
+            faults
+        });
+        let faults = Vec::from_iter(of_types.iter().cloned().chain(self.inner_secrets()));
+        if faults.is_empty() { Ok(()) } else { Err(Error::Invalid(faults.join("\n"))) }
+    }
+
+    /// Only a Rust task could tell a secret from its placeholder.
+    fn inner_secrets(&self) -> impl Iterator<Item = String> {
+        let flow = self.flow();
+        let given = flow.globals().iter().zip(self.values());
+        given.filter_map(move |(slot, value)| {
+            let is_lost = flow.has_outside_type(slot.ty)
+                && flow.tasks().any(|(_, task)| !task.is_agent())
+                && holds_secret(slot.codec, value.as_ref()?.json());
+            is_lost.then(|| inner_secret(slot.name))
+        })
+    }
+}
+
+fn key_fault(flow: &Flow, key: SlotId, owner: &Task) -> Option<String> {
+    let slot = flow.slot(key);
+    if !flow.has_outside_type(slot.ty) {
+        return None;
+    }
+    let samples = flow.contract(key).samples();
+    // An agent's JSON can be kept as it came. A Rust task's is what the type writes.
+    let is_kept = |sample| owner.is_agent() && (slot.codec.decode)(sample).is_ok();
+    let misread = |sample| slot.codec.read_back(sample).err().filter(|_| !is_kept(sample));
+    if let Some(why) = samples.iter().find_map(misread) {
+        return Some(format!(
+            "the key `{}` does not survive JSON: {why}; `{}` must read what it writes, so rename and \
+             skip its fields alike for `Serialize` and `Deserialize`",
+            slot.name,
+            (slot.codec.type_name)()
+        ));
+    }
+    let reads_it =
+        |task: &Task| task.reads.iter().any(|read| flow.slot(read.slot()).name == slot.name);
+    let is_lost = flow.tasks().any(|(_, task)| !task.is_agent() && reads_it(task))
+        && samples.iter().any(|sample| holds_secret(slot.codec, sample));
+    is_lost.then(|| inner_secret(slot.name))
+}
+
+fn inner_secret(name: &str) -> String {
+    format!(
+        "`{name}` holds a `Secret`, which would reach its tasks as the text `{REDACTED}`; make the secret \
+         an input of its own"
+    )
+}
+
+/// Whether the type writes the placeholder where the JSON has another text.
+fn holds_secret(codec: Codec, json: &Value) -> bool {
+    let other = serde_json::from_str(&json.to_string().replace(REDACTED, "[other]"));
+    other.and_then(|other| (codec.rewrite)(&other)).is_ok_and(|written| written.contains(REDACTED))
+}
