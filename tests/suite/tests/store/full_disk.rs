@@ -39,10 +39,10 @@ fn a_prune_frees_a_disk_that_something_else_has_filled() {
 
 #[test]
 #[ignore = "needs a mount namespace; .ci/tier2/full-disk runs it"]
-fn a_prune_frees_a_disk_that_runs_have_filled_and_the_last_can_go_on() {
-    for (mebibytes, padding) in [(3, 0), (4, 300), (12, 4_000), (24, 20_000)] {
+fn a_prune_frees_a_disk_that_runs_have_filled() {
+    for (mebibytes, padding) in [(8, 1_000), (16, 4_000), (32, 20_000), (90, 100_000)] {
         let script = format!(
-            "n=0; while preflow run ledger --input entries=$((12 + n % 9)) --input padding={padding} > /dev/null; do n=$((n + 1)); done
+            "n=0; while preflow run ledger --input entries=$((12 + n % 9)) --input padding={padding} > /dev/null 2>&1; do n=$((n + 1)); done
             fill; preflow show last --json > /dev/null
             fill; preflow runs --prune > /dev/null
             preflow run ledger > /dev/null; echo $n"

@@ -71,6 +71,10 @@ impl Index {
         })
     }
 
+    pub(super) fn unwritten_bytes(&self) -> usize {
+        self.unwritten.iter().map(|(.., text)| text.len()).sum()
+    }
+
     pub(super) fn write(&self, db: &Connection, run: i64) -> Result<(), StoreError> {
         for (number, hash, text) in &self.unwritten {
             let mut insert = db.prepare_cached("INSERT INTO chunks VALUES (?, ?, ?, ?)")?;

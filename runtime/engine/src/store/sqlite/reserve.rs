@@ -9,23 +9,31 @@ use super::database::beside;
 use crate::sys::platform::files::private_file;
 
 const SUFFIX: &str = "-reserve";
-const MIN_BYTES: u64 = 256 << 10;
-const MAX_BYTES: u64 = 8 << 20;
 
-/// Grows the reserve to about a quarter of the store.
-pub(super) fn top_up(store: &Path) {
+/// Its size is a multiple of this, so that it seldom changes.
+const STEP_BYTES: u64 = 256 << 10;
+
+/// It grows past this only for as long as the writes are large.
+const KEPT_BYTES: u64 = 8 << 20;
+
+/// Makes the reserve as large as the log will be with so many more bytes of text. A prune begins by moving the
+/// log into the file, and then works in the log's room.
+pub(super) fn adjust(store: &Path, text_bytes: usize) {
     let size = |suffix| beside(store, suffix).metadata().map_or(0, |file| file.len());
-    let wanted = (size("") / 4).next_power_of_two().clamp(MIN_BYTES, MAX_BYTES);
+    let wanted = (size("-wal") + 2 * text_bytes as u64 + 1).next_multiple_of(STEP_BYTES);
     let held = size(SUFFIX);
-    if held < wanted
-        && let Ok(mut file) = private_file().open(beside(store, SUFFIX))
-    {
+    let open = || private_file().open(beside(store, SUFFIX));
+    let _ = if held < wanted {
         // Written, since a file that is only given a length takes no room.
-        let mut zeros = io::repeat(0).take(wanted - held);
-        if file.seek(SeekFrom::Start(held)).and_then(|_| io::copy(&mut zeros, &mut file)).is_err() {
-            let _ = file.set_len(held);
-        }
-    }
+        open().and_then(|mut file| {
+            file.seek(SeekFrom::Start(held))?;
+            io::copy(&mut io::repeat(0).take(wanted - held), &mut file).map(drop)
+        })
+    } else if held > KEPT_BYTES.max(2 * wanted) {
+        open().and_then(|file| file.set_len(KEPT_BYTES.max(wanted)))
+    } else {
+        Ok(())
+    };
 }
 
 /// Gives its room up, until a run next writes.

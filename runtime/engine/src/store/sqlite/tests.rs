@@ -170,6 +170,16 @@ fn pruning_gives_the_space_back_and_spares_other_runs() {
 }
 
 #[test]
+fn a_prune_finishes_one_that_was_cut_short() {
+    let (_folder, store) = scratch();
+    begin(&store, "a").append(&[finished(prose(1, 50_000)), closed(Status::Done)]).unwrap();
+    execute(&store, "PRAGMA foreign_keys = OFF; DELETE FROM runs; PRAGMA foreign_keys = ON");
+    let before = bytes(&store);
+    assert!(store.prune(|_| true).unwrap().is_empty());
+    assert!(bytes(&store) < before - 350_000);
+}
+
+#[test]
 fn a_full_disk_loses_nothing_that_was_recorded() {
     let (_folder, store) = scratch();
     let mut journal = begin(&store, "a");

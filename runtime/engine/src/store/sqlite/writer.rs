@@ -69,10 +69,10 @@ impl Writer {
         let rows = (self.written..).zip(entries).map(|(number, timed)| self.row(number, timed));
         let rows = rows.collect::<Result<Vec<_>, _>>();
         let rows = rows.map_err(|why| Error::Store(format!("the run cannot be stored: {why}")))?;
+        reserve::adjust(self.store.path(), self.chunks.unwritten_bytes());
         self.run = Some(self.store.0.write(|db| self.write(db, entries, &rows))?);
         self.written += rows.len();
         self.chunks.mark_committed();
-        reserve::top_up(self.store.path());
         Ok(())
     }
 
