@@ -93,7 +93,7 @@ pub fn compose<'a>(
     let sections =
         Sections { flow, set, task, job, blocks: &blocks, agent_context: &agent_context, expected };
     let by_depth = sections.by_depth(&mut sent);
-    let (contract, mut brief) =
+    let (contract, mut brief, shared_bytes) =
         arrange(&rendered, prompt_depth, &report.unwrap_or_default(), &task_frame, &by_depth);
 
     let (framed, inputs) = frames.take_shown();
@@ -126,26 +126,38 @@ pub fn compose<'a>(
         frontmatter: Arc::clone(&prompt.frontmatter),
         secrets: secrets.collect(),
         authored: Some(Arc::new(authored)),
+        shared_bytes: if shared_bytes >= MIN_CACHED_BYTES { shared_bytes } else { 0 },
     };
     Ok((request, expected))
 }
 
 /// Divides the parts between the contract and the brief. The prompt is always in the contract, and whole.
+///
+/// Also counts the bytes before the first part that belongs to the task's innermost block.
 fn arrange(
     prompt: &str,
     prompt_depth: usize,
     report: &str,
     task_frame: &str,
     by_depth: &[String],
-) -> (String, String) {
+) -> (String, String, usize) {
     let (shared, own) = by_depth.split_at(prompt_depth);
     let (shared, own) = (shared.iter().map(String::as_str), own.iter().map(String::as_str));
     let ahead = [report, task_frame].into_iter().chain(shared.clone());
-    if prompt_depth > 0 && ahead.clone().map(str::len).sum::<usize>() >= MIN_CACHED_BYTES {
+    let moves = prompt_depth > 0 && ahead.clone().map(str::len).sum::<usize>() >= MIN_CACHED_BYTES;
+    let (contract, brief) = if moves {
         (joined(ahead.chain(["## Instructions\n", prompt])), joined(own))
     } else {
         (joined([prompt, report]), joined([task_frame].into_iter().chain(shared).chain(own)))
-    }
+    };
+    let shared_bytes = match by_depth {
+        [_, .., last] if prompt_depth + 1 < by_depth.len() => {
+            contract.len() + brief.len() - last.len()
+        }
+        _ if moves => contract.len() - prompt.len(),
+        _ => 0,
+    };
+    (contract, brief, shared_bytes)
 }
 
 fn joined<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {

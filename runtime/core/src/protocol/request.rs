@@ -49,6 +49,10 @@ pub struct Request {
     /// What a recording pins. A request that was made outside any run has none.
     #[doc(hidden)]
     pub authored: Option<Arc<Authored>>,
+    /// How many bytes at the start of the contract, and then of the brief, the task's other items or rounds
+    /// have too. It is 0 if they are too few for a cache.
+    #[doc(hidden)]
+    pub shared_bytes: usize,
 }
 
 impl Request {
@@ -85,6 +89,7 @@ impl Request {
             frontmatter: Arc::default(),
             secrets: Vec::new(),
             authored: None,
+            shared_bytes: 0,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What the three model APIs are sent.
 
 use preflow::agent::{Reply, Request};
+use preflow_suite::requests::{dossier, sizes::prose};
 use preflow_suite::scribe;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -152,6 +153,36 @@ async fn a_conversation_is_cached_from_its_first_repair_unless_that_is_turned_of
         let is_cached = |(body, _): &(Value, Value)| body["cache_control"]["type"] == "ephemeral";
         assert_eq!(Vec::from_iter(server.answered().iter().map(is_cached)), expected);
     }
+}
+
+#[tokio::test]
+async fn anthropic_is_asked_to_cache_what_the_items_of_a_for_share() {
+    let topics = vec!["ants".to_owned(), "bees".to_owned()];
+    let inputs = dossier::Inputs { book: prose(10_000), topics, ..Default::default() };
+    let dry = dossier::PROGRAM.run(inputs).dry_run().await.unwrap();
+    let cached = async |task: &str, settings: &str| {
+        let request = dry.tasks.iter().find(|it| it.task.to_string() == task).unwrap();
+        let (request, server) =
+            (request.request.as_ref().unwrap(), Server::scripted([Api::Messages.says(DONE)]));
+        attempt(&anthropic(&server, settings), request).await.unwrap();
+        let body = server.received().remove(0).body;
+        let (mut sent, mut cached) = (String::new(), 0);
+        for part in [&body["system"], &body["messages"][0]["content"]] {
+            sent += part.as_str().unwrap_or_default();
+            for block in part.as_array().into_iter().flatten() {
+                sent += block["text"].as_str().unwrap();
+                cached = if block["cache_control"].is_object() { sent.len() } else { cached };
+            }
+        }
+        assert_eq!(sent, format!("{}{}", request.contract, request.brief));
+        sent[..cached].to_owned()
+    };
+    for task in ["quiet", "loud"] {
+        let first = cached(&format!("{task}[0]"), "").await;
+        assert!(first.len() > 10_000 && first == cached(&format!("{task}[1]"), "").await, "{task}");
+        assert_eq!(cached(&format!("{task}[0]"), "cache = false").await, "");
+    }
+    assert_eq!(cached("digest", "").await, "");
 }
 
 #[tokio::test]

@@ -28,6 +28,8 @@ async fn conversation(api: Api, settings: &str) -> Vec<Value> {
     let (read, missing) = (api.thinks_and_reads("a", 1), api.thinks_and_reads("b", 2));
     let server = Server::scripted([read, missing, cut_off, api.says("Done!"), api.says(DONE)]);
     let mut request = with_schema(editor("", dir.path()), json!({ "type": "string" }));
+    // What a cache could hold ends in the contract, or in the brief.
+    request.shared_bytes = if settings.is_empty() { 4 } else { request.contract.len() + 4 };
     let (agent, mut session) = (api.agent(&server, settings), Session::default());
     for _ in 0..3 {
         agent.reply(&request, &mut session).await.unwrap();

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::ModelApi;
 use super::conversation::{omit_old_results, remove_reasoning};
-use super::dialect::{Answer, Call, Extras, Message, Stop, Tokens, ToolCall, ToolResult};
+use super::dialect::{Answer, Call, Extras, Message, Shared, Stop, Tokens, ToolCall, ToolResult};
 use super::error::{CallError, ErrorKind};
 use super::fallback::{self, Fallback};
 use super::reasoning::after_reasoning;
@@ -175,6 +175,7 @@ impl Chat {
             messages: &self.messages,
             tools: self.tools.specs(),
             schema: self.schema(request),
+            shared: shared(request),
             extras,
         });
         options.params.iter().for_each(|(name, value)| dialect.add_param(&mut body, name, value));
@@ -214,5 +215,13 @@ impl Chat {
             results.push(ToolResult { id, output });
         }
         self.messages.push(Message::Results(results));
+    }
+}
+
+fn shared(request: &Request) -> Option<Shared> {
+    match (request.shared_bytes, request.shared_bytes.saturating_sub(request.contract.len())) {
+        (0, _) => None,
+        (bytes, 0) => Some(Shared::InSystem(bytes)),
+        (_, bytes) => Some(Shared::InFirstMessage(bytes)),
     }
 }

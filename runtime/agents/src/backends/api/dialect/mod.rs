@@ -79,7 +79,15 @@ pub(super) struct Call<'a> {
     pub(super) tools: &'a [ToolSpec],
     /// The schema that the answer must fit. With one, no tool may be called.
     pub(super) schema: Option<&'a Value>,
+    pub(super) shared: Option<Shared>,
     pub(super) extras: Extras,
+}
+
+/// Where the start ends that a request shares with others, in bytes.
+#[derive(Clone, Copy)]
+pub(super) enum Shared {
+    InSystem(usize),
+    InFirstMessage(usize),
 }
 
 pub(super) enum Message {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Answer, Assembler, Call, Dialect, Message, Object, Stop, Tokens, ToolCall, ToolResult,
+    Answer, Assembler, Call, Dialect, Message, Object, Shared, Stop, Tokens, ToolCall, ToolResult,
     arguments, count,
 };
 use crate::backends::api::strict::strict;
@@ -46,6 +46,13 @@ impl Dialect for Messages {
         // Writing to the cache costs more, and pays only where a later turn sends this one again.
         if extras.cache && (!call.tools.is_empty() || call.messages.len() > 1) {
             body["cache_control"] = json!({ "type": "ephemeral" });
+        }
+        match call.shared.filter(|_| extras.cache) {
+            Some(Shared::InSystem(bytes)) => cache_start(&mut body["system"], bytes),
+            Some(Shared::InFirstMessage(bytes)) => {
+                cache_start(&mut body["messages"][0]["content"], bytes)
+            }
+            None => {}
         }
         if let Some(schema) = call.schema.and_then(strict) {
             body["output_config"]["format"] = json!({ "type": "json_schema", "schema": schema });
@@ -112,6 +119,16 @@ impl Dialect for Messages {
     fn binds_reasoning(&self) -> bool {
         true
     }
+}
+
+/// Splits a text in two blocks, since the cache is only read up to the end of one that is marked.
+fn cache_start(text: &mut Value, bytes: usize) {
+    let Some((start, rest)) = text.as_str().and_then(|text| text.split_at_checked(bytes)) else {
+        return;
+    };
+    let start = json!({ "type": "text", "text": start, "cache_control": { "type": "ephemeral" } });
+    let rest = (!rest.trim().is_empty()).then(|| json!({ "type": "text", "text": rest }));
+    *text = [start].into_iter().chain(rest).collect();
 }
 
 #[derive(Deserialize)]
