@@ -42,6 +42,18 @@ pub struct Login {
     pub password: Option<Secret>,
 }
 
+/// It trusts whatever it reads to be its own.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "String")]
+pub struct Parcel(pub String);
+
+impl From<String> for Parcel {
+    fn from(number: String) -> Self {
+        assert!(number.starts_with('P'), "{number} is no parcel's number");
+        Self(number)
+    }
+}
+
 /// A Rust task gives an [`Account`].
 pub mod renamed {
     use super::Account;
@@ -74,17 +86,17 @@ pub mod rush {
 
 /// It restates the skipped field, and uses only the others.
 pub mod dispatch {
-    use super::{Customer, Login, Order};
+    use super::{Customer, Login, Order, Parcel};
 
     preflow::flow! {
         program dispatch;
         inputs { order: Order, login: Login, limit: f64 = f64::INFINITY }
         extern struct Order { urgent: bool, paid: bool, customer: Customer }
         extern struct Customer { name: String }
-        task ship -> shipped: bool { when: order.paid && !order.customer.name.is_empty(), run: ship }
+        task ship -> shipped: Parcel { when: order.paid && !order.customer.name.is_empty(), run: ship }
     }
 
-    async fn ship(_: &Context) -> anyhow::Result<bool> {
-        Ok(true)
+    async fn ship(_: &Context) -> anyhow::Result<Parcel> {
+        Ok(Parcel("P1".into()))
     }
 }

@@ -36,8 +36,8 @@ async fn a_skipped_field_is_refused_in_a_condition_and_in_a_prompt() {
 }
 
 #[tokio::test]
-async fn what_is_renamed_flattened_absent_or_unused_is_no_fault() {
-    assert_eq!(dispatch::PROGRAM.run(inputs(None, 1.0)).await.unwrap().shipped, Some(true));
+async fn what_is_renamed_flattened_absent_unused_or_panics_on_a_sample_is_no_fault() {
+    assert_eq!(dispatch::PROGRAM.run(inputs(None, 1.0)).await.unwrap().shipped.unwrap().0, "P1");
 }
 
 #[tokio::test]

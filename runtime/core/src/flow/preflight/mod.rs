@@ -10,7 +10,7 @@ use crate::flow::table::{Flow, SlotId, Task};
 use crate::types::{Codec, Error, REDACTED};
 
 impl Params {
-    /// Refuses if a task would get something else than the value that it is meant to.
+    /// Refuses if a task would get something other than the value that it is meant to.
     pub fn preflight(&self) -> Result<(), Error> {
         let flow = self.flow();
         let of_types = flow.derived.type_faults.get_or_init(|| {
@@ -70,5 +70,5 @@ fn inner_secret(name: &str) -> String {
 /// Whether the type writes the placeholder where the JSON has another text.
 fn holds_secret(codec: Codec, json: &Value) -> bool {
     let other = serde_json::from_str(&json.to_string().replace(REDACTED, "[other]"));
-    other.and_then(|other| (codec.rewrite)(&other)).is_ok_and(|written| written.contains(REDACTED))
+    other.and_then(|other| codec.rewrite(&other)).is_ok_and(|written| written.contains(REDACTED))
 }

@@ -30,14 +30,16 @@ pub(super) fn faults(flow: &Flow) -> Vec<String> {
 fn is_derived(codec: Codec) -> bool {
     let path = (codec.type_name)().split('<').next().unwrap_or_default();
     let expected = format!("expected struct {}", path.rsplit("::").next().unwrap_or_default());
-    (codec.rewrite)(&Value::Bool(true)).is_err_and(|why| why.to_string().ends_with(&expected))
+    codec.rewrite(&Value::Bool(true)).is_err_and(|why| why.to_string().ends_with(&expected))
 }
 
 fn skipped<'a>(codec: Codec, view: View, fields: &[&'a str]) -> Vec<&'a str> {
     let (read, written) = (schema::of_read(codec), schema::of_written(codec));
     let samples = varied_samples(Schema::root(&read));
-    let kept =
-        samples.iter().filter_map(|sample| Some((codec.decode)(sample).ok()?.json().clone()));
+    let kept = samples
+        .iter()
+        .filter(|sample| codec.rewrite(sample).is_ok())
+        .filter_map(|sample| Some((codec.decode)(sample).ok()?.json().clone()));
     let kept = Vec::from_iter(kept);
     let seen = Vec::from_iter(kept.iter().map(view));
 

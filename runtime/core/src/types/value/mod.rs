@@ -4,10 +4,11 @@ mod finite;
 mod round_trip;
 
 use std::any::{self, Any};
+use std::panic::catch_unwind;
 use std::sync::OnceLock;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::de::DeserializeOwned;
+use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
@@ -101,8 +102,7 @@ pub struct Codec {
     pub(crate) schema: fn(&mut SchemaGenerator) -> Schema,
     /// Checks JSON against the type itself.
     pub decode: fn(&Value) -> Result<SharedValue, BoxError>,
-    /// The same value as the type itself writes it, which is with its fields in order.
-    pub(crate) rewrite: round_trip::Rewrite,
+    rewrite: round_trip::Rewrite,
     /// The type's path in Rust.
     pub(crate) type_name: fn() -> &'static str,
 }
@@ -118,15 +118,22 @@ impl Codec {
         }
     }
 
+    /// The same value as the type itself writes it, which is with its fields in order. The JSON may be a
+    /// sample that the type's own code never expected, so a panic is taken as a refusal.
+    pub(crate) fn rewrite(self, json: &Value) -> serde_json::Result<String> {
+        catch_unwind(|| (self.rewrite)(json))
+            .unwrap_or_else(|_| Err(de::Error::custom("it panicked")))
+    }
+
     /// Refuses if the type reads this JSON, and then cannot read all of that from what it writes.
     pub(crate) fn read_back(self, json: &Value) -> serde_json::Result<()> {
-        let Ok(written) = (self.rewrite)(json) else { return Ok(()) };
+        let Ok(written) = self.rewrite(json) else { return Ok(()) };
         round_trip::read_back(json, &serde_json::from_str(&written)?, self.rewrite)
     }
 
     /// Whether the type reads this JSON, and then writes each of its keys in the same place.
     pub(crate) fn writes_every_key(self, json: &Value) -> bool {
-        let written = (self.rewrite)(json).and_then(|text| serde_json::from_str(&text));
+        let written = self.rewrite(json).and_then(|text| serde_json::from_str(&text));
         written.is_ok_and(|written| round_trip::has_every_key(&[&written], &[json]))
     }
 }

@@ -115,7 +115,7 @@ impl<'a> Walk<'a> {
     /// The fields of an object as the type writes them. There are none if it refuses the sample.
     fn written(&self, schema: Schema<'a>) -> Vec<String> {
         let whole = self.way.iter().rev().try_fold(sample(schema, "sample"), embed);
-        let text = whole.and_then(|whole| (self.codec.rewrite)(&whole).ok());
+        let text = whole.and_then(|whole| self.codec.rewrite(&whole).ok());
         let written = text.and_then(|text| serde_json::from_str::<Written>(&text).ok());
         match written.and_then(|whole| self.way.iter().try_fold(whole, Written::follow)) {
             Some(Written::Object(Fields(fields))) => {
