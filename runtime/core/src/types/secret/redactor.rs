@@ -129,14 +129,18 @@ impl Redactor {
         (shown, end)
     }
 
-    /// The patterns that have the first byte of a text. An escape may stand for any.
+    /// The patterns that a text could start with, judged by its bytes up to the first that may stand for another.
     fn starting_like(&self, text: &str) -> &[String] {
-        let first = text.as_bytes()[0];
-        if first == b'\\' {
-            return &self.patterns;
+        let mut like = &self.patterns[..];
+        for (at, byte) in text.bytes().take_while(|byte| !b"\\\r".contains(byte)).enumerate() {
+            // One that ends here is sorted first.
+            if like.first().is_none_or(|first| first.len() == at) {
+                break;
+            }
+            like = &like[like.partition_point(|it| it.as_bytes()[at] < byte)..];
+            like = &like[..like.partition_point(|it| it.as_bytes()[at] == byte)];
         }
-        let from = &self.patterns[self.patterns.partition_point(|it| it.as_bytes()[0] < first)..];
-        &from[..from.partition_point(|it| it.as_bytes()[0] == first)]
+        like
     }
 }
 
