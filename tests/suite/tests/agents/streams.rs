@@ -1,5 +1,7 @@
 //! Streamed answers: what a listener hears of them, and what becomes of one that goes wrong.
 
+use std::time::Duration;
+
 use preflow::agent::{AnyAgent, Error, Reply};
 use preflow::{EventKind, Status, Store};
 use preflow_suite::scribe;
@@ -54,6 +56,25 @@ async fn a_listener_hears_the_text_in_pieces_and_no_key() {
         );
         assert!(deltas.len() > 8, "{deltas:?}");
     }
+}
+
+#[tokio::test]
+async fn joined_pieces_are_heard_while_the_stream_pauses() {
+    let (piece, pieces) = (json!({ "choices": [{ "delta": { "content": "a" } }] }), 12_000);
+    let paused = Response::stream([format!("data: {piece}\n\n").repeat(pieces)], End::Stalls);
+    let server = Server::scripted([paused]);
+    let run = scribe::PROGRAM.run(scribe::Inputs::default()).agent(openai(&server, ""));
+    let (mut run, mut deltas) = (run.start().await.unwrap(), Vec::new());
+    let mut heard = 0;
+    while heard < pieces {
+        let event = tokio::time::timeout(Duration::from_secs(60), run.next_event()).await;
+        if let EventKind::TaskDelta { text, .. } = event.expect("text is held back").unwrap().kind {
+            heard += text.len();
+            deltas.push(text);
+        }
+    }
+    assert_eq!(deltas.concat(), "a".repeat(pieces));
+    assert!(deltas.len() < pieces);
 }
 
 #[tokio::test]

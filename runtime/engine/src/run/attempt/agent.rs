@@ -1,17 +1,18 @@
 //! An attempt at an agent task: the request, the reply, and the repairs.
 
 use std::pin::pin;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use preflow_core::flow::table::{Flow, NodeId};
 use preflow_core::protocol::{Expected, Reply, Request, Verdict, compose};
 use preflow_core::schedule::{AttemptResult, InstanceId, Job};
 use preflow_core::types::{Redactor, Usage};
+use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
 use super::guard::{Abort, guard};
-use super::throttle::Merger;
+use super::throttle::{Due, Merger};
 use super::{AttemptEvent, RunEnv, lock};
 use crate::agent::{Agent, AnyAgent, Brought, Listener, Session, Superseded};
 
@@ -32,8 +33,7 @@ pub(crate) async fn attempt(
     let Some(agent) = &run_env.agent else {
         return run_env.failed("no agent was chosen".to_owned(), false);
     };
-    let attempt =
-        Arc::new(AgentAttempt { run_env: Arc::clone(run_env), instance, merger: Mutex::default() });
+    let attempt = AgentAttempt::new(run_env, instance);
     let mut session = Session::new(attempt.clone());
     let limit = run_env.task(&job).timeout;
     let result =
@@ -50,9 +50,22 @@ struct AgentAttempt {
     run_env: Arc<RunEnv>,
     instance: InstanceId,
     merger: Mutex<Merger>,
+    /// A session may report from a thread that has no runtime.
+    runtime: Handle,
+    this: Weak<Self>,
 }
 
 impl AgentAttempt {
+    fn new(run_env: &Arc<RunEnv>, instance: InstanceId) -> Arc<Self> {
+        Arc::new_cyclic(|this| Self {
+            run_env: Arc::clone(run_env),
+            instance,
+            merger: Mutex::default(),
+            runtime: Handle::current(),
+            this: Weak::clone(this),
+        })
+    }
+
     fn send(&self, event: AttemptEvent) {
         self.flush();
         self.run_env.send(self.instance, event);
@@ -60,6 +73,22 @@ impl AgentAttempt {
 
     fn flush(&self) {
         lock(&self.merger).drain().for_each(|event| self.run_env.send(self.instance, event));
+    }
+
+    fn flush_when(&self, due: Due) {
+        match due {
+            Due::Now => self.flush(),
+            Due::After(delay) => {
+                let this = Weak::clone(&self.this);
+                self.runtime.spawn(async move {
+                    tokio::time::sleep(delay).await;
+                    if let Some(attempt) = this.upgrade() {
+                        attempt.flush();
+                    }
+                });
+            }
+            Due::Scheduled => {}
+        }
     }
 
     /// The request, what the reply has to be, and the reply if a person has given it.
@@ -179,18 +208,14 @@ impl Listener for AgentAttempt {
     }
 
     fn delta(&self, text: String) {
-        let is_due = lock(&self.merger).add_text(&text);
-        if is_due {
-            self.flush();
-        }
+        let due = lock(&self.merger).add_text(&text);
+        self.flush_when(due);
     }
 
     fn spend(&self, usage: Usage) {
         *lock(&self.run_env.usage) += usage;
-        let is_due = lock(&self.merger).add_usage(usage);
-        if is_due {
-            self.flush();
-        }
+        let due = lock(&self.merger).add_usage(usage);
+        self.flush_when(due);
     }
 
     fn spent_budget(&self) -> Option<String> {

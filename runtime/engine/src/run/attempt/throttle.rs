@@ -1,6 +1,6 @@
 //! Bounds what one attempt sends its driver, so that a flood fills neither a queue nor a store.
 
-use std::mem::take;
+use std::mem::{replace, take};
 use std::time::Duration;
 
 use preflow_core::coordinator::AttemptEvent;
@@ -70,39 +70,46 @@ pub(super) struct Merger {
     usage: Option<Usage>,
     text_bytes: usize,
     added: usize,
-    last_due: Option<Instant>,
+    is_scheduled: bool,
 }
 
 impl Merger {
-    /// Returns whether it is time to [`drain`](Self::drain).
-    pub(super) fn add_text(&mut self, text: &str) -> bool {
+    pub(super) fn add_text(&mut self, text: &str) -> Due {
         self.text_bytes = self.text_bytes.saturating_add(text.len());
         if self.text_bytes <= Reply::LIMIT {
             self.text += text;
         }
-        self.is_due()
+        self.due()
     }
 
-    /// Returns whether it is time to [`drain`](Self::drain).
-    pub(super) fn add_usage(&mut self, usage: Usage) -> bool {
+    pub(super) fn add_usage(&mut self, usage: Usage) -> Due {
         *self.usage.get_or_insert_default() += usage;
-        self.is_due()
+        self.due()
     }
 
     pub(super) fn drain(&mut self) -> impl Iterator<Item = AttemptEvent> + use<> {
+        self.is_scheduled = false;
         let text = Some(take(&mut self.text)).filter(|text| !text.is_empty());
         text.map(AttemptEvent::Delta).into_iter().chain(self.usage.take().map(AttemptEvent::Spent))
     }
 
-    fn is_due(&mut self) -> bool {
+    fn due(&mut self) -> Due {
         self.added += 1;
         if self.added <= MAX_UNMERGED {
-            return true;
+            Due::Now
+        } else if replace(&mut self.is_scheduled, true) {
+            Due::Scheduled
+        } else {
+            Due::After(MERGE_INTERVAL)
         }
-        let is_due = self.last_due.is_none_or(|last| last.elapsed() >= MERGE_INTERVAL);
-        if is_due {
-            self.last_due = Some(Instant::now());
-        }
-        is_due
     }
+}
+
+/// When to [`drain`](Merger::drain) what was just added.
+pub(super) enum Due {
+    Now,
+    /// After this long, whether or not more is added.
+    After(Duration),
+    /// With what was added before it.
+    Scheduled,
 }
