@@ -6,7 +6,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use preflow_prompt::{Frame, Prompt};
+use preflow_prompt::Frame;
 
 use super::frames::Frames;
 use super::sections::{Sections, depth};
@@ -39,14 +39,6 @@ pub struct RequestContext<'a> {
     pub planning: Planning<'a>,
 }
 
-impl<'a> RequestContext<'a> {
-    fn prompt(self, task: NodeId) -> Result<&'a Prompt, String> {
-        let flow = self.params.flow();
-        let prompt = self.prompts.set(flow)?.task(flow.index().task_number[task as usize] as usize);
-        prompt.ok_or_else(|| format!("`{}` has no prompt", flow.node(task).name))
-    }
-}
-
 impl<'a> Expected<'a> {
     /// What a reply to this task has to be.
     pub fn of(context: RequestContext<'a>, node: NodeId) -> Result<Self, String> {
@@ -56,7 +48,7 @@ impl<'a> Expected<'a> {
             key: task.owns.map(|key| (flow.slot(key).name, flow.contract(key))),
             optional: task.optional,
             planning: task.planner.then_some(context.planning),
-            reports: context.prompt(node)?.frontmatter.report(),
+            reports: context.prompts.task(flow, node)?.frontmatter.report(),
         })
     }
 }
@@ -71,7 +63,8 @@ pub fn compose<'a>(
     let node = flow.node(job.node);
     let task = node.task().unwrap_or(&Task::AGENT);
     let set = context.prompts.set(flow)?;
-    let (prompt, expected) = (context.prompt(job.node)?, Expected::of(context, job.node)?);
+    let (prompt, expected) =
+        (context.prompts.task(flow, job.node)?, Expected::of(context, job.node)?);
     let agent_context = job.agent_context.as_deref().cloned().unwrap_or_default();
     let mut blocks = Vec::from_iter(flow.outwards(job.node).skip(1));
     blocks.reverse();
@@ -106,7 +99,16 @@ pub fn compose<'a>(
 
     let reads = task.reads.iter().map(|read| read.name(flow)).zip(job.reads.iter().cloned());
     let answers = progress.dialogue.iter().map(|turn| turn.answer.clone()).collect();
-    let authored = Authored { prompt: rendered, reads: reads.collect(), inputs, framed, answers };
+    let authored = Authored {
+        flow,
+        task: job.node,
+        replaced: context.prompts.replaced.clone(),
+        globals: globals.to_vec(),
+        reads: reads.collect(),
+        inputs,
+        framed,
+        answers,
+    };
 
     // A request is kept for as long as its agent takes, and thousands may be open at once.
     let exact = |text| String::from(context.redactor.text(text).into_boxed_str());

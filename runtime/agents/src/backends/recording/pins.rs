@@ -33,7 +33,7 @@ impl Pins {
         let values = reads.chain(authored.inputs.iter().map(|(name, value)| (*name, value)));
         let text = |json: &Value| json.as_str().map_or_else(|| format!("{json:#}"), str::to_owned);
         Self {
-            prompt: Some(steady(&authored.prompt)),
+            prompt: Some(steady(&authored.prompt())),
             framed: authored.framed.iter().map(steady).collect(),
             answers: authored.answers.iter().map(steady).collect(),
             values: values.map(|(name, it)| (name.to_owned(), steady(&text(it.json())))).collect(),

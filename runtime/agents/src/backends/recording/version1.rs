@@ -16,7 +16,7 @@ pub(super) fn difference(recorded: &str, request: &Request, with_answers: bool) 
     let Some(authored) = &request.authored else {
         return first_difference(&recorded, &now(&request.text()));
     };
-    let prompt = now(&authored.prompt);
+    let prompt = now(&authored.prompt());
     let head = Vec::from_iter(recorded.lines().take(prompt.lines().count())).join("\n") + "\n";
     if let Some(difference) = first_difference(&head, &prompt) {
         return Some(format!("in the prompt, {difference}"));

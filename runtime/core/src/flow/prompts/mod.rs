@@ -5,7 +5,7 @@ mod interface;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use preflow_prompt::{File, Frame, Interface, PromptSet, Template};
+use preflow_prompt::{File, Frame, Interface, Prompt, PromptSet, Template};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -46,6 +46,11 @@ impl Prompts {
             Some(set) => Ok(set),
             None => flow.embedded().set.as_ref().map_err(String::clone),
         }
+    }
+
+    pub(crate) fn task(&self, flow: &Flow, task: NodeId) -> Result<&Prompt, String> {
+        let prompt = self.set(flow)?.task(flow.index().task_number[task as usize] as usize);
+        prompt.ok_or_else(|| format!("`{}` has no prompt", flow.node(task).name))
     }
 }
 
