@@ -7,6 +7,7 @@ use preflow_prompt::PromptSet;
 use super::sent::{LONG, Sent, Shown};
 use super::text::{append, fenced, fenced_cause};
 use crate::flow::plan::{GraphMode, Planning, Queued};
+use crate::flow::prompts;
 use crate::flow::table::{Flow, Kind, NodeId, Read, Task};
 use crate::protocol::Expected;
 use crate::schedule::{AgentContext, Answered, Job};
@@ -150,8 +151,7 @@ impl<'a> Sections<'a> {
 
     fn offer(&self, id: NodeId, entry: &Queued) -> String {
         let node = self.flow.node(id);
-        let prompt = self.set.task(self.flow.index().task_number[id as usize] as usize);
-        let about = prompt
+        let about = prompts::of_task(self.set, self.flow, id)
             .and_then(|prompt| prompt.frontmatter.description().or(prompt.frontmatter.label()));
         let optional = node.task().is_some_and(|task| task.optional);
         let mut facts = vec![if optional { "optional" } else { "required" }.to_owned()];

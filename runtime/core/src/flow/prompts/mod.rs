@@ -49,8 +49,8 @@ impl Prompts {
     }
 
     pub(crate) fn task(&self, flow: &Flow, task: NodeId) -> Result<&Prompt, String> {
-        let prompt = self.set(flow)?.task(flow.index().task_number[task as usize] as usize);
-        prompt.ok_or_else(|| format!("`{}` has no prompt", flow.node(task).name))
+        of_task(self.set(flow)?, flow, task)
+            .ok_or_else(|| format!("`{}` has no prompt", flow.node(task).name))
     }
 }
 
@@ -101,6 +101,11 @@ impl Flow {
         }
         files
     }
+}
+
+/// A task's prompt in a set, which numbers the tasks alone.
+pub(crate) fn of_task<'a>(set: &'a PromptSet, flow: &Flow, task: NodeId) -> Option<&'a Prompt> {
+    set.task(flow.index().task_number[task as usize] as usize)
 }
 
 /// Renders a template whose arguments are the inputs, traits and flags, and then `rest`.
