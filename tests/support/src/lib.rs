@@ -15,11 +15,13 @@
 mod agent;
 #[cfg(unix)]
 pub mod browser;
+mod port;
 mod process;
 mod sandbox;
 mod wait;
 
 pub use agent::MockAgent;
+pub use port::free_port;
 pub use process::{Process, Ran};
 pub use sandbox::Sandbox;
 pub use wait::{eventually, wait_until};

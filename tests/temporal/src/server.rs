@@ -1,10 +1,17 @@
 //! A Temporal development server of one's own, on loopback.
 
-use std::net::TcpListener;
+use std::fs::{self, File};
 use std::process::Stdio;
+use std::time::{Duration, Instant};
 
-use preflow_test_support::{Process, Sandbox, wait_until};
+use preflow_test_support::{Process, Sandbox, eventually, free_port};
 use temporalio_client::{Client, ClientOptions, Connection, ConnectionOptions, Url};
+
+/// How often a server is started before the test fails. It picks ports of its own too, and ends if
+/// one is taken before it binds it.
+const STARTS: usize = 3;
+/// A start that takes longer has hung: a few seconds are usual.
+const START_TIMEOUT: Duration = Duration::from_secs(40);
 
 /// A server, which ends when this is dropped.
 #[derive(Debug)]
@@ -27,6 +34,15 @@ impl DevServer {
 
     /// Kills the server with no warning, and starts it again.
     pub fn restart(&mut self) {
+        let up = (0..STARTS).any(|_| self.comes_up());
+        assert!(
+            up,
+            "the server did not start:\n{}",
+            fs::read_to_string(self.sandbox.path("log")).unwrap()
+        );
+    }
+
+    fn comes_up(&mut self) -> bool {
         self.process = None;
         let mut start = self.sandbox.command();
         start.args([
@@ -41,8 +57,15 @@ impl DevServer {
         if self.durable {
             start.arg("--db-filename").arg(self.sandbox.path("temporal.db"));
         }
-        self.process = Some(Process::spawn(start.stdout(Stdio::null()).stderr(Stdio::null())));
-        wait_until("the server is up", || self.ask(&["workflow", "count"]).is_some());
+        let log = File::options().create(true).append(true).open(self.sandbox.path("log")).unwrap();
+        let mut process = Process::spawn(start.stdout(Stdio::null()).stderr(log));
+        let began = Instant::now();
+        let up = eventually("the server starts or ends", || {
+            let lost = process.0.try_wait().unwrap().is_some() || began.elapsed() > START_TIMEOUT;
+            if lost { Some(false) } else { self.ask(&["workflow", "count"]).map(|_| true) }
+        });
+        self.process = Some(process);
+        up
     }
 
     /// Its `host:port`.
@@ -70,12 +93,4 @@ pub async fn connect(address: &str) -> Client {
         Connection::connect(ConnectionOptions::new(url).identity("test").build()).await;
     Client::new(connection.expect("the server answers"), ClientOptions::new("default").build())
         .expect("a client")
-}
-
-/// A port on loopback that nothing listens on.
-pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0")
-        .and_then(|listener| listener.local_addr())
-        .expect("a free port")
-        .port()
 }

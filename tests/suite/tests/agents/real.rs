@@ -95,7 +95,7 @@ async fn a_real_server_says_that_the_context_is_too_long() {
 #[tokio::test]
 #[ignore = "needs an MCP server"]
 async fn a_real_mcp_server_is_called_over_http() {
-    let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let address = std::net::SocketAddr::from(([127, 0, 0, 1], preflow_test_support::free_port()));
     let env = bare_env().with("PORT", address.port().to_string());
     let line = CommandLine::find(&installed("PREFLOW_TEST_MCP"), Path::new("."), &env).unwrap();
     let mut command = line.args(["streamableHttp"]).command();

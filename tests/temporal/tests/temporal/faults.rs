@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use preflow_temporal_suite::server::{DevServer, free_port};
-use preflow_test_support::{Process, Ran, wait_until};
+use preflow_temporal_suite::server::DevServer;
+use preflow_test_support::{Process, Ran, free_port, wait_until};
 
 use crate::Project;
 
