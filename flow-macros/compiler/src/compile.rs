@@ -23,14 +23,14 @@ pub fn compile(tokens: TokenStream) -> Compiled {
     let mut flow = check::check(&source, &mut diagnostics);
     let mut well_formed = !diagnostics.iter().any(Diagnostic::is_error);
     match prove::prove(&source, &flow, crate::limits::MAX_PROOF_STEPS, &mut diagnostics) {
-        Some(sure) => flow.settle(&sure),
+        Some(proved) => flow.settle(&proved.sure, proved.facts),
         None => well_formed = false,
     }
     if well_formed {
         // Whether a `for` gives `Vec<T>` or `Vec<Option<T>>` was not known until now.
         diagnostics
             .extend(check::disagreements(&flow).into_iter().map(|(_, diagnostic)| diagnostic));
-        interface::check_confirmations(&flow, &mut diagnostics);
+        interface::check_questions(&flow, &mut diagnostics);
     }
     Compiled { flow, diagnostics, well_formed }
 }

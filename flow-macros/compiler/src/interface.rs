@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use preflow_prompt::{Interface, Template, TemplateItem, Type, TypeId};
+use preflow_prompt::{Claim, EnumData, Interface, Template, TemplateItem, Type, TypeId};
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Declared, Flow, Mode, NodeId, Origin, Shape, Task, Ty};
+use crate::model::{Declared, Fact, Flow, NodeId, Origin, Path, Read, Shape, Task, Ty};
 
 /// Every type of a flow, each once. The declared types come first, in their order.
 pub(crate) struct Catalog {
@@ -33,20 +33,20 @@ impl Catalog {
 
     fn declared(&mut self, declared: &Declared) -> Type {
         let name = declared.name.text.clone();
-        match declared.shape {
-            Shape::Struct => {
-                let fields =
-                    declared.fields().map(|(field, ty)| (field.json.clone(), self.add(ty)));
-                Type::Struct { name, fields: fields.collect(), view: None }
-            }
-            Shape::Enum => {
-                let variants = declared
-                    .members
-                    .iter()
-                    .map(|variant| (variant.name.text.clone(), variant.json.clone()));
-                Type::Enum { name, variants: variants.collect(), view: None }
-            }
+        let fields = declared.fields.iter().map(|field| (field.json.clone(), self.add(&field.ty)));
+        let fields = fields.collect();
+        if declared.shape == Shape::Struct {
+            return Type::Struct { name, fields, view: None };
         }
+        let variants = declared.variants.iter().map(|it| (it.name.text.clone(), it.json.clone()));
+        let holders = (0..declared.fields.len()).map(|field| declared.holders(field).collect());
+        let data = declared.tag.clone().map(|tag| EnumData {
+            tag,
+            fields,
+            holders: holders.collect(),
+            open: declared.open,
+        });
+        Type::Enum { name, variants: variants.collect(), data, view: None }
     }
 
     fn add(&mut self, ty: &Ty) -> TypeId {
@@ -77,18 +77,13 @@ pub fn interface(flow: &Flow) -> Interface {
     flow.tasks().enumerate().for_each(|(position, (id, _))| positions[id] = position);
     let task = |(id, task): (NodeId, &Task)| preflow_prompt::Task {
         name: flow.nodes[id].name.replace('_', "-"),
-        agent: task.options.run.is_none(),
+        agent: task.options.is_agent(),
+        asks: task.options.ask.is_some(),
         planner: task.options.planner,
         reads: (task.reads.iter())
-            .map(|read| {
-                let prefix = if read.mode == Mode::Prev { "prev." } else { "" };
-                name(
-                    read.slot,
-                    format!("{prefix}{}", flow.slots[read.slot].name.text),
-                    read.mode != Mode::Plain,
-                )
-            })
+            .map(|read| name(read.slot, label(flow, read), read.mode.may_be_absent()))
             .collect(),
+        facts: task.facts.iter().map(|one| fact(flow, one)).collect(),
         value: task.owns.map(|slot| slots[slot]),
         edits: task.options.edits,
         optional: task.options.optional,
@@ -115,6 +110,23 @@ pub fn interface(flow: &Flow) -> Interface {
     }
 }
 
+fn label(flow: &Flow, read: &Read) -> String {
+    let slot = &flow.slots[read.slot];
+    if read.mode.keyword().is_some() { read.mode.spell(&slot.name.text) } else { slot.label() }
+}
+
+fn fact(flow: &Flow, fact: &Fact) -> preflow_prompt::Fact {
+    let (Fact::Has(Path { read, steps, .. }) | Fact::IsNot(Path { read, steps, .. }, ..)) = fact;
+    let claim = match fact {
+        Fact::Has(_) => Claim::Present,
+        Fact::IsNot(_, ty, cases) => Claim::IsNot(
+            cases.iter().map(|&case| flow.types[*ty].case_name(case).to_owned()).collect(),
+        ),
+    };
+    let fields = steps.iter().map(|&step| flow.field(step).json.clone()).collect();
+    preflow_prompt::Fact { name: label(flow, read), fields, claim }
+}
+
 fn awaited_tasks(flow: &Flow, task: NodeId) -> impl Iterator<Item = NodeId> {
     flow.outwards(task)
         .flat_map(|node| flow.nodes[node].waits_for().collect::<BTreeSet<_>>())
@@ -130,14 +142,22 @@ pub(crate) fn fingerprint(interface: &Interface) -> u64 {
     hasher.finish()
 }
 
-/// Checks the text of each `confirm`, which is a template that needs no file.
-pub(crate) fn check_confirmations(flow: &Flow, diagnostics: &mut Vec<Diagnostic>) {
+/// Checks the text of each `confirm` and `ask`, which is a template that needs no file.
+pub(crate) fn check_questions(flow: &Flow, diagnostics: &mut Vec<Diagnostic>) {
     let interface = std::cell::LazyCell::new(|| interface(flow));
     for (position, (_, task)) in flow.tasks().enumerate() {
-        let Some(text) = &task.options.confirm else { continue };
+        let (text, option, verb) = match (&task.options.confirm, &task.options.ask) {
+            (Some(text), _) => (text, "confirm", "approve"),
+            (None, Some(text)) => (text, "ask", "answer"),
+            (None, None) => continue,
+        };
         if text.value.trim().is_empty() {
-            let empty = Diagnostic::new(Code::BadConfirm, text.span, "this `confirm` asks nothing");
-            diagnostics.push(empty.help("write the question that a person is to approve"));
+            let empty = Diagnostic::new(
+                Code::BadConfirm,
+                text.span,
+                format!("this `{option}` asks nothing"),
+            );
+            diagnostics.push(empty.help(format!("write the question that a person is to {verb}")));
         }
         for fault in Template::inline(&interface, position, &text.value).err().unwrap_or_default() {
             let diagnostic = Diagnostic::new(Code::BadConfirm, text.span, fault.message());

@@ -4,7 +4,6 @@ use preflow_core::flow::contract::Schema;
 use preflow_core::flow::table::{Flow, Slot, SlotId};
 use preflow_core::flow::{ParamKind, Params};
 use preflow_core::types::{self, Error, Secret, wording};
-use preflow_prompt::Type;
 use serde_json::Value;
 
 use crate::document::json_limit;
@@ -81,54 +80,11 @@ pub(crate) fn set(
     params.set(id, &value)
 }
 
-/// Text that does not parse as the slot's type stays text, so that the contract reports the error.
 fn parse(flow: &Flow, id: SlotId, text: String) -> Result<Value, String> {
-    let (slot, contract) = (flow.slot(id), flow.contract(id));
-    let schema = Schema::root(&contract.schema);
-    let is = |kind| schema.types().any(|named| named == kind);
-    let word = text.trim();
-    if word.is_empty() && slot.is_optional() {
-        return Ok(Value::Null);
-    }
-    let parsed = if let Some(choices) = schema.choices() {
-        variant(flow, id, &choices, word)
-    } else if is("string") {
-        return Ok(text.into());
-    } else if is("boolean") {
-        parse_bool(word).map(Value::Bool)
-    } else if (is("array") || is("object")) && !word.is_empty() {
-        let error = |why| {
-            json_limit(&why)
-                .unwrap_or_else(|| format!("expected {}, written as JSON: {why}", contract.shown()))
-        };
-        Some(serde_json::from_str(word).map_err(error)?)
-    } else {
-        serde_json::from_str(word).ok().filter(|json: &Value| !json.is_null())
-    };
-    Ok(parsed.unwrap_or_else(|| text.into()))
-}
-
-fn parse_bool(word: &str) -> Option<bool> {
-    match word.to_ascii_lowercase().as_str() {
-        "true" | "yes" | "on" | "1" => Some(true),
-        "false" | "no" | "off" | "0" => Some(false),
-        _ => None,
-    }
-}
-
-/// The variant with this name in JSON or in Rust, whatever its case and its `-` or `_`.
-fn variant(flow: &Flow, id: SlotId, choices: &[&Value], word: &str) -> Option<Value> {
-    let fold = |name: &str| name.replace(['-', '_'], "").to_lowercase();
-    let exact = choices.iter().find(|choice| **choice == word).map(|&choice| choice.clone());
-    let renamed = || match (flow.types)().get(flow.slot(id).ty.0 as usize)? {
-        Type::Enum { variants, view: None, .. } => {
-            variants.iter().find(|(rust, _)| rust == word).map(|(_, json)| json.as_str().into())
-        }
-        _ => None,
-    };
-    let is_alike = |choice: &Value| choice.as_str().is_some_and(|name| fold(name) == fold(word));
-    let alike = || choices.iter().copied().find(|choice| is_alike(choice)).cloned();
-    exact.or_else(renamed).or_else(alike)
+    flow.parse_typed(id, text).map_err(|why| {
+        let expected = || format!("expected {}, written as JSON: {why}", flow.contract(id).shown());
+        json_limit(&why).unwrap_or_else(expected)
+    })
 }
 
 /// TOML hands serde a date as a table with one private key. To a flow it is text.

@@ -37,10 +37,14 @@ pub struct Task {
     pub name: String,
     /// Whether an agent does it, so that it needs a prompt.
     pub agent: bool,
+    /// Whether a person does it.
+    pub asks: bool,
     /// Whether it is the planner.
     pub planner: bool,
     /// What it reads, in order.
     pub reads: Vec<Name>,
+    /// What the build has proved to hold whenever it runs.
+    pub facts: Vec<Fact>,
     /// The type of the key that it owns.
     pub value: Option<TypeId>,
     /// The `edits` option.
@@ -53,6 +57,26 @@ pub struct Task {
     pub sink: bool,
     /// The tasks that it directly waits for, with each block expanded to its tasks.
     pub after: Vec<usize>,
+}
+
+/// Something that is known of a value, or of a part of one.
+#[derive(Clone, Debug)]
+pub struct Fact {
+    /// The [`Name::name`] of the value.
+    pub name: String,
+    /// The way to the part.
+    pub fields: Vec<String>,
+    /// What is known.
+    pub claim: Claim,
+}
+
+/// What a [`Fact`] says.
+#[derive(Clone, Debug)]
+pub enum Claim {
+    /// It is there, as is all on the way to it.
+    Present,
+    /// It is an enum with fields, and has none of these tags.
+    IsNot(Vec<String>),
 }
 
 /// A `template` item: a function from a struct to text.

@@ -9,7 +9,8 @@ pub struct TypeId(pub u32);
 /// Translates the JSON of an `extern` type, whose serde names the flow cannot know, to its Rust names.
 ///
 /// A struct becomes an object of its restated fields, each as its own plain JSON. An enum becomes the
-/// name of its variant, or null for a variant that is not restated. At build time there are no values,
+/// name of its variant, or null for a variant that is not restated. One with restated fields becomes an
+/// object of its tag and those fields. At build time there are no values,
 /// and so no views.
 pub type View = fn(&Value) -> Value;
 
@@ -45,9 +46,56 @@ pub enum Type {
         name: String,
         /// Each variant's Rust name and its JSON text. For `extern`, both are the Rust name.
         variants: Vec<(String, String)>,
+        /// Present if any variant has fields.
+        data: Option<EnumData>,
         /// Present for an `extern` enum at run time.
         view: Option<View>,
     },
     /// A type from outside the flow that is not restated. It can only be printed whole.
     Opaque(String),
+}
+
+/// The tag that a view gives to each variant that is not restated.
+pub const OTHER_VARIANT: &str = "..";
+
+/// What an enum with fields has beyond its variants. Each of its values is an object.
+#[derive(Clone, Debug)]
+pub struct EnumData {
+    /// The field that names the variant.
+    pub tag: String,
+    /// The fields of all the variants, named as those of a struct are.
+    pub fields: Vec<(String, TypeId)>,
+    /// For each of those, the positions of the variants that have it.
+    pub holders: Vec<Vec<usize>>,
+    /// Whether it may be a variant that is not restated.
+    pub open: bool,
+}
+
+impl Type {
+    /// The fields of a struct, or of all an enum's variants.
+    pub fn fields(&self) -> &[(String, TypeId)] {
+        match self {
+            Self::Struct { fields, .. }
+            | Self::Enum { data: Some(EnumData { fields, .. }), .. } => fields,
+            _ => &[],
+        }
+    }
+
+    /// The view of an `extern` type.
+    pub fn view(&self) -> Option<View> {
+        match self {
+            Self::Struct { view, .. } | Self::Enum { view, .. } => *view,
+            _ => None,
+        }
+    }
+
+    /// The tag of each variant that a value of an enum with fields can be, and whether it has `field`.
+    pub(crate) fn cases(&self, field: &str) -> Vec<(&str, bool)> {
+        let Self::Enum { variants, data: Some(data), .. } = self else { return Vec::new() };
+        let holders =
+            data.fields.iter().position(|(name, _)| name == field).map(|at| &data.holders[at]);
+        let has = |variant| holders.is_some_and(|holders| holders.contains(&variant));
+        let known = variants.iter().enumerate().map(|(at, (_, json))| (json.as_str(), has(at)));
+        known.chain(data.open.then_some((OTHER_VARIANT, false))).collect()
+    }
 }

@@ -1,41 +1,13 @@
-//! Conditions, and the other places where a path is followed: `dir` and a `for`'s list.
+//! Conditions, and the path of a `dir`.
 
 use super::{Checker, Reported, Result};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, join};
 use crate::model::{
-    Atom, Condition, Kind, Name, NodeId, Origin, Path, Scope, Shape, Test, Ty, TypeId,
+    Atom, Condition, Name, NodeId, Operator, Origin, Path, Scope, Test, Ty, TypeId,
 };
-use crate::syntax::{self, Expression, Variant};
+use crate::syntax::{self, Expression};
 
 impl Checker<'_> {
-    pub(super) fn resolve_for(&mut self, id: NodeId, written: &syntax::Path) -> Result<()> {
-        let (path, ty) = self.path(id, self.flow.nodes[id].scope, written)?;
-        let Ty::List(entry) = ty.present() else {
-            let members = self
-                .flow
-                .declared(ty.present(), Shape::Struct)
-                .map_or(&[][..], |id| &self.flow.types[id].members);
-            let help = match members.iter().find(|field| matches!(field.ty, Some(Ty::List(_)))) {
-                Some(field) => format!("did you mean `{written}.{}`?", field.name),
-                None => "name a `Vec`".to_owned(),
-            };
-            return Err(self.wrong_type(written, &ty, "a `for` needs a list", help));
-        };
-        if let Kind::For { list, item, .. } = &mut self.flow.nodes[id].kind {
-            *list = Some(path);
-            self.flow.slots[*item].ty = (**entry).clone();
-        }
-        Ok(())
-    }
-
-    pub(super) fn resolve_until(&mut self, id: NodeId, written: &syntax::Condition) -> Result<()> {
-        let condition = self.condition(id, Some(id), written)?;
-        if let Kind::Repeat { until, .. } = &mut self.flow.nodes[id].kind {
-            *until = Some(condition);
-        }
-        Ok(())
-    }
-
     pub(super) fn dir(&mut self, id: NodeId, written: &syntax::Path) -> Result<Path> {
         let (path, ty) = self.path(id, self.flow.nodes[id].scope, written)?;
         match ty.present() {
@@ -72,55 +44,82 @@ impl Checker<'_> {
             Expression::Not(inner) => {
                 return self.test(node, scope, inner).map(Box::new).map(Test::Not);
             }
-            Expression::True(path)
-            | Expression::OneOf(path, _)
-            | Expression::Has(path)
-            | Expression::Empty(path) => path,
+            Expression::OneOf(left, right) => {
+                return self.comparison(node, scope, left, Operator::Equal, right);
+            }
+            Expression::Order(left, operator, right) => {
+                return self.comparison(node, scope, left, *operator, std::slice::from_ref(right));
+            }
+            Expression::True(path) | Expression::Has(path) | Expression::Empty(path) => path,
         };
         let (path, ty) = self.path(node, scope, written)?;
-        let origin = self.flow.slots[path.read.slot].origin;
-        let may_be_absent = ty.is_nullable()
-            || path.steps.is_empty() && (origin == Origin::Key || origin.is_optional());
-        let ty = if path.steps.is_empty() && origin.is_optional() {
-            Ty::Option(Box::new(ty))
-        } else {
-            ty
+        let need = match (expression, ty.present()) {
+            (Expression::True(_), Ty::Bool) => return Ok(Test::Atom(path, Atom::True)),
+            (Expression::Has(_), _) if self.may_be_absent(&path) => {
+                return Ok(Test::Atom(path, Atom::Has));
+            }
+            (Expression::Empty(_), Ty::Text | Ty::List(_) | Ty::Map(..)) => {
+                return Ok(Test::Atom(path, Atom::Empty));
+            }
+            (Expression::Has(_), _) => "`has` needs a read or an `Option`",
+            (Expression::Empty(_), _) => "`is_empty` needs a list or text",
+            _ => "a condition needs a `bool`",
         };
-        let variants_of = self.flow.declared(ty.present(), Shape::Enum);
-        let atom = match (expression, ty.present(), variants_of) {
-            (Expression::True(_), Ty::Bool, _) => Ok(Atom::True),
-            (Expression::OneOf(_, variants), _, Some(id)) => Ok(self.one_of(id, variants)?),
-            (Expression::Has(_), ..) if may_be_absent => Ok(Atom::Has),
-            (Expression::Empty(_), Ty::Text | Ty::List(_) | Ty::Map(..), _) => Ok(Atom::Empty),
-            (Expression::OneOf(..), ..) => Err("only an enum is compared with a variant"),
-            (Expression::Has(_), ..) => Err("`has` needs a read or an `Option`"),
-            (Expression::Empty(_), ..) => Err("`is_empty` needs a list or text"),
-            _ => Err("a condition needs a `bool`"),
-        };
-        match atom {
-            Ok(atom) => Ok(Test::Atom(path, atom)),
-            Err(need) => Err(self.wrong_type(
-                written,
-                &ty,
-                need,
-                self.how_to_test(written, &ty, may_be_absent),
-            )),
+        Err(self.wrong_test(written, &path, need))
+    }
+
+    fn may_be_absent(&self, path: &Path) -> bool {
+        let slot = &self.flow.slots[path.read.slot];
+        match path.steps.last() {
+            Some(&step) => self.flow.may_lack(step),
+            None => {
+                slot.ty.is_nullable() || slot.origin == Origin::Key || slot.origin.is_optional()
+            }
         }
+    }
+
+    /// Reports a test that does not suit the type, with one that does.
+    pub(super) fn wrong_test(
+        &mut self,
+        written: &syntax::Path,
+        path: &Path,
+        need: &str,
+    ) -> Reported {
+        let mut ty = self.flow.ty_at(path).clone();
+        if path.steps.is_empty() && self.flow.slots[path.read.slot].origin.is_optional() {
+            ty = Ty::Option(Box::new(ty));
+        }
+        self.wrong_type(
+            written,
+            &ty,
+            need,
+            self.how_to_test(written, &ty, self.may_be_absent(path)),
+        )
     }
 
     fn how_to_test(&self, path: &syntax::Path, ty: &Ty, may_be_absent: bool) -> String {
         let mut ways = Vec::from_iter(may_be_absent.then(|| format!("`has({path})`")));
         match ty.present() {
             Ty::Bool => ways.push(format!("`{path}`")),
-            Ty::Text | Ty::List(_) | Ty::Map(..) => ways.push(format!("`!{path}.is_empty()`")),
+            Ty::Number(_) => ways.push(format!("`{path} > 0`")),
+            Ty::Text => {
+                ways.extend([format!("`!{path}.is_empty()`"), format!("`{path} == \"text\"`")])
+            }
+            Ty::List(_) | Ty::Map(..) => {
+                ways.extend([format!("`!{path}.is_empty()`"), format!("`{path}.len() > 1`")])
+            }
             &Ty::Declared(id, _) => {
-                ways.extend(self.flow.types[id].members.iter().find_map(
-                    |member| match member.ty {
-                        None => Some(format!("`{path} == {}`", member.name)),
-                        Some(Ty::Bool) => Some(format!("`{path}.{}`", member.name)),
-                        Some(_) => None,
-                    },
-                ));
+                let declared = &self.flow.types[id];
+                let variants =
+                    declared.variants.iter().map(|it| format!("`{path} == {}`", it.name));
+                let fields = |wanted: fn(&Ty) -> bool| {
+                    declared.fields.iter().filter(move |it| wanted(&it.ty))
+                };
+                let bools =
+                    fields(|ty| matches!(ty, Ty::Bool)).map(|it| format!("`{path}.{}`", it.name));
+                let numbers = fields(|ty| matches!(ty, Ty::Number(_)))
+                    .map(|it| format!("`{path}.{} > 0`", it.name));
+                ways.extend(variants.chain(bools).chain(numbers).next());
             }
             Ty::Outside(..) => return self.how_to_restate(ty.present(), "enum", "Variant"),
             _ => {}
@@ -129,7 +128,7 @@ impl Checker<'_> {
         if ways.is_empty() {
             return "let a Rust task work it out and own a `bool`, then test that".to_owned();
         }
-        format!("it can be tested like {}", ways.join(" or "))
+        format!("it can be tested like {}", join(ways, "or"))
     }
 
     pub(super) fn how_to_restate(&self, ty: &Ty, keyword: &str, member: &str) -> String {
@@ -144,7 +143,13 @@ impl Checker<'_> {
         }
     }
 
-    fn wrong_type(&mut self, path: &syntax::Path, ty: &Ty, need: &str, help: String) -> Reported {
+    pub(super) fn wrong_type(
+        &mut self,
+        path: &syntax::Path,
+        ty: &Ty,
+        need: &str,
+        help: String,
+    ) -> Reported {
         if self.is_already_reported(ty.present()) {
             return Reported;
         }
@@ -157,45 +162,42 @@ impl Checker<'_> {
         matches!(ty, Ty::Outside(..)) && !self.names.unrestated.insert(ty.to_string())
     }
 
-    fn one_of(&mut self, id: TypeId, variants: &[Variant]) -> Result<Atom> {
-        let positions = variants.iter().map(|Variant { qualifier, name }| {
-            let expected = &self.flow.types[id].name;
-            let Some(other) =
-                qualifier.as_ref().filter(|qualifier| qualifier.text != expected.text)
-            else {
-                return self.variant(id, name);
-            };
-            let message = format!("expected a variant of `{expected}`, found one of `{other}`");
-            let help = format!("name a variant of `{expected}`; it needs no prefix");
-            Err(self.report(Diagnostic::new(Code::WrongType, other, message).help(help)))
-        });
-        Ok(Atom::OneOf(id, positions.collect::<Result<_>>()?))
-    }
-
     pub(super) fn variant(&mut self, id: TypeId, name: &Name) -> Result<usize> {
-        self.member(id, name, Code::UnknownVariant, "variant")
+        let names = self.flow.types[id].variants.iter().map(|variant| &variant.name);
+        let found = self.find_part(id, names, name, Code::UnknownVariant, "variant");
+        found.map_err(|unknown| self.report(unknown))
     }
 
-    pub(super) fn member(
-        &mut self,
+    pub(super) fn field(&mut self, id: TypeId, name: &Name) -> Result<usize> {
+        let names = self.flow.types[id].fields.iter().map(|field| &field.name);
+        let found = self.find_part(id, names, name, Code::UnknownField, "field");
+        found.map_err(|unknown| self.report(unknown))
+    }
+
+    fn find_part<'n>(
+        &self,
         id: TypeId,
+        names: impl Iterator<Item = &'n Name> + Clone,
         name: &Name,
         code: Code,
         what: &str,
-    ) -> Result<usize> {
-        let declared = &self.flow.types[id];
-        if let Some(position) = declared.member(name) {
+    ) -> std::result::Result<usize, Diagnostic> {
+        let (declared, names) = (&self.flow.types[id], names.map(|name| name.text.as_str()));
+        if let Some(position) = names.clone().position(|known| known == name.text) {
             return Ok(position);
         }
-        let unknown =
-            Diagnostic::new(code, name, format!("`{}` has no {what} `{name}`", declared.name));
-        let unknown = match preflow_prompt::nearest(&name.text, declared.member_names()) {
-            None if declared.open => unknown.help(format!(
-                "if the real type has it, add it to the `extern` of `{}`",
-                declared.name
-            )),
-            _ => unknown.suggest(&name.text, declared.member_names()),
-        };
-        Err(self.report(unknown))
+        let owner = &declared.name;
+        let unknown = Diagnostic::new(code, name, format!("`{owner}` has no {what} `{name}`"));
+        let is_field = code == Code::UnknownField;
+        let is_open = declared.open || is_field && declared.variants.iter().any(|it| it.open);
+        Err(match (preflow_prompt::nearest(&name.text, names.clone()), declared.variants.first()) {
+            (_, Some(first)) if is_field && declared.tag.as_ref() == Some(&name.text) => {
+                unknown.help(format!("that is its tag in JSON; leave it out, and compare with a variant, as in `== {}`", first.name))
+            }
+            (None, _) if is_open => {
+                unknown.help(format!("if the real type has it, add it to the `extern` of `{owner}`"))
+            }
+            _ => unknown.suggest(&name.text, names),
+        })
     }
 }

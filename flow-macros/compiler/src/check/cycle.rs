@@ -129,7 +129,7 @@ fn describe(flow: &Flow, cycle: &[&Edge]) -> Diagnostic {
             Reason::After => format!("{waiter} is after {awaited}"),
             Reason::Editors => format!("{waiter} is after `editors`, and {awaited} has `edits`"),
             Reason::Read(slot) => {
-                format!("{waiter} reads `{}`, owned by {awaited}", flow.slots[slot].name)
+                format!("{waiter} reads `{}`, owned by {awaited}", flow.slots[slot].label())
             }
             Reason::Sink => format!("{waiter} is the sink, so it waits for {awaited}"),
             Reason::Planner => format!("{waiter} waits for the planner, {awaited}"),

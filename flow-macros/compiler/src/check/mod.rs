@@ -1,11 +1,15 @@
 //! The second stage: names, types and order. It reports every mistake, and always gives a flow.
 
+mod block;
+mod comparison;
 mod condition;
 mod cycle;
+mod declared;
 mod keys;
 mod order;
 mod path;
 mod rename;
+mod rounds;
 mod settings;
 mod task;
 mod types;

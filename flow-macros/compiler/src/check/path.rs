@@ -2,7 +2,7 @@
 
 use super::{Checker, Reported, Result};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Mode, Name, NodeId, Path, Read, Scope, Shape, Slot, SlotId, Ty};
+use crate::model::{Mode, Name, NodeId, Path, Read, Scope, Shape, Slot, SlotId, Ty, TypeId};
 use crate::syntax::{self, Group};
 
 impl Checker<'_> {
@@ -17,14 +17,14 @@ impl Checker<'_> {
         let mut ty = self.flow.slots[read.slot].ty.clone();
         let mut steps = Vec::new();
         for field in fields {
-            let id = match (ty.present(), self.flow.declared(ty.present(), Shape::Struct)) {
-                (_, Some(id)) => id,
-                (Ty::Broken, _) => return Err(Reported),
-                (ty, None) if self.is_already_reported(ty) => return Err(Reported),
-                (ty, None) => return Err(self.no_fields(ty, field)),
+            let id = match ty.present() {
+                &Ty::Declared(id, _) if self.may_have_fields(id) => id,
+                Ty::Broken => return Err(Reported),
+                ty if self.is_already_reported(ty) => return Err(Reported),
+                ty => return Err(self.no_fields(ty, field)),
             };
-            let position = self.member(id, field, Code::UnknownField, "field")?;
-            ty = self.flow.types[id].members[position].ty.clone().ok_or(Reported)?;
+            let position = self.field(id, field)?;
+            ty = self.flow.field((id, position)).ty.clone();
             steps.push((id, position));
         }
         if matches!(ty.present(), Ty::Broken) {
@@ -33,15 +33,25 @@ impl Checker<'_> {
         Ok((Path { read, steps, text: written.to_string() }, ty))
     }
 
+    fn may_have_fields(&self, id: TypeId) -> bool {
+        let declared = &self.flow.types[id];
+        declared.shape == Shape::Struct || declared.tag.is_some() || declared.external
+    }
+
     fn no_fields(&mut self, ty: &Ty, field: &Name) -> Reported {
         let help = match ty {
             _ if field.text == "is_empty" => "write `is_empty()`".to_owned(),
+            Ty::List(_) | Ty::Map(..)
+                if matches!(&*field.text, "len" | "length" | "count" | "size") =>
+            {
+                "write `len()`".to_owned()
+            }
             Ty::Outside(..) => self.how_to_restate(ty, "struct", &format!("{field}: Type")),
             Ty::List(_) => {
                 "a list has no fields; test each item inside a `for`, or let a Rust task sum it up"
                     .to_owned()
             }
-            _ => "only a struct has fields".to_owned(),
+            _ => "only a struct or an enum's variant has fields".to_owned(),
         };
         let message = format!("`{ty}` has no field `{field}` that the flow knows of");
         self.report(Diagnostic::new(Code::UnknownField, field, message).help(help))
@@ -57,15 +67,21 @@ impl Checker<'_> {
         let (first, place) = (&path.first, path.place());
         let is_value = self.value(scope, &first.text).is_some();
         let group = Group::ALL.into_iter().find(|group| group.keyword() == first.text && !is_value);
-        let (name, fields, prev) = match (group, path.rest.split_first()) {
+        let (name, fields, mode) = match (group, path.rest.split_first()) {
             (Some(group), Some((name, fields))) => {
                 let slot = self.known_setting(group, name)?;
                 return Ok((Read { slot, mode: Mode::Plain, place }, fields));
             }
-            (None, Some((name, fields))) if first.text == "prev" => (name, fields, true),
-            _ => (first, path.rest.as_slice(), false),
+            (None, Some((name, fields))) if first.text == "prev" => (name, fields, Mode::Prev),
+            (None, Some((name, fields)))
+                if first.text == "rounds" && self.means_rounds(node, scope, name) =>
+            {
+                (name, fields, Mode::Rounds)
+            }
+            _ => (first, path.rest.as_slice(), Mode::Plain),
         };
-        let is_it = |read: &Name, mode| read.text == name.text && (mode == Mode::Prev) == prev;
+        let keyword = mode.keyword();
+        let is_it = |read: &Name, mode: Mode| read.text == name.text && mode.keyword() == keyword;
         let reads =
             self.flow.nodes[node].task().map(|task| task.reads.as_slice()).unwrap_or_default();
         if let Some(read) =
@@ -83,22 +99,42 @@ impl Checker<'_> {
             _ => None,
         };
         let slot = self.tested_value(scope, path, name)?;
-        let is_input = self.flow.slots[slot].origin.group().is_some();
-        let refusal = match task {
-            Some(_) if (prev || !is_input) && !self.names.unread.insert((node, slot)) => {
+        let needs_read = keyword.is_some() || self.flow.slots[slot].origin.group().is_none();
+        let refusal = match (task, keyword) {
+            (Some(_), _) if needs_read && !self.names.unread.insert((node, slot)) => {
                 return Err(Reported);
             }
-            Some(task) if prev || !is_input => {
+            (Some(task), _) if needs_read => {
                 let mut settings =
                     self.flow.slots.iter().filter(|slot| slot.origin.group().is_some());
-                let namesake = settings.find(|slot| slot.name.text == name.text && !prev);
-                not_read(task, name, prev, namesake)
+                let namesake =
+                    settings.find(|slot| slot.name.text == name.text && keyword.is_none());
+                not_read(task, name, keyword, namesake)
             }
-            None if prev => Diagnostic::new(Code::BadPrev, place, "only a task can read `prev`")
-                .help(format!("test `{name}`, or let a task in the block compare the two rounds")),
+            (None, Some(keyword)) => {
+                let work = if mode == Mode::Prev {
+                    "in the block compare the two rounds"
+                } else {
+                    "read it, and own what the block needs"
+                };
+                Diagnostic::new(Code::BadPrev, place, format!("only a task can read `{keyword}`"))
+                    .help(format!("test `{name}`, or let a task {work}"))
+            }
             _ => return Ok((Read { slot, mode: Mode::Plain, place }, fields)),
         };
         Err(self.report(refusal))
+    }
+
+    /// Whether `rounds.key` is a read of a key's rounds, and no field of a value that is called `rounds`.
+    fn means_rounds(&self, node: NodeId, scope: Scope, key: &Name) -> bool {
+        let Some(value) = self.value(scope, "rounds") else { return true };
+        let syntax::Kind::Task(task) = &self.source.nodes[node].kind else { return false };
+        let reads = |name: &str, keyword| {
+            task.reads.iter().any(|read| read.name.text == name && read.mode.keyword() == keyword)
+        };
+        self.flow.slots[value].origin.group().is_none()
+            && !reads("rounds", None)
+            && reads(&key.text, Some("rounds"))
     }
 
     /// An input, key or item, with a word for those who forgot or misspelt `flags.` or `traits.`.
@@ -158,20 +194,28 @@ impl Checker<'_> {
 }
 
 /// `namesake` is a flag or trait that has the name of the key.
-fn not_read(task: &syntax::Task, name: &Name, prev: bool, namesake: Option<&Slot>) -> Diagnostic {
-    let wanted = if prev { format!("prev {name}") } else { name.to_string() };
+fn not_read(
+    task: &syntax::Task,
+    name: &Name,
+    keyword: Option<&str>,
+    namesake: Option<&Slot>,
+) -> Diagnostic {
+    let wanted = keyword.map_or_else(|| name.to_string(), |keyword| format!("{keyword} {name}"));
     let message = format!("`{}` uses `{wanted}`, which it does not read", task.name);
-    let help =
-        if task.reads.iter().any(|read| read.name.text == name.text && read.mode == Mode::Prev) {
-            format!(
-                "for the round before, write `prev.{name}`; for this one, add `{name}` to its reads"
-            )
-        } else if prev {
-            format!("add `{wanted}` to its reads")
-        } else {
-            let others = if task.reads.is_empty() { "" } else { "…, " };
-            format!("write `task {}({others}{name})`, or `{name}?` if it may be absent", task.name)
-        };
+    let reads =
+        |mode| task.reads.iter().any(|read| read.name.text == name.text && read.mode == mode);
+    let help = if keyword.is_some() {
+        format!("add `{wanted}` to its reads")
+    } else if reads(Mode::Prev) {
+        format!(
+            "for the round before, write `prev.{name}`; for this one, add `{name}` to its reads"
+        )
+    } else if reads(Mode::Rounds) {
+        format!("for the list, write `rounds.{name}`; for one value, add `{name}` to its reads")
+    } else {
+        let others = if task.reads.is_empty() { "" } else { "…, " };
+        format!("write `task {}({others}{name})`, or `{name}?` if it may be absent", task.name)
+    };
     let help = match namesake {
         Some(slot) => format!("did you mean `{}`? Otherwise, {help}", slot.label()),
         None => help,

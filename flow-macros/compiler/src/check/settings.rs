@@ -5,8 +5,8 @@ use quote::quote;
 
 use super::{Checker, Result};
 use crate::diagnostic::{Code, Diagnostic, Place};
-use crate::model::{Origin, Shape, Slot, Ty};
-use crate::syntax::{Cursor, Field, Group};
+use crate::model::{Domain, Name, Number, Origin, Shape, Slot, Ty, TypeId};
+use crate::syntax::{Cursor, Field, Group, Hint};
 
 impl<'a> Checker<'a> {
     pub(super) fn declare_settings(&mut self) {
@@ -50,7 +50,47 @@ impl<'a> Checker<'a> {
         // A default that is refused gives way to one that fits any type, so that `Default` is still there.
         let default = self.default(group, field, &ty).unwrap_or(Some(quote!(loop {})));
         let slot = Slot::new(name.clone(), origin, None, ty.present().clone());
-        self.flow.slots.push(Slot { attributes: field.attributes.clone(), default, ..slot });
+        let mut slot = Slot { attributes: field.attributes.clone(), default, ..slot };
+        for hint in &field.attributes.hints {
+            match self.hint(hint, &slot.ty) {
+                Ok(range) if hint.name.text == "range" => slot.range = range,
+                Ok(_) => {}
+                Err(_) => slot.attributes.schemars = TokenStream::new(),
+            }
+        }
+        self.flow.slots.push(slot);
+    }
+
+    /// Refuses a bound that would never be checked, and gives the ends of a `range`.
+    fn hint(&mut self, Hint { name, ends }: &Hint, ty: &Ty) -> Result<[Option<Number>; 2]> {
+        let bad = |message: String| Diagnostic::new(Code::UnsupportedAttribute, name, message);
+        let misfit = |fits: &str| bad(format!("`{name}` bounds {fits}, and this is a `{ty}`"));
+        let refusal = match (name.text.as_str(), ty) {
+            (_, Ty::Secret(_)) => bad("a secret takes no `#[schemars]`".into()).help("remove it"),
+            ("range", Ty::Number(_)) => {
+                let range =
+                    ends.each_ref().map(|end| Domain::of(ty)?.number(&end.as_ref()?.digits));
+                if !matches!(range, [Some(least), Some(most)] if least > most) {
+                    return Ok(range);
+                }
+                bad("no number is in this `range`".into()).help("swap its `min` and `max`")
+            }
+            (_, Ty::Outside(..) | Ty::Broken)
+            | ("title" | "description" | "example", _)
+            | ("length" | "regex" | "email" | "url", Ty::Text)
+            | ("length" | "inner", Ty::List(_)) => return Ok([None; 2]),
+            ("range", Ty::Text | Ty::List(_)) => {
+                misfit("a number").help("write `length` in its place")
+            }
+            ("length", Ty::Number(_)) => {
+                misfit("text or a list").help("write `range` in its place")
+            }
+            ("range", _) => misfit("a number").help("remove it"),
+            ("length", _) => misfit("text or a list").help("remove it"),
+            ("inner", _) => misfit("the items of a list").help("remove it"),
+            _ => misfit("text").help("remove it"),
+        };
+        Err(self.report(refusal))
     }
 
     fn default(&mut self, group: Group, field: &Field, ty: &Ty) -> Result<Option<TokenStream>> {
@@ -64,7 +104,10 @@ impl<'a> Checker<'a> {
             (None, _) if group == Group::Flags => {
                 let example = match (ty, self.flow.declared(ty, Shape::Enum)) {
                     (Ty::Bool, _) => "false",
-                    (_, Some(id)) => self.flow.types[id].member_names().next().unwrap_or("…"),
+                    (_, Some(id)) => {
+                        let mut variants = self.flow.types[id].variants.iter();
+                        variants.find(|it| it.fields.is_empty()).map_or("…", |it| &it.name.text)
+                    }
                     _ => "…",
                 };
                 bad(name.into(), format!("the flag `{name}` has no default"))
@@ -94,13 +137,10 @@ impl<'a> Checker<'a> {
             return Ok(quote!(::std::vec![#(#entries),*]));
         }
         let word = only(whole(), |input| input.word("").ok());
-        if let (Some(id), Some(word)) = (self.flow.declared(ty, Shape::Enum), &word) {
-            let declared = &self.flow.types[id];
-            let (name, variant) = (declared.name.ident.clone(), &word.ident);
-            if !declared.open {
-                self.variant(id, word)?;
-            }
-            return Ok(quote!(#name::#variant));
+        if let (Some(id), Some((word, fields))) =
+            (self.flow.declared(ty, Shape::Enum), only(whole(), variant))
+        {
+            return self.variant_value(id, &word, fields);
         }
         let literal = only(whole(), Cursor::literal);
         let is_bool = word.is_some_and(|word| matches!(&*word.text, "true" | "false"));
@@ -129,11 +169,39 @@ impl<'a> Checker<'a> {
             Diagnostic::new(Code::BadDefault, place, format!("this default is not a `{ty}`"));
         Err(self.report(wrong.help(help)))
     }
+
+    fn variant_value(
+        &mut self,
+        id: TypeId,
+        word: &Name,
+        fields: TokenStream,
+    ) -> Result<TokenStream> {
+        if !self.flow.types[id].open {
+            let position = self.variant(id, word)?;
+            if let Some(field) =
+                self.flow.types[id].variants[position].fields.first().filter(|_| fields.is_empty())
+            {
+                let bare = Diagnostic::new(Code::BadDefault, word, format!("`{word}` has fields"));
+                return Err(
+                    self.report(bare.help(format!("write `{word} {{ {}: … }}`", field.name)))
+                );
+            }
+        }
+        let (name, variant) = (&self.flow.types[id].name.ident, &word.ident);
+        Ok(quote!(#name::#variant #fields))
+    }
 }
 
 /// What `read` finds, if that is all that there is.
 fn only<T>(mut input: Cursor, read: impl FnOnce(&mut Cursor) -> Option<T>) -> Option<T> {
     read(&mut input).filter(|_| input.is_empty())
+}
+
+/// A bare variant, and the braces after it if there are any.
+fn variant(input: &mut Cursor) -> Option<(Name, TokenStream)> {
+    let name = input.word("").ok()?;
+    let fields = input.group_at(0, Delimiter::Brace).then(|| input.rust("").ok()).flatten();
+    Some((name, fields.map(|(tokens, _)| tokens).unwrap_or_default()))
 }
 
 /// The entries of `[a, b]` or `vec![a, b]`.

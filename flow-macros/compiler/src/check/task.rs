@@ -2,7 +2,9 @@
 
 use super::{Checker, Reported, Result};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Kind, Mode, Name, Node, NodeId, Origin, Read, Scope, SlotId, Task, Ty};
+use crate::model::{
+    Bound, Kind, Mode, Name, Node, NodeId, Origin, Pace, Read, Scope, SlotId, Task, Ty,
+};
 use crate::syntax::{self, Group};
 
 impl<'a> Checker<'a> {
@@ -21,14 +23,15 @@ impl<'a> Checker<'a> {
                     (task.name.text.clone(), Kind::Task(Box::new(checked)))
                 }
                 // Frozen: a block is known by its header in stored runs and in the version of a flow.
-                syntax::Kind::For { item, list } => (
+                syntax::Kind::For { item, list, .. } => (
                     format!("for {item} in {list}"),
-                    Kind::For { list: None, item: 0, exports: Vec::new() },
+                    Kind::For { list: None, item: 0, pace: Pace::Together, exports: Vec::new() },
                 ),
-                &syntax::Kind::Repeat { rounds, ref until, or_continue } => {
+                &syntax::Kind::Repeat { ref rounds, ref until, or_continue } => {
                     let otherwise = if or_continue { " or continue" } else { "" };
                     let name = format!("repeat {rounds} until {}{otherwise}", until.expression);
-                    (name, Kind::Repeat { rounds, until: None, or_continue, exports: Vec::new() })
+                    let (rounds, exports, collects) = (Bound::Fixed(1), Vec::new(), Vec::new());
+                    (name, Kind::Repeat { rounds, until: None, or_continue, exports, collects })
                 }
             };
             self.flow.nodes.push(Node {
@@ -63,7 +66,7 @@ impl<'a> Checker<'a> {
         for option in &task.given {
             let text = option.text.as_str();
             let message = match text {
-                "run" | "when" | "after" | "optional" | "seeded" | "sink" | "always"
+                "run" | "ask" | "when" | "after" | "optional" | "seeded" | "sink" | "always"
                     if options.planner =>
                 {
                     format!(
@@ -71,11 +74,24 @@ impl<'a> Checker<'a> {
                     )
                 }
                 "seeded" if options.sink => "the sink cannot be `seeded`".to_owned(),
+                "run" | "confirm" | "retries" | "backoff" | "timeout" | "dir" | "edits"
+                | "exclusive"
+                    if options.ask.is_some() && !options.planner =>
+                {
+                    format!("a person answers `{name}`, so it takes no `{text}`")
+                }
                 _ => continue,
             };
             self.report(Diagnostic::new(Code::BadOption, option, message).help("remove it"));
             options.sink &= !options.planner;
             options.seeded = false;
+        }
+        let retries = options.retries.unwrap_or(u32::from(options.run.is_none()));
+        if options.backoff.is_some() && retries == 0 && options.ask.is_none() {
+            let message =
+                format!("`backoff` is the wait before a retry, and `{name}` has no retries");
+            let useless = Diagnostic::new(Code::BadOption, given(task, "backoff"), message);
+            self.report(useless.help("write `retries: 2` beside it, or remove it"));
         }
         let roles = [
             (&mut options.planner, "planner"),
@@ -89,7 +105,7 @@ impl<'a> Checker<'a> {
                 self.report(misplaced.help(format!("move `{name}` out of the block")));
             }
         }
-        Task { reads: Vec::new(), owns: None, dir: None, options }
+        Task { reads: Vec::new(), owns: None, dir: None, options, facts: Vec::new() }
     }
 
     fn is_only(
@@ -120,8 +136,10 @@ impl<'a> Checker<'a> {
         for (id, node) in self.source.nodes.iter().enumerate() {
             let body = match &node.kind {
                 syntax::Kind::Task(task) => self.resolve_task(id, task),
-                syntax::Kind::For { list, .. } => self.resolve_for(id, list),
-                syntax::Kind::Repeat { until, .. } => self.resolve_until(id, until),
+                syntax::Kind::For { list, pace, .. } => self.resolve_for(id, list, pace),
+                syntax::Kind::Repeat { rounds, until, .. } => {
+                    self.resolve_repeat(id, rounds, until)
+                }
             };
             let when =
                 node.when.as_ref().map(|when| self.condition(id, node.scope, when)).transpose();
@@ -136,7 +154,7 @@ impl<'a> Checker<'a> {
         let mut seen = std::collections::HashSet::new();
         let mut reads = Vec::new();
         for read in &task.reads {
-            let resolved = if seen.insert((&read.name.text, read.mode == Mode::Prev)) {
+            let resolved = if seen.insert((&read.name.text, read.mode.keyword())) {
                 self.read(id, task, read)
             } else {
                 Err(self.twice("the read", &read.name))
@@ -161,7 +179,11 @@ impl<'a> Checker<'a> {
     fn read(&mut self, id: NodeId, task: &syntax::Task, read: &syntax::Read) -> Result<Read> {
         let syntax::Read { name, mode, place } = read;
         let slot = self.known_value(self.flow.nodes[id].scope, name)?;
-        let slot = if *mode == Mode::Prev { self.previous(id, read)? } else { slot };
+        let slot = match mode {
+            Mode::Prev => self.previous(id, read)?,
+            Mode::Rounds => self.rounds(id, read, slot)?,
+            Mode::Plain | Mode::Optional => slot,
+        };
         let found = &self.flow.slots[slot];
         let refusal = if matches!(found.ty, Ty::Secret(_)) {
             Diagnostic::new(
@@ -182,27 +204,6 @@ impl<'a> Checker<'a> {
             return Ok(Read { slot, mode: *mode, place: *place });
         };
         Err(self.report(refusal))
-    }
-
-    /// The key's slot in the nearest `repeat` that owns it.
-    fn previous(&mut self, id: NodeId, read: &syntax::Read) -> Result<SlotId> {
-        let name = &read.name;
-        let is_repeat = |&node: &NodeId| matches!(self.flow.nodes[node].kind, Kind::Repeat { .. });
-        let repeats: Vec<_> = self.flow.outwards(id).filter(is_repeat).collect();
-        let owned =
-            |&block: &NodeId| self.names.values.get(&(Some(block), name.text.as_str())).copied();
-        if let Some(slot) = repeats.iter().find_map(owned) {
-            return Ok(slot);
-        }
-        let message = if repeats.is_empty() {
-            "`prev` means the round before, and this task is in no `repeat`".to_owned()
-        } else {
-            format!("no task in this `repeat` owns `{name}`, so it is the same in every round")
-        };
-        Err(self.report(
-            Diagnostic::new(Code::BadPrev, read.place, message)
-                .help(format!("read it as `{name}`")),
-        ))
     }
 
     pub(super) fn known_value(&mut self, scope: Scope, name: &Name) -> Result<SlotId> {
@@ -227,7 +228,7 @@ impl<'a> Checker<'a> {
                 unknown.help(format!("it exists only inside `{}`", flow.nodes[block].name))
             } else {
                 let visible = flow.slots.iter().filter(|slot| match slot.origin {
-                    Origin::Trait { .. } | Origin::Flag => false,
+                    Origin::Trait { .. } | Origin::Flag | Origin::Rounds => false,
                     origin => slot.scope.is_none() || origin == Origin::Item,
                 });
                 unknown

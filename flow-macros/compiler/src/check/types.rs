@@ -1,121 +1,16 @@
-//! Declared and `extern` types, and what a written type means.
+//! What a written type means.
 
 use std::collections::HashSet;
 
-use super::{Checker, rename};
+use super::Checker;
 use crate::diagnostic::{Code, Diagnostic, Place};
-use crate::model::{Declared, Member, Name, Shape, Template, Ty};
-use crate::syntax::{self, Attributes, Body, TypeItem};
+use crate::model::{Shape, Template, Ty};
+use crate::syntax;
 
 const NUMBERS: [&str; 12] =
     ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f32", "f64"];
 
-/// The types that `flow!` generates, and those that it knows by name.
-const TAKEN: [&str; 12] = [
-    "Inputs",
-    "Traits",
-    "Flags",
-    "Values",
-    "Context",
-    "ProgramSignature",
-    "Secret",
-    "String",
-    "Option",
-    "Vec",
-    "HashMap",
-    "BTreeMap",
-];
-
 impl Checker<'_> {
-    pub(super) fn declare_types(&mut self) {
-        let mut items = Vec::new();
-        for item in &self.source.types {
-            let name = &item.name;
-            if TAKEN.contains(&name.text.as_str()) {
-                let message = format!("a type in a flow cannot be called `{name}`");
-                self.report(
-                    Diagnostic::new(Code::ReservedName, name, message)
-                        .note("`flow!` generates or relies on a type of that name")
-                        .help("choose another name"),
-                );
-                self.flow.unparsed.words.insert(name.text.clone());
-            } else if self.names.types.contains_key(name.text.as_str()) {
-                self.twice("the type", name);
-            } else {
-                self.names.types.insert(&name.text, items.len());
-                self.flow.types.push(outline(item));
-                items.push(item);
-            }
-        }
-        for (id, item) in items.into_iter().enumerate() {
-            self.flow.types[id].members = self.members(item, self.flow.types[id].shape);
-        }
-    }
-
-    fn members(&mut self, item: &TypeItem, shape: Shape) -> Vec<Member> {
-        let written: Vec<_> = match &item.body {
-            Body::Struct(fields) => fields.iter().map(|field| self.field(field)).collect(),
-            Body::Enum(variants) => {
-                variants.iter().map(|(attributes, name)| (attributes, name, None)).collect()
-            }
-        };
-        if written.is_empty() && shape == Shape::Enum && !item.open {
-            let message = format!("`{}` has no variants, so it has no values", item.name);
-            self.report(
-                Diagnostic::new(Code::UnsupportedType, &item.name, message)
-                    .help("give it a variant"),
-            );
-        }
-        let rule = self.rule(&item.attributes);
-        let (mut names, mut json_names) = (HashSet::new(), HashSet::new());
-        let mut members = Vec::new();
-        for (attributes, name, ty) in written {
-            if let Some(rule) = &attributes.rename_all {
-                let misplaced = Diagnostic::new(
-                    Code::UnsupportedAttribute,
-                    rule.span,
-                    "`rename_all` belongs on the type",
-                );
-                self.report(misplaced.help("move it there, or write `rename`"));
-            }
-            let json = match &attributes.rename {
-                _ if item.external => name.text.clone(),
-                Some(rename) => rename.value.clone(),
-                None => rename::apply(rule, shape, &name.text),
-            };
-            if !names.insert(&name.text) {
-                self.twice(if ty.is_some() { "the field" } else { "the variant" }, name);
-                continue;
-            }
-            if !json_names.insert(json.clone()) {
-                let message = format!("two parts of `{}` are both {json:?} in JSON", item.name);
-                let help = format!("give `{name}` another name, or another `#[serde(rename)]`");
-                self.report(Diagnostic::new(Code::DeclaredTwice, name, message).help(help));
-            }
-            members.push(Member { attributes: attributes.clone(), name: name.clone(), json, ty });
-        }
-        members
-    }
-
-    fn field<'f>(&mut self, field: &'f syntax::Field) -> (&'f Attributes, &'f Name, Option<Ty>) {
-        if let Some((_, place)) = field.default {
-            let message = "only inputs, traits and flags have defaults";
-            let help = "remove it; make the field an `Option` if it may be left out";
-            self.report(Diagnostic::new(Code::BadDefault, place, message).help(help));
-        }
-        (&field.attributes, &field.name, Some(self.ty(&field.ty)))
-    }
-
-    fn rule<'r>(&mut self, attributes: &'r Attributes) -> &'r str {
-        let Some(rule) = &attributes.rename_all else { return "snake_case" };
-        if !rename::RULES.contains(&rule.value.as_str()) {
-            let message = format!("`rename_all` has no rule {:?}", rule.value);
-            let unknown = Diagnostic::new(Code::UnsupportedAttribute, rule.span, message);
-            self.report(unknown.suggest(&rule.value, rename::RULES));
-        }
-        &rule.value
-    }
-
     /// Any type but an input's, and so no secret.
     pub(super) fn ty(&mut self, written: &syntax::Type) -> Ty {
         let ty = self.input_ty(written);
@@ -202,6 +97,11 @@ impl Checker<'_> {
     fn map_key(&mut self, written: &syntax::Type) -> Ty {
         match self.ty(written) {
             ty @ (Ty::Text | Ty::Broken) => ty,
+            Ty::Declared(id, name) if self.flow.types[id].tag.is_some() => self.unsupported(
+                written.place,
+                &format!("the keys of a map in JSON are text, and `{name}` has fields"),
+                "use `String` or an enum without fields for the keys",
+            ),
             ty if self.flow.declared(&ty, Shape::Enum).is_some() => ty,
             _ => self.unsupported(
                 written.place,
@@ -243,17 +143,6 @@ impl Checker<'_> {
             let (attributes, name) = (attributes.clone(), name.clone());
             self.flow.templates.push(Template { attributes, name, ty, lenient: *lenient });
         }
-    }
-}
-
-fn outline(item: &TypeItem) -> Declared {
-    Declared {
-        attributes: item.attributes.clone(),
-        name: item.name.clone(),
-        external: item.external,
-        open: item.open,
-        shape: if matches!(item.body, Body::Struct(_)) { Shape::Struct } else { Shape::Enum },
-        members: Vec::new(),
     }
 }
 

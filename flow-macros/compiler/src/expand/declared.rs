@@ -1,10 +1,11 @@
 //! The structs and enums that a flow declares, and the views of those that it restates.
 
+use preflow_prompt::OTHER_VARIANT;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::{derives, quiet};
-use crate::model::{Declared, Flow, Shape, TypeId};
+use crate::model::{Declared, Field, Flow, Shape, TypeId, Variant};
 
 pub(super) fn types(flow: &Flow) -> TokenStream {
     let one = |(id, declared): (_, &Declared)| {
@@ -13,33 +14,37 @@ pub(super) fn types(flow: &Flow) -> TokenStream {
     flow.types.iter().enumerate().map(one).collect()
 }
 
+/// Each name is spelled out, so that the JSON is what the checker took it to be.
 fn declare(flow: &Flow, declared: &Declared) -> TokenStream {
-    let Declared { attributes, name, shape, members, .. } = declared;
-    let (name, kept, quiet) = (&name.ident, &attributes.kept, quiet());
-    let rename = attributes.rename.iter().map(|rename| &rename.value);
-    // Each name is spelled out, so that the JSON is what the checker took it to be.
-    let members = members.iter().map(|member| {
-        let (kept, name, json) = (&member.attributes.kept, &member.name.ident, &member.json);
-        match &member.ty {
-            Some(ty) => quote!(#kept #[serde(rename = #json)] pub #name: #ty),
-            None => quote!(#kept #[serde(rename = #json)] #name),
-        }
-    });
-    let (keyword, (derived, written)) = match shape {
-        Shape::Struct => {
-            let fields: Vec<_> =
-                declared.fields().map(|(field, ty)| (&field.name.ident, ty.clone())).collect();
-            (quote!(struct), derives::for_struct(flow, name, &fields, &attributes.derives))
-        }
-        Shape::Enum => (quote!(enum), (derives::for_enum(&attributes.derives), TokenStream::new())),
+    let Declared { attributes, name, shape, fields, variants, tag, .. } = declared;
+    let (name, kept, schemars, quiet) =
+        (&name.ident, &attributes.kept, &attributes.schemars, quiet());
+    let (rename, tag) = (attributes.rename.iter().map(|rename| &rename.value), tag.iter());
+    let field = |Field { attributes, name, json, ty }: &Field, visibility: TokenStream| {
+        let (kept, schemars, name) = (&attributes.kept, &attributes.schemars, &name.ident);
+        quote!(#kept #schemars #[serde(rename = #json)] #visibility #name: #ty)
     };
+    let variant = |Variant { attributes, name, json, fields, .. }: &Variant| {
+        let (kept, schemars, name) = (&attributes.kept, &attributes.schemars, &name.ident);
+        let each = fields.iter().map(|one| field(one, quote!()));
+        let fields = (!fields.is_empty()).then(|| quote!({ #(#each),* }));
+        quote!(#kept #schemars #[serde(rename = #json)] #name #fields)
+    };
+    let (keyword, members): (_, Vec<_>) = match shape {
+        Shape::Struct => {
+            (quote!(struct), fields.iter().map(|one| field(one, quote!(pub))).collect())
+        }
+        Shape::Enum => (quote!(enum), variants.iter().map(variant).collect()),
+    };
+    let (derived, written) = derives::for_declared(flow, declared);
     quote! {
         #derived
         #[derive(__preflow::serde::Serialize, __preflow::serde::Deserialize, __preflow::schemars::JsonSchema)]
-        #[serde(crate = "__preflow::serde", deny_unknown_fields #(, rename = #rename)*)]
+        #[serde(crate = "__preflow::serde", deny_unknown_fields #(, rename = #rename)* #(, tag = #tag)*)]
         #[schemars(crate = "__preflow::schemars")]
         #quiet
         #kept
+        #schemars
         pub #keyword #name { #(#members),* }
 
         #written
@@ -53,25 +58,28 @@ pub(super) fn view_name(flow: &Flow, id: TypeId) -> Ident {
 /// A function from the JSON of an `extern` type to its Rust names. To compile it, rustc must check the
 /// restatement.
 fn view(flow: &Flow, id: TypeId) -> TokenStream {
-    let Declared { name, open, shape, members, .. } = &flow.types[id];
+    let declared @ Declared { name, open, shape, fields, .. } = &flow.types[id];
     let (span, name) = (name.span(), &name.ident);
     let value = Ident::new("value", span);
-    let idents: Vec<_> = members.iter().map(|member| &member.name.ident).collect();
-    let names = members.iter().map(|member| &member.json);
     let look = match shape {
         Shape::Struct => {
+            let idents = fields.iter().map(|field| &field.name.ident);
             let whole =
                 (!open).then(|| quote_spanned!(span=> let #name { #(#idents: _),* } = #value;));
-            let fields = flow.types[id].fields().map(|(field, ty)| {
+            let entries = fields.iter().map(|field| {
                 let (span, ident) = (field.name.span(), &field.name.ident);
-                quote_spanned!(span=> __preflow::bindings::json({ let field = &#value.#ident; let _: #ty = *field; field }))
+                entry(field, quote_spanned!(span=> &#value.#ident))
             });
-            quote!(#whole __preflow::bindings::fields([#((#names, #fields)),*]))
+            quote!(#whole __preflow::bindings::fields([#(#entries),*]))
         }
         Shape::Enum => {
-            let others = open.then(|| quote!(_ => __preflow::serde_json::Value::Null));
-            // `V { .. }` takes a variant of any form, and never a constant that aliases another.
-            quote_spanned!(span=> match *#value { #(#name::#idents { .. } => #names.into(),)* #others })
+            let arms = declared.variants.iter().map(|variant| arm(declared, variant));
+            let other = match &declared.tag {
+                Some(tag) => quote!(__preflow::bindings::fields([(#tag, #OTHER_VARIANT.into())])),
+                None => quote!(__preflow::serde_json::Value::Null),
+            };
+            let others = open.then(|| quote!(_ => #other));
+            quote_spanned!(span=> match *#value { #(#arms,)* #others })
         }
     };
     let (view, quiet) = (view_name(flow, id), quiet());
@@ -82,4 +90,26 @@ fn view(flow: &Flow, id: TypeId) -> TokenStream {
             __preflow::bindings::view::<#name>(json, |#value| { #look })
         }
     }
+}
+
+/// `V { .. }` takes a variant of any form, and never a constant that aliases another.
+fn arm(declared: &Declared, Variant { name, json, fields, open, .. }: &Variant) -> TokenStream {
+    let (owner, variant) = (&declared.name.ident, &name.ident);
+    let idents = fields.iter().map(|field| &field.name.ident);
+    let bound: Vec<_> = (fields.iter().enumerate())
+        .map(|(at, field)| format_ident!("__{at}", span = field.name.span()))
+        .collect();
+    let entries = fields.iter().zip(&bound).map(|(field, bound)| entry(field, quote!(#bound)));
+    let look = match &declared.tag {
+        Some(tag) => quote!(__preflow::bindings::fields([(#tag, #json.into()), #(#entries),*])),
+        None => quote!(#json.into()),
+    };
+    let rest = open.then(|| quote!(..));
+    quote_spanned!(declared.name.span()=> #owner::#variant { #(#idents: ref #bound,)* #rest } => #look)
+}
+
+/// A field's name and its JSON. rustc checks that `reference` is to the type that was restated.
+fn entry(Field { name, json, ty, .. }: &Field, reference: TokenStream) -> TokenStream {
+    let value = quote_spanned!(name.span()=> __preflow::bindings::json({ let field = #reference; let _: #ty = *field; field }));
+    quote!((#json, #value))
 }

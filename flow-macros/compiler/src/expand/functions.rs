@@ -9,7 +9,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::{at, generated, number, option, quiet};
-use crate::model::{Flow, Mode, NodeId, Task, Ty};
+use crate::model::{Flow, NodeId, Task, Ty};
 use crate::syntax::{Function, Group};
 
 /// The distinct calls that a flow's Rust tasks make.
@@ -26,7 +26,7 @@ impl<'a> Functions<'a> {
             let Some(function) = &task.options.run else { continue };
             let ty = |slot: usize| flow.slots[slot].ty.to_string();
             let reads: Vec<_> =
-                task.reads.iter().map(|read| (read.mode == Mode::Plain, ty(read.slot))).collect();
+                task.reads.iter().map(|read| (read.mode.may_be_absent(), ty(read.slot))).collect();
             let signature =
                 (function.path.to_string(), function.blocking, reads, task.owns.map(ty));
             let position = *known.entry(signature).or_insert_with(|| {
@@ -77,14 +77,16 @@ fn call(flow: &Flow, task: &Task, function: &Function) -> TokenStream {
     for (position, read) in task.reads.iter().enumerate() {
         let (ty, span) = (&flow.slots[read.slot].ty, at(read.place.start));
         let value = Ident::new(&format!("__read_{position}"), span);
-        let fetch = Ident::new(if read.mode == Mode::Plain { "plain" } else { "optional" }, span);
+        let fetch = Ident::new(if read.mode.may_be_absent() { "optional" } else { "plain" }, span);
         fetched.extend(quote_spanned!(span=> let #value = #call.#fetch::<#ty>(#position)?;));
         let parameter = Ident::new(&format!("__parameter_{position}"), span);
         fetched.extend(
             quote_spanned!(span=> let #parameter = __preflow::bindings::Parameter::unknown();),
         );
         let argument = match ty {
-            _ if read.mode == Mode::Plain => quote_spanned!(span=> (#parameter.plain(), #value).1),
+            _ if !read.mode.may_be_absent() => {
+                quote_spanned!(span=> (#parameter.plain(), #value).1)
+            }
             // Taken apart and put together again, so that it can become a `&str` or a slice.
             Ty::Text | Ty::List(_) => quote_spanned! {span=>
                 #parameter.optional(match #value { __preflow::Some(#value) => __preflow::Some(#value), _ => __preflow::None })

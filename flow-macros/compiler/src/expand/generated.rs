@@ -38,8 +38,9 @@ fn group_struct(flow: &Flow, group: Group) -> TokenStream {
         let (function, ty, value) = (default_name(slot), &slot.ty, slot.default.as_ref()?);
         Some(quote!(fn #function() -> #ty { #value }))
     });
-    let (derived, written) = derives::for_struct(flow, &name, &typed, &[]);
+    let (derived, written) = derives::for_struct(flow, &name, &typed);
     let constructor = constructor(&name, group, &slots);
+    let bounds = slots.iter().map(|slot| bounds(slot));
     let (doc, quiet) = (format!("The {} of `{}`.", group.keyword(), flow.name()), quiet());
     quote! {
         #[doc = #doc]
@@ -54,7 +55,26 @@ fn group_struct(flow: &Flow, group: Group) -> TokenStream {
 
         #written
         #constructor
+        #(#bounds)*
     }
+}
+
+/// The struct whose one field has a setting's `#[schemars]`, if it has any.
+pub(super) fn bounds_name(slot: &Slot) -> Option<Ident> {
+    let group = slot.origin.group().filter(|_| !slot.attributes.schemars.is_empty())?;
+    Some(format_ident!("__{}_{}", group.type_name(), slot.name.text))
+}
+
+fn bounds(slot: &Slot) -> Option<TokenStream> {
+    let (name, schemars, ty, quiet) =
+        (bounds_name(slot)?, &slot.attributes.schemars, &slot.ty, quiet());
+    Some(quote! {
+        #[derive(__preflow::schemars::JsonSchema)]
+        #[schemars(crate = "__preflow::schemars")]
+        #[allow(non_camel_case_types)]
+        #quiet
+        struct #name { #schemars value: #ty }
+    })
 }
 
 /// `Default` if nothing is required, and otherwise `new`, which takes what is.
@@ -103,7 +123,7 @@ pub(super) fn values(flow: &Flow) -> TokenStream {
         let doc = format!("From {}.", crate::diagnostic::list(owners, "or"));
         quote!(#[doc = #doc] pub #field: #ty)
     });
-    let (derived, written) = derives::for_struct(flow, &format_ident!("Values"), &typed, &[]);
+    let (derived, written) = derives::for_struct(flow, &format_ident!("Values"), &typed);
     let doc = format!(
         "The keys of a finished run of `{}`. One that can be absent is an `Option`.",
         flow.name()

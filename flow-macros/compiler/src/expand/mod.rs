@@ -3,6 +3,7 @@
 //! Everything is named through `__preflow`, an alias of the runtime's private module, so that the
 //! user's crate may rename `preflow` and need not depend on serde.
 
+mod conditions;
 mod declared;
 mod derives;
 mod fallback;

@@ -3,12 +3,12 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
+use super::conditions::{condition, fact, path, read};
 use super::functions::Functions;
-use super::{declared, generated, number, option, types};
+use super::{generated, number, option, types};
 use crate::interface::Catalog;
 use crate::model::{
-    Atom, Condition, Flow, Kind, Mode, Node, NodeId, Origin, Path, Read, Shape, Slot, Task, Test,
-    Ty, TypeId,
+    Bound, Collect, Flow, Kind, Node, NodeId, Origin, Pace, Shape, Slot, SlotId, Task, Ty,
 };
 
 pub(super) fn flow(flow: &Flow, functions: &Functions<'_>) -> TokenStream {
@@ -57,7 +57,9 @@ fn chunks(
 }
 
 fn slot(slot: &Slot, type_id: u32) -> TokenStream {
-    let (name, description, ty) = (&slot.name.text, &slot.attributes.description, &slot.ty);
+    let name = if slot.origin == Origin::Rounds { slot.label() } else { slot.name.text.clone() };
+    let (description, ty) = (&slot.attributes.description, &slot.ty);
+    let bounds = generated::bounds_name(slot).map(|bounds| quote!(.bounded_by::<#bounds>()));
     let origin = match slot.origin {
         Origin::Input { optional } => {
             let secret = matches!(ty, Ty::Secret(_));
@@ -67,6 +69,7 @@ fn slot(slot: &Slot, type_id: u32) -> TokenStream {
         Origin::Flag => quote!(Flag),
         Origin::Key => quote!(Key),
         Origin::Item => quote!(Item),
+        Origin::Rounds => quote!(Rounds),
     };
     let default = option(slot.origin.group().filter(|_| slot.default.is_some()).map(|group| {
         let (group, function) =
@@ -81,7 +84,7 @@ fn slot(slot: &Slot, type_id: u32) -> TokenStream {
             origin: __preflow::table::Origin::#origin,
             scope: #scope,
             ty: __preflow::table::TypeId(#type_id),
-            codec: __preflow::table::Codec::of::<#ty>(),
+            codec: __preflow::table::Codec::of::<#ty>() #bounds,
             default: #default,
             outer: #outer,
         }
@@ -102,13 +105,26 @@ fn node(flow: &Flow, functions: &Functions<'_>, id: NodeId, node: &Node) -> Toke
             let task = task(flow, one, functions.position(id));
             quote!(Task(#task))
         }
-        Kind::For { list, item, .. } => {
-            let (list, item) = (list.as_ref().map(|list| path(flow, list, None)), number(*item));
-            quote!(For { list: #list, item: #item, exports: &[#(#exports),*] })
+        Kind::For { list, item, pace, .. } => {
+            let (list, item) = (list.as_ref().map(|list| path(flow, list)), number(*item));
+            let pace = match pace {
+                Pace::Together => quote!(Together),
+                Pace::InOrder => quote!(InOrder),
+                Pace::Limit(limit) => {
+                    let limit = bound(limit);
+                    quote!(Limit(#limit))
+                }
+            };
+            quote!(For { list: #list, item: #item, pace: __preflow::table::Pace::#pace, exports: &[#(#exports),*] })
         }
-        Kind::Repeat { rounds, until, or_continue, .. } => {
-            let until = until.as_ref().map(|until| condition(flow, until));
-            quote!(Repeat { rounds: #rounds, until: #until, or_continue: #or_continue, exports: &[#(#exports),*] })
+        Kind::Repeat { rounds, until, or_continue, collects, .. } => {
+            let (rounds, until) =
+                (bound(rounds), until.as_ref().map(|until| condition(flow, until)));
+            let collects = collects.iter().map(|&Collect { key, earlier, all }| {
+                let [key, earlier, all] = [key, earlier, all].map(number);
+                quote!(__preflow::table::Collect { key: #key, earlier: #earlier, all: #all })
+            });
+            quote!(Repeat { rounds: #rounds, until: #until, or_continue: #or_continue, exports: &[#(#exports),*], collects: &[#(#collects),*] })
         }
     };
     quote! {
@@ -124,20 +140,32 @@ fn node(flow: &Flow, functions: &Functions<'_>, id: NodeId, node: &Node) -> Toke
     }
 }
 
+fn bound(bound: &Bound<SlotId>) -> TokenStream {
+    match *bound {
+        Bound::Fixed(count) => quote!(__preflow::table::Bound::Fixed(#count)),
+        Bound::Given(slot) => {
+            let slot = number(slot);
+            quote!(__preflow::table::Bound::Given(#slot))
+        }
+    }
+}
+
 /// Only what differs from a task with no options is written.
 fn task(flow: &Flow, task: &Task, function: Option<usize>) -> TokenStream {
     let options = &task.options;
     let reads = task.reads.iter().map(read);
-    let timeout = options.timeout.map(|time| {
+    let duration = |time: std::time::Duration| {
         let (seconds, nanos) = (time.as_secs(), time.subsec_nanos());
         quote!(::core::time::Duration::new(#seconds, #nanos))
-    });
+    };
     let values = [
         ("owns", task.owns.map(number).map(|slot| quote!(#slot))),
         ("function", function.map(number).map(|position| quote!(#position))),
-        ("dir", task.dir.as_ref().map(|dir| path(flow, dir, None))),
+        ("dir", task.dir.as_ref().map(|dir| path(flow, dir))),
         ("confirm", options.confirm.as_ref().map(|text| &text.value).map(|text| quote!(#text))),
-        ("timeout", timeout),
+        ("ask", options.ask.as_ref().map(|text| &text.value).map(|text| quote!(#text))),
+        ("timeout", options.timeout.map(duration)),
+        ("backoff", options.backoff.map(duration)),
     ];
     let values = values.into_iter().filter_map(|(name, value)| {
         let (value, name) = (value?, format_ident!("{name}"));
@@ -155,75 +183,17 @@ fn task(flow: &Flow, task: &Task, function: Option<usize>) -> TokenStream {
     let switches =
         switches.into_iter().filter(|&(_, on)| on).map(|(name, _)| format_ident!("{name}"));
     let retries = options.retries.iter();
-    let base = if function.is_some() { quote!(RUST) } else { quote!(AGENT) };
+    let facts = task.facts.iter().map(|one| fact(flow, one));
+    let facts = (!task.facts.is_empty()).then(|| quote!(facts: &[#(#facts),*],));
+    let base = if options.is_agent() { quote!(AGENT) } else { quote!(RUST) };
     quote! {
         __preflow::table::Task {
             reads: &[#(#reads),*],
             #(#values,)*
             #(retries: #retries,)*
             #(#switches: true,)*
+            #facts
             ..__preflow::table::Task::#base
         }
     }
-}
-
-fn read(read: &Read) -> TokenStream {
-    let slot = number(read.slot);
-    match read.mode {
-        Mode::Plain => quote!(__preflow::table::Read::Plain(#slot)),
-        Mode::Optional => quote!(__preflow::table::Read::Optional(#slot)),
-        Mode::Prev => quote!(__preflow::table::Read::Prev(#slot)),
-    }
-}
-
-fn condition(flow: &Flow, condition: &Condition) -> TokenStream {
-    let (text, test) = (&condition.text, test(flow, &condition.test));
-    quote!(__preflow::table::Condition { text: #text, test: #test })
-}
-
-fn test(flow: &Flow, whole: &Test) -> TokenStream {
-    let each = |parts: &[Test]| {
-        let parts = parts.iter().map(|part| test(flow, part));
-        quote!((&[#(#parts),*]))
-    };
-    let (variant, arguments) = match whole {
-        Test::Not(inner) => {
-            let inner = test(flow, inner);
-            (quote!(Not), quote!((&#inner)))
-        }
-        Test::All(parts) => (quote!(All), each(parts)),
-        Test::Any(parts) => (quote!(Any), each(parts)),
-        Test::Atom(tested, Atom::OneOf(ty, variants)) => {
-            let path = path(flow, tested, Some(*ty));
-            let names = variants.iter().map(|&variant| flow.json_name(*ty, variant));
-            (quote!(OneOf), quote!((#path, &[#(#names),*])))
-        }
-        Test::Atom(tested, atom) => {
-            let path = path(flow, tested, None);
-            let variant = match atom {
-                Atom::Has => quote!(Has),
-                Atom::Empty => quote!(Empty),
-                _ => quote!(True),
-            };
-            (variant, quote!((#path)))
-        }
-    };
-    quote!(__preflow::table::Test::#variant #arguments)
-}
-
-/// `looked_into` is the enum at the path's end, if its variant is wanted.
-fn path(flow: &Flow, path: &Path, looked_into: Option<TypeId>) -> TokenStream {
-    let view = |ty: TypeId| {
-        let view = flow.types[ty].external.then(|| declared::view_name(flow, ty))?;
-        Some(quote!(__preflow::table::Step::View(#view),))
-    };
-    let steps = path.steps.iter().map(|&(ty, field)| {
-        let (view, name) = (view(ty), flow.json_name(ty, field));
-        quote!(#view __preflow::table::Step::Field(#name),)
-    });
-    // A step drops a null. An item that is `None` needs that, while a key that holds a null is still there.
-    let first = (path.steps.is_empty() && flow.slots[path.read.slot].ty.is_nullable())
-        .then(|| quote!(__preflow::table::Step::View(|item| item.clone()),));
-    let (read, last) = (read(&path.read), looked_into.and_then(view));
-    quote!(__preflow::table::Path { read: #read, steps: &[#first #(#steps)* #last] })
 }

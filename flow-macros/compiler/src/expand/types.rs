@@ -1,6 +1,6 @@
 //! A flow's types as Rust, and as the table that prompts are checked against at run time.
 
-use preflow_prompt::Type;
+use preflow_prompt::{EnumData, Type};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
@@ -39,6 +39,10 @@ pub(super) fn table(flow: &Flow, catalog: &Catalog) -> TokenStream {
         let id = id.0;
         quote!(__preflow::table::TypeId(#id))
     };
+    let fields = |all: &[(String, preflow_prompt::TypeId)]| {
+        let (names, ids): (Vec<_>, Vec<_>) = all.iter().map(|(name, ty)| (name, id(ty))).unzip();
+        quote!(::std::vec![#((#names.into(), #ids)),*])
+    };
     let types = catalog.types.iter().enumerate().map(|(position, ty)| {
         let view = || option(flow.types[position].external.then(|| declared::view_name(flow, position)));
         let variant = match ty {
@@ -50,15 +54,18 @@ pub(super) fn table(flow: &Flow, catalog: &Catalog) -> TokenStream {
             Type::List(item) => call(quote!(List), id(item)),
             Type::Map(value) => call(quote!(Map), id(value)),
             Type::Opaque(name) => quote!(Opaque(#name.into())),
-            Type::Struct { name, fields, .. } => {
-                let (names, ids): (Vec<_>, Vec<_>) = fields.iter().map(|(name, ty)| (name, id(ty))).unzip();
-                let view = view();
-                quote!(Struct { name: #name.into(), fields: ::std::vec![#((#names.into(), #ids)),*], view: #view })
+            Type::Struct { name, fields: all, .. } => {
+                let (fields, view) = (fields(all), view());
+                quote!(Struct { name: #name.into(), fields: #fields, view: #view })
             }
-            Type::Enum { name, variants, .. } => {
+            Type::Enum { name, variants, data, .. } => {
                 let (rust, json): (Vec<_>, Vec<_>) = variants.iter().cloned().unzip();
+                let data = option(data.as_ref().map(|EnumData { tag, fields: all, holders, open }| {
+                    let (fields, holders) = (fields(all), holders.iter().map(|all| quote!(::std::vec![#(#all),*])));
+                    quote!(__preflow::table::EnumData { tag: #tag.into(), fields: #fields, holders: ::std::vec![#(#holders),*], open: #open })
+                }));
                 let view = view();
-                quote!(Enum { name: #name.into(), variants: ::std::vec![#((#rust.into(), #json.into())),*], view: #view })
+                quote!(Enum { name: #name.into(), variants: ::std::vec![#((#rust.into(), #json.into())),*], data: #data, view: #view })
             }
         };
         quote!(__preflow::table::Type::#variant)

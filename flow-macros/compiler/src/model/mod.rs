@@ -2,15 +2,19 @@
 //!
 //! A *scope* is the flow itself (`None`) or the inside of one block. Edges only join nodes of one scope.
 
+mod condition;
+mod number;
 mod types;
 
 use proc_macro2::TokenStream;
 
+pub use self::condition::{Atom, Comparison, Condition, Fact, Literal, Operand, Path, Test};
+pub use self::number::{Domain, Number};
 pub use self::types::Ty;
-pub(crate) use self::types::{Declared, Member, Shape, TypeId};
+pub(crate) use self::types::{Declared, Field, Shape, TypeId, Variant};
 use crate::diagnostic::Place;
 use crate::syntax::{Attributes, Group, Program, Unparsed};
-pub use crate::syntax::{Mode, Name, Options};
+pub use crate::syntax::{Bound, Mode, Name, Operator, Options, Pace};
 
 /// A position in [`Flow::nodes`].
 pub type NodeId = usize;
@@ -48,17 +52,25 @@ pub struct Slot {
     pub(crate) owners: Vec<Owner>,
     /// The same key further out, which is read when this slot is empty.
     pub outer: Option<SlotId>,
+    /// The least and the most that a run can be given for a number, as far as the flow spells them out.
+    pub(crate) range: [Option<Number>; 2],
     /// Whether it has a value whenever its scope has ended well. The prover fills this in.
     pub sure: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
-    Input { optional: bool },
-    Trait { optional: bool },
+    Input {
+        optional: bool,
+    },
+    Trait {
+        optional: bool,
+    },
     Flag,
     Key,
     Item,
+    /// The list of what the rounds of a `repeat` made of a key.
+    Rounds,
 }
 
 pub(crate) struct Owner {
@@ -92,25 +104,39 @@ pub enum Kind {
     For {
         list: Option<Path>,
         item: SlotId,
+        pace: Pace<SlotId>,
         exports: Vec<Export>,
     },
     /// `until` is missing only after an error.
     Repeat {
-        rounds: u32,
+        rounds: Bound<SlotId>,
         until: Option<Condition>,
         or_continue: bool,
         exports: Vec<Export>,
+        collects: Vec<Collect>,
     },
 }
 
 /// A key's slot inside a block, and the slot outside that the block fills from it.
 pub type Export = (SlotId, SlotId);
 
+/// A key of a `repeat` that is read with `rounds`, and the two slots that hold its values.
+#[derive(Clone, Copy)]
+pub struct Collect {
+    pub key: SlotId,
+    /// Inside the block.
+    pub earlier: SlotId,
+    /// Outside it.
+    pub all: SlotId,
+}
+
 pub struct Task {
     pub reads: Vec<Read>,
     pub owns: Option<SlotId>,
     pub dir: Option<Path>,
     pub options: Options,
+    /// What holds whenever it runs, for its prompt or question to rely on. The prover fills this in.
+    pub facts: Vec<Fact>,
 }
 
 #[derive(Clone, Copy)]
@@ -118,35 +144,6 @@ pub struct Read {
     pub slot: SlotId,
     pub mode: Mode,
     pub(crate) place: Place,
-}
-
-pub struct Condition {
-    pub text: String,
-    pub test: Test,
-    pub(crate) place: Place,
-}
-
-pub enum Test {
-    Not(Box<Test>),
-    All(Vec<Test>),
-    Any(Vec<Test>),
-    /// False whenever the path leads to nothing.
-    Atom(Path, Atom),
-}
-
-pub enum Atom {
-    True,
-    /// An enum, and positions among its variants.
-    OneOf(TypeId, Vec<usize>),
-    Has,
-    Empty,
-}
-
-pub struct Path {
-    pub read: Read,
-    /// Each struct on the way, and a position among its fields.
-    pub steps: Vec<(TypeId, usize)>,
-    pub text: String,
 }
 
 pub(crate) struct Template {
@@ -171,7 +168,7 @@ impl Flow {
     }
 
     pub(crate) fn has_prompts(&self) -> bool {
-        !self.templates.is_empty() || self.tasks().any(|(_, task)| task.options.run.is_none())
+        !self.templates.is_empty() || self.tasks().any(|(_, task)| task.options.is_agent())
     }
 
     /// `node`, then each block around it, from the inside out.
@@ -196,8 +193,13 @@ impl Flow {
         std::iter::successors(Some(slot), |&slot| self.slots[slot].outer)
     }
 
-    /// Puts the proof's answer into each type that was waiting for it.
-    pub(crate) fn settle(&mut self, sure: &[bool]) {
+    /// Puts the proof's answers into each type and task that was waiting for them.
+    pub(crate) fn settle(&mut self, sure: &[bool], facts: Vec<(NodeId, Vec<Fact>)>) {
+        for (node, facts) in facts {
+            if let Kind::Task(task) = &mut self.nodes[node].kind {
+                task.facts = facts;
+            }
+        }
         for (slot, &is_sure) in self.slots.iter_mut().zip(sure) {
             slot.sure = is_sure;
             slot.ty.settle(sure);
@@ -218,6 +220,7 @@ impl Slot {
             default: None,
             owners,
             outer: None,
+            range: [None; 2],
             sure: false,
         }
     }
@@ -228,6 +231,7 @@ impl Slot {
             Some(group @ (Group::Traits | Group::Flags)) => {
                 format!("{}.{}", group.keyword(), self.name.text)
             }
+            _ if self.origin == Origin::Rounds => Mode::Rounds.spell(&self.name.text),
             _ => self.name.text.clone(),
         }
     }
@@ -239,7 +243,7 @@ impl Origin {
             Self::Input { .. } => Some(Group::Inputs),
             Self::Trait { .. } => Some(Group::Traits),
             Self::Flag => Some(Group::Flags),
-            Self::Key | Self::Item => None,
+            Self::Key | Self::Item | Self::Rounds => None,
         }
     }
 
@@ -285,26 +289,21 @@ impl Node {
         paths
     }
 
+    /// Every condition of it.
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.when.iter().chain(self.until())
+    }
+
+    /// Every path that it follows.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        let dir = self.task().and_then(|task| task.dir.as_ref());
+        self.header()
+            .into_iter()
+            .chain(dir)
+            .chain(self.until().into_iter().flat_map(Condition::paths))
+    }
+
     pub(crate) fn waits_for(&self) -> impl Iterator<Item = NodeId> {
         self.needs.iter().chain(&self.after).copied()
-    }
-}
-
-impl Condition {
-    pub(crate) fn atoms(&self) -> Vec<(&Path, &Atom)> {
-        let mut atoms = Vec::new();
-        let mut tests = vec![&self.test];
-        while let Some(test) = tests.pop() {
-            match test {
-                Test::Not(inner) => tests.push(inner),
-                Test::All(parts) | Test::Any(parts) => tests.extend(parts.iter().rev()),
-                Test::Atom(path, atom) => atoms.push((path, atom)),
-            }
-        }
-        atoms
-    }
-
-    pub(crate) fn paths(&self) -> Vec<&Path> {
-        self.atoms().into_iter().map(|(path, _)| path).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 
-use super::{Flow, SlotId};
+use super::{Flow, Path, SlotId};
 use crate::syntax::{Attributes, Name};
 
 /// A position in the flow's declared types.
@@ -38,7 +38,11 @@ pub(crate) struct Declared {
     /// There is more to it than was restated.
     pub open: bool,
     pub shape: Shape,
-    pub members: Vec<Member>,
+    /// For an enum, those of all its variants, each name once.
+    pub fields: Vec<Field>,
+    pub variants: Vec<Variant>,
+    /// For an enum with fields, the field that names the variant: in its JSON, or in its view.
+    pub tag: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,14 +51,23 @@ pub(crate) enum Shape {
     Enum,
 }
 
-/// A field or a variant.
-pub(crate) struct Member {
+#[derive(Clone)]
+pub(crate) struct Field {
     pub attributes: Attributes,
     pub name: Name,
     /// Its name in JSON, or in the view of an `extern` type.
     pub json: String,
-    /// A variant has none.
-    pub ty: Option<Ty>,
+    pub ty: Ty,
+}
+
+pub(crate) struct Variant {
+    pub attributes: Attributes,
+    pub name: Name,
+    /// Its name in JSON, or in the view of an `extern` type.
+    pub json: String,
+    pub fields: Vec<Field>,
+    /// It may have more fields than were restated.
+    pub open: bool,
 }
 
 impl Ty {
@@ -135,16 +148,27 @@ impl std::fmt::Display for Ty {
 }
 
 impl Declared {
-    pub(crate) fn member(&self, name: &Name) -> Option<usize> {
-        self.members.iter().position(|member| member.name.text == name.text)
+    /// How many variants a value can be. Those that are not restated count as one more.
+    pub(crate) fn cases(&self) -> usize {
+        self.variants.len() + usize::from(self.open)
     }
 
-    pub(crate) fn member_names(&self) -> impl Iterator<Item = &str> {
-        self.members.iter().map(|member| member.name.text.as_str())
+    /// The name of one of those in JSON, or in the view of an `extern` type.
+    pub(crate) fn case_name(&self, case: usize) -> &str {
+        self.variants.get(case).map_or(preflow_prompt::OTHER_VARIANT, |variant| &variant.json)
     }
 
-    pub(crate) fn fields(&self) -> impl Iterator<Item = (&Member, &Ty)> {
-        self.members.iter().filter_map(|member| Some((member, member.ty.as_ref()?)))
+    /// The variants that have a field.
+    pub(crate) fn holders(&self, field: usize) -> impl Iterator<Item = usize> {
+        let name = &self.fields[field].name.text;
+        let has =
+            move |&at: &usize| self.variants[at].fields.iter().any(|it| it.name.text == *name);
+        (0..self.variants.len()).filter(has)
+    }
+
+    /// Whether a value can lack a field, by being of another variant.
+    pub(crate) fn may_lack(&self, field: usize) -> bool {
+        self.shape == Shape::Enum && self.holders(field).count() < self.cases()
     }
 }
 
@@ -157,8 +181,18 @@ impl Flow {
         }
     }
 
-    /// The name in JSON of a field or a variant.
-    pub fn json_name(&self, ty: TypeId, member: usize) -> &str {
-        &self.types[ty].members[member].json
+    /// The field that a step of a path goes to.
+    pub(crate) fn field(&self, (ty, field): (TypeId, usize)) -> &Field {
+        &self.types[ty].fields[field]
+    }
+
+    /// Whether a step can lead to nothing.
+    pub(crate) fn may_lack(&self, step: (TypeId, usize)) -> bool {
+        self.field(step).ty.is_nullable() || self.types[step.0].may_lack(step.1)
+    }
+
+    /// The type at the end of a path.
+    pub(crate) fn ty_at(&self, path: &Path) -> &Ty {
+        path.steps.last().map_or(&self.slots[path.read.slot].ty, |&step| &self.field(step).ty)
     }
 }

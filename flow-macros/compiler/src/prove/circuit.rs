@@ -11,6 +11,10 @@ impl Bit {
     pub(super) const TRUE: Self = Self(0);
     pub(super) const FALSE: Self = Self(1);
 
+    pub(super) fn of(value: bool) -> Self {
+        if value { Self::TRUE } else { Self::FALSE }
+    }
+
     pub(super) fn gate(self) -> usize {
         (self.0 >> 1) as usize
     }
@@ -124,6 +128,14 @@ impl Circuit {
         (inputs, values)
     }
 
+    /// Whether the binary number of these bits, lowest first, is at least `bound`.
+    pub(super) fn at_least(&mut self, bits: &[Bit], bound: usize) -> Bit {
+        bits.iter().enumerate().fold(Bit::TRUE, |lower, (place, &bit)| match bound >> place & 1 {
+            1 => self.all(&[bit, lower]),
+            _ => !self.all(&[!bit, !lower]),
+        })
+    }
+
     fn conjoined(&self, bits: &[Bit]) -> Samples {
         let mut all = Samples::MAX;
         for bit in bits {
@@ -133,9 +145,9 @@ impl Circuit {
         all
     }
 
-    /// Whether one of the samples makes `bit` true.
-    pub(super) fn is_witnessed(&self, bit: Bit) -> bool {
-        self.conjoined(&[bit]) != 0
+    /// Whether one of the samples makes all of these true.
+    pub(super) fn is_witnessed(&self, bits: &[Bit]) -> bool {
+        self.conjoined(bits) != 0
     }
 
     /// Makes a sample of inputs that were costly to find, since they may answer later questions.

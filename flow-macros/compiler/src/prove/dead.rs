@@ -7,7 +7,7 @@ use super::encode::Runs;
 use super::explain::MAX_LINES;
 use super::solver::Result;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Atom, Flow, Kind, Mode, NodeId, Path};
+use crate::model::{Atom, Flow, Kind, Literal, NodeId, Path};
 
 pub(super) fn dead(runs: &mut Runs<'_>, id: NodeId) -> Result<Diagnostic> {
     let Runs { flow, solver, node_states, .. } = runs;
@@ -27,7 +27,7 @@ pub(super) fn dead(runs: &mut Runs<'_>, id: NodeId) -> Result<Diagnostic> {
                 notes.push(format!("`{}` is always {value} here", atom_text(flow, path, atom)));
             }
         }
-        notes.extend(owner_note(flow, path));
+        notes.extend(origin_note(flow, path));
     }
     let blocks = flow.outwards(id).skip(1).map(|block| &flow.nodes[block]);
     notes.extend(blocks.filter_map(|block| {
@@ -51,13 +51,20 @@ pub(super) fn dead(runs: &mut Runs<'_>, id: NodeId) -> Result<Diagnostic> {
     Ok(Diagnostic::new(Code::NeverRuns, place, message).note(why).notes(notes).help(help))
 }
 
-/// What the owner of a tested key says about that key.
-fn owner_note(flow: &Flow, path: &Path) -> Option<String> {
+/// What the owner of a tested key says about that key, or an input's bounds about the input.
+fn origin_note(flow: &Flow, path: &Path) -> Option<String> {
     let slot = &flow.slots[path.read.slot];
+    let ends = ["at least", "at most"].iter().zip(slot.range);
+    let ends: Vec<_> = ends
+        .filter_map(|(words, end)| Some(format!("{words} {}", Literal::Number(end?))))
+        .collect();
+    if !ends.is_empty() {
+        return Some(format!("a run starts only if `{}` is {}", slot.label(), ends.join(" and ")));
+    }
     let [owner] = slot.owners.as_slice() else { return None };
     let (key, node) = (&slot.name, &flow.nodes[owner.node]);
     match (&node.when, &node.kind) {
-        _ if path.read.mode == Mode::Prev => None,
+        _ if path.read.mode.keyword().is_some() => None,
         (_, Kind::Repeat { or_continue: false, .. }) => {
             Some(format!("`{key}` comes from `{}`, which fails unless that holds", node.name))
         }
@@ -78,10 +85,11 @@ fn atom_text(flow: &Flow, path: &Path, atom: &Atom) -> String {
         Atom::True => path.clone(),
         Atom::Has => format!("has({path})"),
         Atom::Empty => format!("{path}.is_empty()"),
+        Atom::Compare(comparison) => comparison.text.clone(),
         Atom::OneOf(ty, variants) => {
             let names: Vec<_> = variants
                 .iter()
-                .map(|&variant| flow.types[*ty].members[variant].name.text.as_str())
+                .map(|&variant| flow.types[*ty].variants[variant].name.text.as_str())
                 .collect();
             match names[..] {
                 [name] => format!("{path} == {name}"),

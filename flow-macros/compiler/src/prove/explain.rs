@@ -8,7 +8,7 @@ use super::encode::{Need, NeedKind, Runs, SlotWrite};
 use super::faults::{Fault, FaultSearch};
 use super::fix::Fixer;
 use super::solver::Result;
-use super::variables::Variable;
+use super::variables::{Setting, Variable};
 use crate::diagnostic::{Code, Diagnostic, join, list};
 use crate::model::{Flow, Kind, Mode, NodeId, Origin, Path, SlotId};
 use crate::syntax;
@@ -55,7 +55,7 @@ pub(super) fn faults(
 
 /// A counter-example: as few facts as make a fault certain.
 struct Example {
-    facts: Vec<(Variable, usize)>,
+    facts: Vec<(Variable, Setting)>,
     /// What those facts decide.
     gates: Vec<Option<bool>>,
 }
@@ -69,17 +69,16 @@ impl Example {
 
     /// Takes the fact about an optional task out of the list, to be reported in other words.
     fn take_outcome(&mut self, task: NodeId, gives_nothing: bool) -> bool {
-        let position = self
-            .facts
-            .iter()
-            .position(|fact| *fact == (Variable::GivesNothing(task), usize::from(gives_nothing)));
+        let position = self.facts.iter().position(|fact| {
+            *fact == (Variable::GivesNothing(task), Setting::Position(gives_nothing.into()))
+        });
         position.map(|position| self.facts.remove(position)).is_some()
     }
 
     /// "when a = true and b = false", if anything need be so.
     fn when(&self, flow: &Flow) -> Option<String> {
         let facts: Vec<_> =
-            self.facts.iter().map(|(variable, value)| variable.describe(flow, *value)).collect();
+            self.facts.iter().map(|(variable, value)| variable.describe(flow, value)).collect();
         (!facts.is_empty()).then(|| format!("when {}", join(facts, "and")))
     }
 }
@@ -104,7 +103,7 @@ fn absent(
     let mut lines = if lacks_key {
         chain(runs, &mut example, need.node, need.read.slot)
     } else {
-        vec!["which an `Option` allows".to_owned()]
+        vec![why_no_part(flow, need)]
     };
     if let Some(when) = example.when(flow) {
         lines[0] = format!("{when}, {}", lines[0]);
@@ -125,12 +124,27 @@ fn absent(
         .help(fixer.for_absent(need, alike)))
 }
 
-/// Whether a path passes through an `Option`.
+/// Whether a path passes through an `Option`, or a field that not every variant has.
 fn is_nullable(flow: &Flow, path: &Path) -> bool {
     flow.slots[path.read.slot].ty.is_nullable()
-        || path.steps.iter().any(|&(ty, field)| {
-            flow.types[ty].members[field].ty.as_ref().is_some_and(|ty| ty.is_nullable())
-        })
+        || path.steps.iter().any(|&step| flow.may_lack(step))
+}
+
+fn why_no_part(flow: &Flow, need: Need<'_>) -> String {
+    let steps = if let NeedKind::Path(path) = need.kind { path.steps.as_slice() } else { &[] };
+    let Some(&(ty, field)) = steps.iter().rfind(|&&(ty, field)| flow.types[ty].may_lack(field))
+    else {
+        return "which an `Option` allows".to_owned();
+    };
+    let declared = &flow.types[ty];
+    let holders =
+        list(declared.holders(field).map(|variant| &declared.variants[variant].name), "and");
+    let or_none = if steps.iter().any(|&step| flow.field(step).ty.is_nullable()) {
+        ", and an `Option` may be empty"
+    } else {
+        ""
+    };
+    format!("`{}` is a field only of {holders}{or_none}", declared.fields[field].name)
 }
 
 /// Why `reader` finds a key absent: a line for the key, then one for each absent key behind that.
@@ -152,11 +166,13 @@ fn chain(runs: &Runs<'_>, example: &mut Example, reader: NodeId, slot: SlotId) -
                 false => format!("`{name}` is skipped with `{}`", flow.nodes[skipped].name),
             });
             let paths = flow.nodes[skipped].when.iter().flat_map(|when| when.paths());
-            for (path, tested) in paths.zip(&runs.node_states[skipped].tests) {
+            let present =
+                runs.node_states[skipped].tests.iter().flat_map(|it| it.present).flatten();
+            for (path, present) in paths.zip(present) {
                 let is_key = flow.slots[path.read.slot].origin == Origin::Key
                     && path.read.mode != Mode::Prev;
                 if is_key
-                    && tested.present.under(&example.gates) == Some(false)
+                    && present.under(&example.gates) == Some(false)
                     && seen.insert(path.read.slot)
                 {
                     keys.push_back((skipped, path.read.slot));

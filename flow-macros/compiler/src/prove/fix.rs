@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use super::encode::{Need, NeedKind};
 use super::faults::{Fault, FaultSearch};
 use crate::check::check;
-use crate::model::{Flow, Mode, Name, NodeId, Origin, SlotId};
-use crate::syntax::{self, Condition, Expression, Kind};
+use crate::model::{Flow, Mode, Name, NodeId, Origin, Pace, SlotId};
+use crate::syntax::{self, Condition, Expression, Kind, Operand};
 
 /// Each trial proves the whole flow again. This many nodes may be proved in all of them.
 const MAX_TRIAL_NODES: usize = 10_000;
@@ -41,7 +41,6 @@ impl<'a> Fixer<'a> {
         let slot = &self.flow.slots[need.read.slot];
         let key = &slot.name;
         let fixed: Vec<_> = alike.iter().map(|&need| Fault::Absent(need).identity()).collect();
-        let in_each = if alike.len() > 1 { "in each, " } else { "" };
         let mut offers = Vec::new();
 
         // A `?` changes no run, so it needs no trial. It would not help a `dir` that needs the key too.
@@ -53,8 +52,20 @@ impl<'a> Fixer<'a> {
             offers.push(format!("read it as `{key}?`"));
         }
 
-        let has = Expression::Has(self.needed_path(need));
-        if self.works(&fixed, |source| {
+        let has = self.guard_for(need);
+        if let (NeedKind::Until, Kind::Repeat { until, .. }) =
+            (need.kind, &self.source.nodes[need.node].kind)
+        {
+            let whole = Expression::All(vec![has, until.expression.clone()]);
+            let edit = |source: &mut syntax::Flow| {
+                if let Kind::Repeat { until, .. } = &mut source.nodes[need.node].kind {
+                    until.expression = whole.clone();
+                }
+            };
+            if self.works(&fixed, edit) {
+                offers.push(format!("to go round again without it, write `until {whole}`"));
+            }
+        } else if self.works(&fixed, |source| {
             alike.iter().for_each(|need| guard(&mut source.nodes[need.node], has.clone()))
         }) {
             offers.push(match alike {
@@ -62,25 +73,12 @@ impl<'a> Fixer<'a> {
                 _ => format!("make `{has}` a part of its `when`"),
             });
         }
+        let in_each = if alike.len() > 1 && !offers.is_empty() { "in each, " } else { "" };
+        if offers.is_empty() || matches!(need.kind, NeedKind::Until) {
+            offers.extend(self.for_owner(need, &fixed));
+        }
         if !offers.is_empty() {
             return format!("{in_each}{}", offers.join(", or "));
-        }
-
-        if let [owner] = slot.owners.as_slice() {
-            let (task, name) = (owner.task, &self.flow.nodes[owner.task].name);
-            let is_optional = self.flow.nodes[task].is(|it| it.optional && !it.seeded);
-            if is_optional
-                && self.works(&fixed, |source| {
-                    edit_task(source, task, |task| task.options.optional = false)
-                })
-            {
-                return format!("remove `optional` from `{name}`");
-            }
-            if self.flow.nodes[task].when.is_some()
-                && self.works(&fixed, |source| source.nodes[task].when = None)
-            {
-                return format!("remove the `when` of `{name}`");
-            }
         }
         match slot.origin {
             Origin::Key => format!("see that `{key}` is always there, for instance by a fallback owner: a task that reads `{key}?` and has `when: !has({key})`"),
@@ -88,22 +86,45 @@ impl<'a> Fixer<'a> {
         }
     }
 
-    fn needed_path(&self, need: Need<'_>) -> syntax::Path {
+    /// An edit of the key's only owner, so that it always gives the key.
+    fn for_owner(&mut self, need: Need<'_>, fixed: &[Identity]) -> Option<String> {
+        let [owner] = self.flow.slots[need.read.slot].owners.as_slice() else { return None };
+        let (task, node) = (owner.task, &self.flow.nodes[owner.task]);
+        let require = |source: &mut syntax::Flow| {
+            edit_task(source, task, |task| task.options.optional = false)
+        };
+        if node.is(|it| it.optional && !it.seeded) && self.works(fixed, require) {
+            return Some(format!("remove `optional` from `{}`", node.name));
+        }
+        (node.when.is_some() && self.works(fixed, |source| source.nodes[task].when = None))
+            .then(|| format!("remove the `when` of `{}`", node.name))
+    }
+
+    /// A test that holds just when the need is met.
+    fn guard_for(&self, need: Need<'_>) -> Expression {
         let written = match (&self.source.nodes[need.node].kind, need.kind) {
             (Kind::Task(task), NeedKind::Path(_)) => task.dir.clone(),
             (Kind::For { list, .. }, NeedKind::Path(_)) => Some(list.clone()),
             _ => None,
         };
         let mut path = written.unwrap_or_else(|| bare(&self.flow.slots[need.read.slot].name));
-        // `has` takes a path only as far as its last `Option`.
-        if let NeedKind::Path(checked) = need.kind {
-            let is_sure = |&&(ty, field): &&(usize, usize)| {
-                self.flow.types[ty].members[field].ty.as_ref().is_some_and(|ty| !ty.is_nullable())
-            };
-            path.rest
-                .truncate(path.rest.len() - checked.steps.iter().rev().take_while(is_sure).count());
+        let NeedKind::Path(checked) = need.kind else { return Expression::Has(path) };
+        // `has` takes a path only as far as its last step that can lead to nothing.
+        let sure =
+            checked.steps.iter().rev().take_while(|&&step| !self.flow.may_lack(step)).count();
+        path.rest.truncate(path.rest.len() - sure);
+        match checked.steps[..checked.steps.len() - sure].last() {
+            Some(&step @ (ty, field)) if !self.flow.field(step).ty.is_nullable() => {
+                let declared = &self.flow.types[ty];
+                let variant = |at: usize| Operand::Path(bare(&declared.variants[at].name));
+                path.rest.pop();
+                Expression::OneOf(
+                    Operand::Path(path),
+                    declared.holders(field).map(variant).collect(),
+                )
+            }
+            _ => Expression::Has(path),
         }
-        path
     }
 
     pub(super) fn for_twice(&mut self, slot: SlotId, [first, second]: [NodeId; 2]) -> String {
@@ -141,7 +162,8 @@ impl<'a> Fixer<'a> {
             let fall_back = |source: &mut syntax::Flow| {
                 guard(&mut source.nodes[edited], absent.clone());
                 edit_task(source, edited, |task| {
-                    task.reads.retain(|read| read.name.text != key.text || read.mode == Mode::Prev);
+                    task.reads
+                        .retain(|read| read.name.text != key.text || read.mode.keyword().is_some());
                     task.reads.push(read);
                 });
             };
@@ -167,6 +189,11 @@ impl<'a> Fixer<'a> {
         );
         match (&node.when, colon) {
             (Some(_), _) => format!("change its condition to `when{colon} {whole}`"),
+            (None, "")
+                if matches!(node.kind, Kind::For { pace: Pace::Limit(_) | Pace::InOrder, .. }) =>
+            {
+                format!("add `when {whole}` after its list")
+            }
             (None, "") => format!("add `when {whole}` before its brace"),
             (None, _) => format!("add `when: {whole}`"),
         }

@@ -3,11 +3,14 @@
 //! `encode` turns all the runs of a flow into one boolean circuit, whose inputs are whatever can vary.
 //! Each fault is then one bit of that circuit, and `faults` asks the solver whether it can be true.
 //! `explain` finds the fewest facts that bring a fault about, and `fix` tries out what it will suggest.
+//! `facts` asks the same circuit what each prompt may rely on.
 
 mod circuit;
+mod cuts;
 mod dead;
 mod encode;
 mod explain;
+mod facts;
 mod faults;
 mod fix;
 mod solver;
@@ -16,10 +19,17 @@ mod variables;
 use self::faults::FaultSearch;
 use self::solver::TooHard;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::Flow;
+use crate::model::{Fact, Flow, NodeId};
 use crate::syntax;
 
-/// Reports the faults of a flow, and says of each slot whether it is sure.
+/// What the proofs have found out, beyond the faults.
+pub(crate) struct Proved {
+    /// By slot.
+    pub sure: Vec<bool>,
+    pub facts: Vec<(NodeId, Vec<Fact>)>,
+}
+
+/// Reports the faults of a flow.
 ///
 /// Gives nothing for a flow that is too broken to reason about, or that takes over `steps` steps.
 pub(crate) fn prove(
@@ -27,13 +37,13 @@ pub(crate) fn prove(
     flow: &Flow,
     steps: u64,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Vec<bool>> {
+) -> Option<Proved> {
     if !source.unparsed.words.is_empty() {
         return None;
     }
     let proved = FaultSearch::of(flow, flow.order.as_deref()?, steps).and_then(|mut search| {
         diagnostics.extend(explain::faults(source, &mut search)?);
-        Ok(search.runs.sure)
+        Ok(Proved { facts: facts::of_tasks(&mut search.runs, steps), sure: search.runs.sure })
     });
     proved.map_err(|TooHard| diagnostics.push(too_hard(flow, steps))).ok()
 }

@@ -34,9 +34,12 @@ impl Solver {
 
     /// Whether all of these can be true at once.
     pub(super) fn possible(&mut self, bits: &[Bit]) -> Result<bool> {
+        if self.circuit.is_witnessed(bits) {
+            return Ok(true);
+        }
         let goal = self.circuit.all(bits);
-        if goal == Bit::FALSE || self.circuit.is_witnessed(goal) {
-            return Ok(goal != Bit::FALSE);
+        if goal == Bit::FALSE {
+            return Ok(false);
         }
         if let Some(&answer) = self.answers.get(&goal) {
             return Ok(answer);

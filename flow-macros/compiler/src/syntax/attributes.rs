@@ -2,7 +2,7 @@
 
 use proc_macro2::Delimiter;
 
-use super::{Attributes, Cursor, Parser, Result, error};
+use super::{Attributes, Cursor, Hint, Parser, Result, error};
 use crate::diagnostic::{Code, Diagnostic, Place, list};
 
 /// What `#[schemars(…)]` may say: nothing that would part the schema from the JSON.
@@ -25,6 +25,7 @@ impl Parser<'_> {
             let inside = input.enter(Delimiter::Bracket).ok_or_else(|| input.expected("`[`"))?;
             match attributes.add(inside, input.place_since(start)) {
                 Ok(Keep::Yes) => attributes.kept.extend(input.since(start)),
+                Ok(Keep::Schemars) => attributes.schemars.extend(input.since(start)),
                 Ok(Keep::No) => {}
                 Err(diagnostic) => self.diagnostics.push(diagnostic),
             }
@@ -35,9 +36,26 @@ impl Parser<'_> {
 
     /// Refuses all but the doc comment on `what`.
     pub(super) fn only_docs(&mut self, attributes: &mut Attributes, what: &str) {
-        if let Some(place) = attributes.first {
-            let message = format!("{what} takes a doc comment, and no other attribute");
-            self.diagnostics.push(unsupported(place, message).help("remove it"));
+        let hint = attributes.hints.first().map(|hint| Place::from(&hint.name));
+        let message = || format!("{what} takes a doc comment, and no other attribute");
+        self.refuse(attributes, attributes.first.or(hint), message);
+    }
+
+    /// Refuses all but the doc comment and `#[schemars]` on `what`.
+    pub(super) fn only_docs_and_hints(&mut self, attributes: &mut Attributes, what: &str) {
+        let message =
+            || format!("{what} takes a doc comment and `#[schemars]`, and no other attribute");
+        self.refuse(attributes, attributes.first, message);
+    }
+
+    fn refuse(
+        &mut self,
+        attributes: &mut Attributes,
+        place: Option<Place>,
+        message: impl Fn() -> String,
+    ) {
+        if let Some(place) = place {
+            self.diagnostics.push(unsupported(place, message()).help("remove it"));
             let description = std::mem::take(&mut attributes.description);
             *attributes = Attributes { description, ..Attributes::default() };
         }
@@ -47,6 +65,8 @@ impl Parser<'_> {
 /// Whether an attribute goes on the generated item as it was written.
 enum Keep {
     Yes,
+    /// Only on an item that has a schema.
+    Schemars,
     No,
 }
 
@@ -72,8 +92,8 @@ impl Attributes {
                 Keep::No
             }
             ("schemars", Some(settings)) => {
-                settings.list(schema_hint)?;
-                Keep::Yes
+                self.hints.extend(settings.list(schema_hint)?);
+                return Ok(Keep::Schemars);
             }
             _ => Keep::Yes,
         };
@@ -95,12 +115,14 @@ impl Attributes {
         let setting = match name.text.as_str() {
             "rename" if input.eat("=") => &mut self.rename,
             "rename_all" if input.eat("=") => &mut self.rename_all,
+            "rename_all_fields" if input.eat("=") => &mut self.rename_all_fields,
+            "tag" if input.eat("=") => &mut self.tag,
             _ => {
                 return Err(unsupported(
                     &name,
                     format!("this `#[serde({name})]` is not supported"),
                 )
-                .note("a flow's types take only `rename = \"…\"` and `rename_all = \"…\"`")
+                .note("a flow's types take only `rename`, `rename_all`, `rename_all_fields` and `tag`")
                 .help(match name.text.as_str() {
                     "default" | "skip_serializing_if" => "remove it; an `Option` may be left out",
                     "deny_unknown_fields" => "remove it; unknown fields are always refused",
@@ -118,17 +140,36 @@ fn derive(input: &mut Cursor) -> Result<(String, proc_macro2::TokenStream)> {
     Ok((segments.pop().map(|last| last.text).unwrap_or_default(), path))
 }
 
-fn schema_hint(input: &mut Cursor) -> Result<()> {
+fn schema_hint(input: &mut Cursor) -> Result<Hint> {
     let name = input.word("a setting")?;
     if !SCHEMA_HINTS.contains(&name.text.as_str()) {
         return Err(unsupported(&name, format!("`#[schemars({name})]` is not supported"))
             .note(format!("a flow's types take only {}", list(SCHEMA_HINTS, "and")))
             .help("remove it, or declare the type outside the flow"));
     }
-    while !input.is_empty() && !input.at(",") {
+    let mut ends = [None, None];
+    if let Some(mut arguments) = input.enter(Delimiter::Parenthesis) {
+        while !arguments.is_empty() {
+            let end = ["min", "max"].iter().position(|word| arguments.eat_word(word));
+            if let Some(end) = end.filter(|_| arguments.eat("=")) {
+                ends[end] = arguments.numeral("").ok().filter(|_| is_at_end(&arguments));
+            }
+            skip_entry(&mut arguments);
+            arguments.eat(",");
+        }
+    }
+    skip_entry(input);
+    Ok(Hint { name, ends })
+}
+
+fn is_at_end(input: &Cursor) -> bool {
+    input.is_empty() || input.at(",")
+}
+
+fn skip_entry(input: &mut Cursor) {
+    while !is_at_end(input) {
         input.skip();
     }
-    Ok(())
 }
 
 fn unsupported(place: impl Into<Place>, message: String) -> Diagnostic {

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 
-use super::{Name, Result, Text, error};
+use super::{Name, Numeral, Result, Text, error};
 use crate::diagnostic::{Diagnostic, Place};
 
 pub(crate) struct Cursor {
@@ -106,7 +106,7 @@ impl Cursor {
         found
     }
 
-    pub(super) fn group_at(&self, ahead: usize, delimiter: Delimiter) -> bool {
+    pub(crate) fn group_at(&self, ahead: usize, delimiter: Delimiter) -> bool {
         matches!(self.peek(ahead), Some(TokenTree::Group(group)) if group.delimiter() == delimiter)
     }
 
@@ -178,6 +178,18 @@ impl Cursor {
             syn::Lit::Int(number) if number.suffix().is_empty() => number.base10_parse().ok(),
             _ => None,
         })
+    }
+
+    /// A number of any kind, with its sign.
+    pub(super) fn numeral(&mut self, what: &str) -> Result<Numeral> {
+        let start = self.at;
+        let sign = if self.eat("-") { "-" } else { "" };
+        let digits = self.literal_as(what, |literal| match literal {
+            syn::Lit::Int(number) => Some(number.base10_digits().to_owned()),
+            syn::Lit::Float(number) => Some(number.base10_digits().to_owned()),
+            _ => None,
+        })?;
+        Ok(Numeral { digits: format!("{sign}{digits}"), place: self.place_since(start) })
     }
 
     fn literal_as<T>(&mut self, what: &str, read: fn(syn::Lit) -> Option<T>) -> Result<T> {

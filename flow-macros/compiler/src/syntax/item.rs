@@ -2,12 +2,12 @@
 
 use proc_macro2::{Delimiter, Ident, TokenTree};
 
-use super::condition::{condition, path};
+use super::block::header;
 use super::task::{function, option_name};
 use super::types::{ty, visibility};
 use super::{
-    Attributes, Cursor, Group, Kind, Name, Node, Parser, Program, Result, Template, Unparsed,
-    deeper, error,
+    Attributes, Cursor, Group, Name, Node, Parser, Program, Result, Template, Unparsed, deeper,
+    error,
 };
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
@@ -157,15 +157,8 @@ impl Parser<'_> {
     }
 
     fn block(&mut self, input: &mut Cursor, description: String, scope: Scope) -> Result<()> {
-        let start = input.at;
         let depth = deeper(scope.depth, "this block", input.span())?;
-        let kind = if input.eat_word("for") { for_header(input)? } else { repeat_header(input)? };
-        let place = input.place_since(start);
-        let when = input.eat_word("when").then(|| {
-            input.eat(":");
-            condition(input)
-        });
-        let when = when.transpose()?;
+        let (kind, place, when) = header(input)?;
         let mut body =
             input.enter(Delimiter::Brace).ok_or_else(|| input.expected("`when` or `{`"))?;
         let damaged = body.is_empty();
@@ -236,35 +229,6 @@ impl Unparsed {
     }
 }
 
-fn for_header(input: &mut Cursor) -> Result<Kind> {
-    let help = "a `for` is written `for item in list { … }`";
-    let item = input.name("a name for the item").map_err(|error| error.or_help(help))?;
-    if !input.eat_word("in") {
-        return Err(input.expected("`in`").help(help));
-    }
-    Ok(Kind::For { item, list: path(input).map_err(|error| error.or_help(help))? })
-}
-
-fn repeat_header(input: &mut Cursor) -> Result<Kind> {
-    let help = "a `repeat` is written `repeat 3 until verdict.passed { … }`";
-    input.skip();
-    let span = input.span();
-    let rounds = input.number("the most rounds to run").map_err(|error| error.help(help))?;
-    if rounds == 0 {
-        return Err(Diagnostic::new(Code::BadBlock, span, "a `repeat` runs at least one round")
-            .help("write 1 or more"));
-    }
-    if !input.eat_word("until") {
-        return Err(input.expected("`until`").help(help));
-    }
-    let until = condition(input)?;
-    let or_continue = input.eat_word("or");
-    if or_continue && !input.eat_word("continue") {
-        return Err(input.expected("`continue`").help("to join two conditions, write `||`"));
-    }
-    Ok(Kind::Repeat { rounds, until, or_continue })
-}
-
 fn state(input: &mut Cursor) -> Result<proc_macro2::TokenStream> {
     let start = input.at;
     let (tokens, place) = input.rust("a type")?;
@@ -293,7 +257,10 @@ fn unknown_item(input: &Cursor, word: &str) -> Diagnostic {
 fn starts_item(input: &Cursor) -> bool {
     match input.word_at(0).as_deref() {
         Some("inputs" | "traits" | "flags") => input.group_at(1, Delimiter::Brace),
-        Some("repeat") => matches!(input.peek(1), Some(TokenTree::Literal(_))),
+        Some("repeat") => {
+            matches!(input.peek(1), Some(TokenTree::Literal(_)))
+                || [2, 4].iter().any(|&at| input.word_at(at).is_some_and(|word| word == "until"))
+        }
         Some("pub") => true,
         Some(word) => ITEMS.contains(&word) && input.word_at(1).is_some(),
         None => input.at("#"),

@@ -1,8 +1,10 @@
 //! The first stage: from tokens to a tree. It recovers from each error at the next item or option.
 
 mod attributes;
+mod block;
 mod condition;
 mod cursor;
+mod expression;
 mod item;
 mod task;
 mod tree;
@@ -11,8 +13,10 @@ mod types;
 use proc_macro2::TokenStream;
 
 pub(crate) use self::cursor::Cursor;
+pub use self::expression::Operator;
+pub(crate) use self::expression::*;
 pub(crate) use self::tree::*;
-pub use self::tree::{Mode, Name, Options};
+pub use self::tree::{Bound, Mode, Name, Options, Pace};
 use crate::diagnostic::{Code, Diagnostic, Place};
 use crate::limits;
 

@@ -12,13 +12,15 @@ use super::{
 use crate::diagnostic::{Code, Diagnostic};
 
 /// Each option, with an example of its value if it takes one.
-const OPTIONS: [(&str, Option<&str>); 13] = [
+const OPTIONS: [(&str, Option<&str>); 15] = [
     ("after", Some("[other_task]")),
     ("when", Some("flags.x")),
     ("run", Some("my_function")),
     ("dir", Some("tree.path")),
     ("confirm", Some("\"Go ahead?\"")),
+    ("ask", Some("\"Which one?\"")),
     ("retries", Some("2")),
+    ("backoff", Some("\"2s\"")),
     ("timeout", Some("\"10m\"")),
     ("edits", None),
     ("exclusive", None),
@@ -91,8 +93,10 @@ fn how_to_end(input: &Cursor, task: &Task) -> String {
 
 fn read(input: &mut Cursor) -> Result<Read> {
     let start = input.at;
-    let prev = input.at_word("prev") && (input.word_at(1).is_some() || input.punct_at(1, "."));
-    if prev {
+    let has_key = input.word_at(1).is_some() || input.punct_at(1, ".");
+    let is_next = |mode: &Mode| has_key && mode.keyword().is_some_and(|word| input.at_word(word));
+    let prefixed = [Mode::Prev, Mode::Rounds].into_iter().find(is_next);
+    if prefixed.is_some() {
         input.skip();
         input.eat(".");
     }
@@ -109,11 +113,7 @@ fn read(input: &mut Cursor) -> Result<Read> {
         };
         return Err(error(input.span(), "a task reads a whole key, not a field").help(help));
     }
-    let mode = match (prev, optional) {
-        (true, _) => Mode::Prev,
-        (false, true) => Mode::Optional,
-        (false, false) => Mode::Plain,
-    };
+    let mode = prefixed.unwrap_or(if optional { Mode::Optional } else { Mode::Plain });
     Ok(Read { name, mode, place: input.place_since(start) })
 }
 
@@ -149,7 +149,11 @@ fn option(input: &mut Cursor, task: &mut Task, when: &mut Option<Condition>) -> 
         "dir" => task.dir = Some(path(input).map_err(|error| error.or_help(DIR))?),
         "confirm" => options.confirm = Some(input.text("a question in quotes")?),
         "retries" => options.retries = Some(input.number("a whole number")?),
-        "timeout" => options.timeout = Some(timeout(input)?),
+        "ask" => options.ask = Some(input.text("a question in quotes")?),
+        "backoff" => options.backoff = Some(time(input, "a backoff of zero waits for nothing")?),
+        "timeout" => {
+            options.timeout = Some(time(input, "a timeout of zero would fail every attempt")?)
+        }
         "edits" => options.edits = true,
         "exclusive" => options.exclusive = true,
         "optional" => options.optional = true,
@@ -205,6 +209,9 @@ fn advice(option: &str) -> Option<&'static str> {
         "depends_on" | "dependsOn" | "needs" | "requires" | "deps" => "did you mean `after`?",
         "if" | "condition" | "unless" => "did you mean `when`?",
         "retry" | "attempts" => "did you mean `retries`?",
+        "delay" | "retry_delay" | "retry_after" => "did you mean `backoff`?",
+        "question" | "human" | "input" => "did you mean `ask`?",
+        "limit" => "that goes in the header of a `for`, just before its brace: `limit 4`",
         "before" => "order is written on the later task, with `after`",
         "prompt" => "a task's prompt is the file of its name in `agent/`, beside this one",
         "model" | "tools" | "effort" | "label" => {
@@ -255,12 +262,13 @@ pub(super) fn function(input: &mut Cursor, may_block: bool) -> Result<Function> 
     Ok(Function { path: input.since(start), place: input.place_since(start), blocking })
 }
 
-fn timeout(input: &mut Cursor) -> Result<Duration> {
+/// `zero` says what is wrong with no time at all.
+fn time(input: &mut Cursor, zero: &str) -> Result<Duration> {
     let help = "write it like `\"90s\"`, `\"10m\"` or `\"1h 30m\"`";
     let text = input.text("a time in quotes").map_err(|error| error.help(help))?;
     let message = match humantime::parse_duration(&text.value) {
         Ok(time) if !time.is_zero() => return Ok(time),
-        Ok(_) => "a timeout of zero would fail every attempt".to_owned(),
+        Ok(_) => zero.to_owned(),
         Err(_) => format!("{:?} is not a length of time", text.value),
     };
     Err(Diagnostic::new(Code::BadOption, text.span, message).help(help))

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use proc_macro2::{Ident, Span, TokenStream};
 
+use super::{Condition, Path};
 use crate::diagnostic::Place;
 
 /// A name, and where it was written.
@@ -80,12 +81,34 @@ pub(crate) struct Attributes {
     pub description: String,
     /// The doc comment and whatever else goes on the generated item as it is.
     pub kept: TokenStream,
-    /// The first that is not a doc comment.
+    /// The first that is neither a doc comment nor `#[schemars]`.
     pub first: Option<Place>,
     /// Each derive's last segment, and its whole path.
     pub derives: Vec<(String, TokenStream)>,
     pub rename: Option<Text>,
     pub rename_all: Option<Text>,
+    pub rename_all_fields: Option<Text>,
+    pub tag: Option<Text>,
+    /// Its `#[schemars]` attributes, whole.
+    pub schemars: TokenStream,
+    /// What those say.
+    pub hints: Vec<Hint>,
+}
+
+/// One setting in a `#[schemars(…)]`.
+#[derive(Clone, Debug)]
+pub(crate) struct Hint {
+    pub name: Name,
+    /// Its `min` and `max`, where they are literals.
+    pub ends: [Option<Numeral>; 2],
+}
+
+/// A number literal, whose value depends on the type that it meets.
+#[derive(Clone, Debug)]
+pub(crate) struct Numeral {
+    /// In base 10, with its sign and no `_`.
+    pub digits: String,
+    pub place: Place,
 }
 
 /// A string literal.
@@ -147,7 +170,17 @@ pub(crate) struct TypeItem {
 #[derive(Clone)]
 pub(crate) enum Body {
     Struct(Vec<Field>),
-    Enum(Vec<(Attributes, Name)>),
+    Enum(Vec<VariantItem>),
+}
+
+/// A variant, where its enum is declared.
+#[derive(Clone)]
+pub(crate) struct VariantItem {
+    pub attributes: Attributes,
+    pub name: Name,
+    pub fields: Vec<Field>,
+    /// In an `extern enum`, it is bare or ends in `..`.
+    pub open: bool,
 }
 
 /// A path with arguments: the only form of type that a flow has.
@@ -176,8 +209,37 @@ pub(crate) struct Node {
 #[derive(Clone)]
 pub(crate) enum Kind {
     Task(Box<Task>),
-    For { item: Name, list: Path },
-    Repeat { rounds: u32, until: Condition, or_continue: bool },
+    For { item: Name, list: Path, pace: Pace<Path> },
+    Repeat { rounds: Bound<Path>, until: Condition, or_continue: bool },
+}
+
+/// How many items of a `for` may be under way. `P` names an input, trait or flag.
+#[derive(Clone)]
+pub enum Pace<P> {
+    /// All of them.
+    Together,
+    /// `limit 4`.
+    Limit(Bound<P>),
+    /// `in order`.
+    InOrder,
+}
+
+/// A count of at least 1 in a block's header.
+#[derive(Clone)]
+pub enum Bound<P> {
+    /// A literal.
+    Fixed(u32),
+    /// An input, trait or flag.
+    Given(P),
+}
+
+impl<P: Display> Display for Bound<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fixed(count) => count.fmt(f),
+            Self::Given(path) => path.fmt(f),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -198,7 +260,9 @@ pub(crate) struct Task {
 pub struct Options {
     pub(crate) run: Option<Function>,
     pub(crate) confirm: Option<Text>,
+    pub(crate) ask: Option<Text>,
     pub(crate) retries: Option<u32>,
+    pub(crate) backoff: Option<Duration>,
     pub(crate) timeout: Option<Duration>,
     pub edits: bool,
     pub exclusive: bool,
@@ -208,6 +272,18 @@ pub struct Options {
     pub sink: bool,
     pub always: bool,
     pub planner: bool,
+}
+
+impl Options {
+    /// Whether an agent does the task, and no function or person.
+    pub(crate) fn is_agent(&self) -> bool {
+        self.run.is_none() && self.ask.is_none()
+    }
+
+    /// Whether it has a prompt, a question or a `confirm`.
+    pub(crate) fn has_template(&self) -> bool {
+        self.run.is_none() || self.confirm.is_some()
+    }
 }
 
 /// The path after `run:` or `detect:`.
@@ -234,50 +310,34 @@ pub enum Mode {
     Optional,
     /// `prev key`.
     Prev,
+    /// `rounds key`.
+    Rounds,
+}
+
+impl Mode {
+    /// The word before the key.
+    pub(crate) fn keyword(self) -> Option<&'static str> {
+        match self {
+            Self::Plain | Self::Optional => None,
+            Self::Prev => Some("prev"),
+            Self::Rounds => Some("rounds"),
+        }
+    }
+
+    /// How a condition or a prompt spells such a read of `key`.
+    pub(crate) fn spell(self, key: &str) -> String {
+        self.keyword().map_or_else(|| key.to_owned(), |keyword| format!("{keyword}.{key}"))
+    }
+
+    pub(crate) fn may_be_absent(self) -> bool {
+        matches!(self, Self::Optional | Self::Prev)
+    }
 }
 
 #[derive(Clone)]
 pub(crate) enum After {
     Task(Name),
     Editors { keyword: Span, except: Vec<Name> },
-}
-
-#[derive(Clone)]
-pub(crate) struct Condition {
-    pub expression: Expression,
-    pub place: Place,
-}
-
-#[derive(Clone)]
-pub(crate) enum Expression {
-    Not(Box<Expression>),
-    All(Vec<Expression>),
-    Any(Vec<Expression>),
-    True(Path),
-    /// `==` or `matches!`. `!=` is this inside a `Not`.
-    OneOf(Path, Vec<Variant>),
-    Has(Path),
-    Empty(Path),
-}
-
-/// `Users`, or `Audience::Users`.
-#[derive(Clone)]
-pub(crate) struct Variant {
-    pub qualifier: Option<Name>,
-    pub name: Name,
-}
-
-/// Names joined by dots.
-#[derive(Clone)]
-pub(crate) struct Path {
-    pub first: Name,
-    pub rest: Vec<Name>,
-}
-
-impl Path {
-    pub(crate) fn place(&self) -> Place {
-        Place::from(&self.first).to(self.rest.last().unwrap_or(&self.first))
-    }
 }
 
 #[derive(Clone)]

@@ -1,12 +1,14 @@
 //! Types, and the items made of typed fields: `struct`, `enum`, `inputs`, `traits` and `flags`.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream};
 
 use super::{
-    Attributes, Body, Cursor, Field, Group, Name, Parser, Result, Settings, Type, TypeItem, deeper,
-    error,
+    Attributes, Body, Cursor, Field, Group, Name, Parser, Result, Settings, Type, TypeItem,
+    VariantItem, deeper, error,
 };
 use crate::diagnostic::{Code, Diagnostic};
+
+const EXTERN_PART: &str = "a part of an `extern` type";
 
 impl Parser<'_> {
     pub(super) fn settings(&mut self, input: &mut Cursor, group: Group) -> Result<()> {
@@ -17,7 +19,7 @@ impl Parser<'_> {
         })?;
         let fields = body.list(|input| {
             let mut field = self.field(input)?;
-            self.only_docs(&mut field.attributes, &format!("each {}", group.member()));
+            self.only_docs_and_hints(&mut field.attributes, &format!("each {}", group.member()));
             Ok(field)
         })?;
         self.flow.settings.push(Settings { group, keyword, fields });
@@ -38,28 +40,33 @@ impl Parser<'_> {
         if external {
             self.only_docs(&mut attributes, "an `extern` type");
         }
-        let mut inside = input.enter(Delimiter::Brace).ok_or_else(|| {
+        let inside = input.enter(Delimiter::Brace).ok_or_else(|| {
             let help = if external && input.at("::") {
                 "bring the type into scope with `use`, and restate it by its bare name"
             } else {
-                "a flow's types have named fields or unit variants, and no generics"
+                "a flow's types have named fields or variants in braces, and no generics"
             };
             input.expected("`{`").help(help)
         })?;
-        let mut body = if is_struct { Body::Struct(Vec::new()) } else { Body::Enum(Vec::new()) };
-        while !inside.is_empty() && !inside.at("..") {
-            let attributes = match &mut body {
-                Body::Struct(fields) => &mut fields.push_mut(self.field(&mut inside)?).attributes,
-                Body::Enum(variants) => &mut variants.push_mut(self.variant(&mut inside)?).0,
-            };
-            if external {
-                self.only_docs(attributes, "a part of an `extern` type");
-            }
-            inside.comma()?;
-        }
-        let open = rest(&mut inside, external)?;
+        let (body, open) = if is_struct {
+            let (fields, open) = self.fields(inside, external)?;
+            (Body::Struct(fields), open)
+        } else {
+            let (variants, open) = parts(inside, external, |input| self.variant(input, external))?;
+            (Body::Enum(variants), open)
+        };
         self.flow.types.push(TypeItem { attributes, name, external, open, body });
         Ok(())
+    }
+
+    fn fields(&mut self, inside: Cursor, external: bool) -> Result<(Vec<Field>, bool)> {
+        parts(inside, external, |input| {
+            let mut field = self.field(input)?;
+            if external {
+                self.only_docs(&mut field.attributes, EXTERN_PART);
+            }
+            Ok(field)
+        })
     }
 
     fn field(&mut self, input: &mut Cursor) -> Result<Field> {
@@ -80,23 +87,45 @@ impl Parser<'_> {
         Ok(Field { attributes, name, ty, default })
     }
 
-    fn variant(&mut self, input: &mut Cursor) -> Result<(Attributes, Name)> {
-        let attributes = self.attributes(input)?;
-        let name = input.name("a variant")?;
-        if let Some(TokenTree::Group(data)) = input.peek(0) {
-            let message =
-                format!("`{name}` holds data, and a flow's enums have only unit variants");
-            return Err(Diagnostic::new(Code::UnsupportedType, data.span(), message).help(
-                "put the data in a struct beside the enum, or declare the enum outside the flow \
-                 and restate only its variants' names with `extern enum`",
-            ));
+    fn variant(&mut self, input: &mut Cursor, external: bool) -> Result<VariantItem> {
+        let mut attributes = self.attributes(input)?;
+        if external {
+            self.only_docs(&mut attributes, EXTERN_PART);
         }
-        Ok((attributes, name))
+        let name = input.name("a variant")?;
+        let span = input.span();
+        if let Some(tuple) = input.enter(Delimiter::Parenthesis) {
+            let message = format!("`{name}` is a tuple variant, and a flow's fields have names");
+            let help = match tuple.list(|input| input.rust("a type")).as_deref() {
+                _ if external => {
+                    format!("write `{name}` alone, which matches a variant of any form")
+                }
+                Ok([(only, _)]) => {
+                    format!("write `{name} {{ value: {} }}`", only.to_string().replace(' ', ""))
+                }
+                _ => format!("name each field, as in `{name} {{ first: String, second: u32 }}`"),
+            };
+            return Err(Diagnostic::new(Code::UnsupportedType, span, message).help(help));
+        }
+        let (fields, open) = match input.enter(Delimiter::Brace) {
+            Some(inside) => self.fields(inside, external)?,
+            None => (Vec::new(), external),
+        };
+        Ok(VariantItem { attributes, name, fields, open })
     }
 }
 
-/// The `..` that may end an `extern` type.
-fn rest(input: &mut Cursor, external: bool) -> Result<bool> {
+/// The fields or variants in a pair of braces, and whether they end in `..`.
+fn parts<T>(
+    mut input: Cursor,
+    external: bool,
+    mut part: impl FnMut(&mut Cursor) -> Result<T>,
+) -> Result<(Vec<T>, bool)> {
+    let mut parts = Vec::new();
+    while !input.is_empty() && !input.at("..") {
+        parts.push(part(&mut input)?);
+        input.comma()?;
+    }
     let start = input.at;
     let open = input.eat("..");
     if open && !external {
@@ -105,7 +134,7 @@ fn rest(input: &mut Cursor, external: bool) -> Result<bool> {
     }
     input.eat(",");
     input.finish()?;
-    Ok(open)
+    Ok((parts, open))
 }
 
 /// Passes over a `pub`, since all that a flow declares is public.

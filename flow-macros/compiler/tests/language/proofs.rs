@@ -226,6 +226,9 @@ fn fixed(flow: &Flow, error: &str, offer: &str) -> Option<Flow> {
             .iter()
             .find_map(|word| word.strip_prefix("when: ").or(word.strip_prefix("when ")));
         match (&mut node.kind, whole) {
+            (Kind::Repeat { until, .. }, _) if offer.starts_with("to go round") => {
+                *until = Cond::Offered(words[0].replace("until ", ""));
+            }
             (_, Some(whole)) => node.when = Some(Cond::Offered(whole.to_owned())),
             (Kind::Task(task), _) if offer.starts_with("remove `optional`") => {
                 task.optional = false

@@ -131,6 +131,17 @@ pub enum EventKind {
         /// The next piece, without keys or secret inputs.
         text: String,
     },
+    /// An attempt failed, and the task's `backoff` holds the next one back.
+    #[non_exhaustive]
+    TaskBackoff {
+        /// The task.
+        #[serde(flatten, with = "crate::types::id_fields")]
+        task: TaskId,
+        /// Why the attempt failed.
+        cause: String,
+        /// How long it waits.
+        seconds: f64,
+    },
 }
 
 impl Event {
@@ -140,6 +151,7 @@ impl Event {
             EventKind::TaskStarted { task, .. }
             | EventKind::TaskOutput { task, .. }
             | EventKind::TaskDelta { task, .. }
+            | EventKind::TaskBackoff { task, .. }
             | EventKind::TaskWaiting { task, .. }
             | EventKind::ReportRefused { task, .. }
             | EventKind::TaskFinished { task, .. } => Some(task),

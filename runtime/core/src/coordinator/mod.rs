@@ -11,14 +11,16 @@
 //! 3. Drain [`poll_event`](Coordinator::poll_event), and deliver the events.
 //! 4. Begin those attempts, each with its [`job`](Coordinator::job). If the run
 //!    [`is_stopping`](Coordinator::is_stopping), cancel the attempts under way.
-//! 5. If none is [`running`](Coordinator::running), and it does not
-//!    [wait for answers](Coordinator::awaits_answers), call [`close`](Coordinator::close), repeat steps 2
+//!    Set a timer for each wait from [`poll_backoff`](Coordinator::poll_backoff).
+//! 5. If none is [`running`](Coordinator::running), and it waits neither for
+//!    [retries](Coordinator::awaits_retries) nor for [answers](Coordinator::awaits_answers), call [`close`](Coordinator::close), repeat steps 2
 //!    and 3, and stop.
 //! 6. Wait for something to happen, for no longer than [`poll_timeout`](Coordinator::poll_timeout), and
 //!    pass it to a `handle_*` method.
 //!
 //! Steps 2 to 4 are in that order so that nothing depends on, or hears of, what a crash could undo.
 
+mod backoff;
 mod event;
 pub mod journal;
 mod open;
@@ -26,7 +28,7 @@ mod outbox;
 mod resume;
 mod workers;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -39,7 +41,7 @@ use self::outbox::Outbox;
 pub use self::workers::WorkerReport;
 use crate::flow::table::SlotId;
 use crate::schedule::{Answer, AttemptResult, InstanceId, Job, Scheduler, SchedulerEvent};
-use crate::types::{Budget, Error, Redactor, RunId, Status, Summary, TaskId, Usage};
+use crate::types::{Budget, Error, RunId, Status, Summary, TaskId, Usage};
 
 /// What an attempt reports to its run. It holds no secret, and its JSON is stored in Temporal's histories.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,7 +77,6 @@ pub struct Coordinator {
     events: Outbox<EventKind>,
     run: RunId,
     scheduler: Scheduler,
-    redactor: Redactor,
     budget: Budget,
     /// Over all invocations.
     usage: Usage,
@@ -86,6 +87,8 @@ pub struct Coordinator {
     usage_by_task: HashMap<InstanceId, Usage>,
     /// Why the last attempt failed, for each task that is about to be retried.
     retrying: HashMap<InstanceId, String>,
+    /// The waits before retries that the driver has yet to take.
+    backoffs: VecDeque<(InstanceId, Duration)>,
     /// How many workers have died under each task.
     lost_workers: HashMap<InstanceId, u32>,
 }
@@ -106,6 +109,11 @@ impl Coordinator {
     /// What the attempt that [`poll_start`](Self::poll_start) gave needs.
     pub fn job(&self, instance: InstanceId) -> Job {
         self.scheduler.job(instance)
+    }
+
+    /// See [`Scheduler::poll_question`].
+    pub fn poll_question(&mut self) -> Option<(TaskId, Value)> {
+        self.scheduler.poll_question()
     }
 
     /// Whether there is an entry or an event to take, so that a driver need not read its clock in vain.
@@ -271,7 +279,8 @@ impl Coordinator {
 
 impl Coordinator {
     fn apply_answer(&mut self, task: &TaskId, answer: Answer) -> Result<(), Error> {
-        self.scheduler.handle_answer(task, answer.redacted(&self.redactor)).map_err(Error::Invalid)
+        let answer = answer.redacted(self.scheduler.redactor());
+        self.scheduler.handle_answer(task, answer).map_err(Error::Invalid)
     }
 
     fn check_budgets(&mut self) {
@@ -298,8 +307,11 @@ impl Coordinator {
                     let task = self.scheduler.id(instance);
                     self.events.put(|| EventKind::TaskWaiting { task, waiting: wait });
                 }
-                SchedulerEvent::Retrying { instance, cause } => {
-                    drop(self.retrying.insert(instance, cause))
+                SchedulerEvent::Retrying { instance, cause, backoff } => {
+                    backoff
+                        .into_iter()
+                        .for_each(|backoff| self.back_off(instance, backoff, &cause));
+                    self.retrying.insert(instance, cause);
                 }
                 SchedulerEvent::Finished { instance, new: true } => self.report_finished(instance),
                 SchedulerEvent::Waiting { .. }

@@ -1,6 +1,6 @@
 //! Begins an invocation: a new run, or a resume.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -49,6 +49,9 @@ pub struct RunOptions {
     /// See [`SchedulerConfig::dry_run`].
     #[serde(rename = "rehearsal")]
     pub dry_run: bool,
+    /// See [`SchedulerConfig::simulated`].
+    #[serde(skip)]
+    pub simulated: bool,
     /// The command that resumes this run, if the host has one, for a refusal to build its advice on.
     #[serde(skip)]
     pub resume_command: Option<String>,
@@ -81,6 +84,7 @@ impl RunOptions {
             graph: self.graph,
             yes: self.yes || self.dry_run,
             dry_run: self.dry_run,
+            simulated: self.simulated,
             ..SchedulerConfig::default()
         }
     }
@@ -115,7 +119,7 @@ impl Coordinator {
         if history.is_none() {
             this.entries.put(|| {
                 let (program, params) =
-                    (flow.name.to_owned(), params.to_json().redacted(&this.redactor));
+                    (flow.name.to_owned(), params.to_json().redacted(this.scheduler.redactor()));
                 Entry::Created(Box::new(Header {
                     program,
                     dir: options.dir.clone(),
@@ -249,7 +253,6 @@ impl Coordinator {
             events: Outbox::new(true),
             run,
             scheduler: Scheduler::new(params, options.config(), tasks),
-            redactor: params.redactor(),
             budget: options.budget,
             usage,
             busy,
@@ -257,6 +260,7 @@ impl Coordinator {
             stopping: false,
             usage_by_task: HashMap::new(),
             retrying: HashMap::new(),
+            backoffs: VecDeque::new(),
             lost_workers: HashMap::new(),
         };
         this.check_budgets();

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::Edges;
-use crate::flow::table::{Flow, Kind, Node, NodeId, Origin, Read, Slot, SlotId, Task};
+use crate::flow::table::{
+    Bound, Condition, Flow, Kind, Node, NodeId, Origin, Pace, Read, Slot, SlotId, Task,
+};
 
 /// Where each node and slot lies within its scope.
 #[derive(Debug)]
@@ -26,6 +28,8 @@ pub struct Index {
 pub struct Members {
     pub(crate) nodes: Vec<NodeId>,
     pub(crate) slots: u32,
+    /// Its slots of [`Origin::Rounds`].
+    pub(crate) rounds: Vec<SlotId>,
 }
 
 impl Index {
@@ -40,12 +44,14 @@ impl Index {
             task_number.push(tasks);
             tasks += u32::from(node.task().is_some());
         }
-        for slot in flow.slots {
-            let slots = &mut scopes[scope_position(slot.scope)].slots;
-            offset.push(*slots);
-            *slots += 1;
+        for (id, slot) in (0..).zip(flow.slots) {
+            let members = &mut scopes[scope_position(slot.scope)];
+            offset.push(members.slots);
+            members.slots += 1;
+            members.rounds.extend((slot.origin == Origin::Rounds).then_some(id));
         }
-        let global = |slot: &&Slot| !matches!(slot.origin, Origin::Key | Origin::Item);
+        let global =
+            |slot: &&Slot| !matches!(slot.origin, Origin::Key | Origin::Item | Origin::Rounds);
         let globals = flow.slots.iter().take_while(global).count();
         let before = flow.nodes.iter().map(|node| [node.needs, node.after].concat()).collect();
         Self { scopes, position, offset, task_number, globals, edges: Arc::new(Edges::new(before)) }
@@ -141,6 +147,27 @@ impl Node {
         }
     }
 
+    /// Its `when`, and a `repeat`'s `until`.
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        let until = if let Kind::Repeat { until, .. } = &self.kind { Some(until) } else { None };
+        self.when.iter().chain(until)
+    }
+
+    /// A `repeat`'s most rounds, or a `for`'s limit.
+    pub fn bound(&self) -> Option<Bound> {
+        match self.kind {
+            Kind::Repeat { rounds: bound, .. } | Kind::For { pace: Pace::Limit(bound), .. } => {
+                Some(bound)
+            }
+            Kind::Task(_) | Kind::For { .. } => None,
+        }
+    }
+
+    /// Whether it is a block whose iterations each come after the one before.
+    pub fn is_sequential(&self) -> bool {
+        matches!(self.kind, Kind::Repeat { .. } | Kind::For { pace: Pace::InOrder, .. })
+    }
+
     /// The inner and outer slots of a block's keys.
     pub fn exports(&self) -> &'static [(SlotId, SlotId)] {
         match self.kind {
@@ -151,9 +178,19 @@ impl Node {
 }
 
 impl Task {
-    /// Whether an agent does it, and no Rust function.
+    /// Whether an agent does it, and no Rust function or person.
     pub fn is_agent(&self) -> bool {
-        self.function.is_none()
+        self.function.is_none() && self.ask.is_none()
+    }
+
+    /// Whether a Rust function does it.
+    pub fn is_rust(&self) -> bool {
+        self.function.is_some()
+    }
+
+    /// The source of its `confirm` or its `ask`.
+    pub(crate) fn question(&self) -> Option<&'static str> {
+        self.confirm.or(self.ask)
     }
 }
 

@@ -4,6 +4,7 @@
 mod condition;
 pub mod contract;
 mod edges;
+mod facts;
 mod index;
 mod params;
 pub mod plan;
@@ -11,9 +12,10 @@ mod preflight;
 pub mod prompts;
 mod resolve;
 pub mod table;
+mod typed;
 mod types;
 
-pub use self::condition::Known;
+pub use self::condition::{Found, Known};
 pub use self::edges::Edges;
 pub use self::index::{Index, Members};
 pub use self::params::{ParamKind, Params, ParamsJson};

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::flow::Known;
 use crate::flow::contract::{REPORT_FIELDS, REPORT_STATUSES};
-use crate::flow::table::{Flow, Origin, Slot, SlotId};
+use crate::flow::table::{Bound, Flow, Origin, Slot, SlotId};
 use crate::types::{Error, REDACTED, Redactor, Secret, SharedValue, secret_parts, wording};
 
 /// One of the three kinds of parameter.
@@ -28,7 +28,7 @@ impl ParamKind {
             Origin::Input { .. } => Some(Self::Inputs),
             Origin::Trait { .. } => Some(Self::Traits),
             Origin::Flag => Some(Self::Flags),
-            Origin::Key | Origin::Item => None,
+            Origin::Key | Origin::Item | Origin::Rounds => None,
         }
     }
 
@@ -221,8 +221,12 @@ impl Params {
             let noun = if slot.is_secret() { "secret input" } else { ParamKind::of(slot)?.noun() };
             Some(format!("`{}` needs the {noun} `{}`", self.flow.name, slot.name))
         };
-        let missing: Vec<_> =
-            self.missing().filter_map(describe).chain(self.unusable_defaults()).collect();
+        let missing: Vec<_> = self
+            .missing()
+            .filter_map(describe)
+            .chain(self.unusable_defaults())
+            .chain(self.out_of_bounds())
+            .collect();
         if missing.is_empty() { Ok(()) } else { Err(Error::Invalid(missing.join("\n"))) }
     }
 
@@ -238,6 +242,33 @@ impl Params {
                  give it a value, or make it an `Option`"
             ))
         })
+    }
+
+    /// Names each default that is outside its own bounds, and each 0 that a block takes its bound from.
+    fn out_of_bounds(&self) -> impl Iterator<Item = String> {
+        let flow = self.flow;
+        let noun = |slot| ParamKind::of(slot).map_or("key", ParamKind::noun);
+        let bounded = (0..).zip(flow.globals()).filter(|(_, slot)| slot.codec.is_bounded);
+        let defaults = bounded.filter_map(move |(id, slot)| {
+            let faults = flow
+                .contract(id)
+                .accept(slot.name, self.values[id as usize].as_ref()?.json())
+                .err()?;
+            Some(format!("the default of the {} {}", noun(slot), faults.join("\n")))
+        });
+        let zeros = flow.nodes.iter().filter_map(move |node| {
+            let Bound::Given(id) = node.bound()? else { return None };
+            let slot = flow.slot(id);
+            (*self.values[id as usize].as_ref()?.json() == 0).then(|| {
+                format!(
+                    "{} {}: expected at least 1, found 0; it is the bound of `{}`",
+                    noun(slot),
+                    slot.name,
+                    node.name
+                )
+            })
+        });
+        defaults.chain(zeros)
     }
 
     /// A secret is taken out of every value and report, which must leave their names whole.

@@ -1,7 +1,7 @@
 //! Applies a run's inputs, traits and flags to a flow, and finds the tasks that cannot run.
 
 use crate::flow::Known;
-use crate::flow::table::{Flow, Kind, NodeId, Read, SlotId};
+use crate::flow::table::{Flow, Kind, NodeId, Origin, Read, SlotId};
 
 /// Which nodes are dropped: those whose condition is false whatever values come later.
 #[derive(Clone, Debug)]
@@ -100,6 +100,7 @@ impl<'a> Resolver<'a> {
         let slots = std::iter::successors(Some(read.slot()), |&slot| self.flow.slot(slot).outer);
         match (read, slots.map(|slot| self.presence[slot as usize]).max()) {
             (Read::Prev(_), _) => Known::Nothing,
+            _ if self.flow.slot(read.slot()).origin == Origin::Rounds => Known::Present,
             (_, Some(Presence::Never)) => Known::Absent,
             (_, Some(Presence::Sure)) if !after_failure => Known::Present,
             _ => Known::Nothing,

@@ -20,8 +20,7 @@ impl Flow {
                 | Type::Struct { view: Some(_), .. }
                 | Type::Enum { view: Some(_), .. } => return true,
                 Type::Option(inner) | Type::List(inner) | Type::Map(inner) => left.push(*inner),
-                Type::Struct { fields, .. } => left.extend(fields.iter().map(|&(_, ty)| ty)),
-                Type::Text | Type::Bool | Type::Number | Type::Secret | Type::Enum { .. } => {}
+                other => left.extend(other.fields().iter().map(|&(_, ty)| ty)),
             }
         }
         false
@@ -38,7 +37,7 @@ impl Flow {
             if (ty, name) == (owner, field) {
                 return true;
             }
-            let Type::Struct { fields, .. } = self.ty(ty) else { break };
+            let fields = self.ty(ty).fields();
             let Some((_, inner)) = fields.iter().find(|(other, _)| other == name) else { break };
             ty = *inner;
         }

@@ -49,12 +49,22 @@ pub enum StepKind {
         /// Whether `--yes` did that.
         by_yes: bool,
     },
-    /// Its approval was refused.
+    /// Its approval was refused, or its `ask` was skipped.
     Rejected,
     /// Its request was left for a person to reply to.
     AskedReply {
         /// The file that holds the request.
         file: PathBuf,
+    },
+    /// It asked a person for its value.
+    AskedValue {
+        /// Its `ask` text.
+        question: String,
+    },
+    /// A person gave that.
+    Gave {
+        /// The value, or for a task with no key the text of the answer.
+        value: serde_json::Value,
     },
     /// `--from` forgot its result.
     Forgotten,

@@ -112,6 +112,9 @@ impl Timeline {
             Entry::Answered { task, answer: Answer::Text(answer) } => {
                 self.add(task, StepKind::Answered { answer });
             }
+            Entry::Answered { task, answer: Answer::Value(value) } => {
+                self.add(task, StepKind::Gave { value })
+            }
             Entry::Answered { task, answer: Answer::Reject } => self.add(task, StepKind::Rejected),
             Entry::Answered { task, answer: answer @ (Answer::Approve | Answer::ApproveAll) } => {
                 self.add(task, StepKind::Approved { by_yes: answer == Answer::ApproveAll });
@@ -196,6 +199,7 @@ impl Timeline {
             Wait::Answer { questions, .. } => StepKind::Asked { questions },
             Wait::Approval { text } => StepKind::AskedApproval { text },
             Wait::Reply { request } => StepKind::AskedReply { file: request },
+            Wait::Value { question, .. } => StepKind::AskedValue { question },
         };
         self.add(task, step);
     }

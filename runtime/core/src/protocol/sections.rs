@@ -8,7 +8,7 @@ use super::sent::{LONG, Sent, Shown};
 use super::text::{append, fenced, fenced_cause};
 use crate::flow::plan::{GraphMode, Planning, Queued};
 use crate::flow::prompts;
-use crate::flow::table::{Flow, Kind, NodeId, Read, Task};
+use crate::flow::table::{Flow, Kind, NodeId, Pace, Read, Task};
 use crate::protocol::Expected;
 use crate::schedule::{AgentContext, Answered, Job};
 use crate::types::{SharedValue, wording};
@@ -57,6 +57,9 @@ impl<'a> Sections<'a> {
         ])];
         for (depth, &block) in (1..).zip(self.blocks) {
             let (earlier, own) = match self.flow.node(block).kind {
+                Kind::For { pace: Pace::InOrder, .. } => {
+                    ("Handoffs of the items so far", "Values of this item")
+                }
                 Kind::For { .. } => ("Handoffs within this item", "Values of this item"),
                 _ => ("Handoffs of the rounds so far", "Values of this round"),
             };

@@ -1,11 +1,10 @@
 //! Finds the ancestors of a task that left a handoff or failed. Earlier rounds count as ancestors, and
-//! other items do not.
+//! other items do not, unless their `for` goes `in order`.
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 use super::{InstanceId, Scheduler, Scope, TaskResult};
-use crate::flow::table::Kind;
 
 /// What a task can leave that later ones are told of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +30,7 @@ impl Trace {
 pub(super) struct Notable {
     /// Those of iterations that are over are in an order that does not depend on timing.
     tasks: Vec<InstanceId>,
-    /// How many there were at the end of each round, or of all the items.
+    /// How many there were at the end of each round or ordered item, or else of all the items.
     ends: Vec<usize>,
 }
 
@@ -107,9 +106,7 @@ impl Scheduler {
         }
         // Its own round may be over too by now, and is left out so that the answer is always the same.
         match *self.scope(self.instance(instance).scope) {
-            Scope { block: Some(block), iteration, .. }
-                if matches!(self.node(block).kind, Kind::Repeat { .. }) =>
-            {
+            Scope { block: Some(block), iteration, .. } if self.node(block).is_sequential() => {
                 inside(block, iteration as usize).try_for_each(visit)
             }
             _ => ControlFlow::Continue(()),

@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use super::ancestors::{Notable, Trace};
+use super::pace::Held;
 use super::{Done, Failures, InstanceId, Scheduler, TaskResult, causes};
-use crate::flow::table::{Kind, Path, SlotId};
+use crate::flow::table::{Collect, Kind, Pace, Path, SlotId};
 use crate::types::SharedValue;
 
 /// The most items of one `for`.
@@ -19,6 +20,8 @@ pub(super) struct Block {
     pub(super) scopes: Vec<u32>,
     /// How many of them have not closed.
     open: usize,
+    /// For a `for` with `limit` or `in order`.
+    pub(super) held: Option<Box<Held>>,
     /// By [`Trace`].
     pub(super) notable: [Notable; Trace::ALL.len()],
     /// Made when an `always` task inside it first needs them.
@@ -26,8 +29,11 @@ pub(super) struct Block {
 }
 
 impl Scheduler {
-    pub(super) fn fan_out(&mut self, instance: InstanceId, list: &Path, item: SlotId) {
-        let whole = self.read(self.instance(instance).scope, list.read).cloned();
+    pub(super) fn fan_out(&mut self, instance: InstanceId, list: &Path, item: SlotId, pace: Pace) {
+        let mut whole = self.read(self.instance(instance).scope, list.read).cloned();
+        if self.config.dry_run {
+            whole = self.flow.having(list, whole);
+        }
         let found = whole.as_ref().and_then(|whole| self.viewed.follow(list, whole));
         let items = found.as_deref().and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
         if whole.is_none() {
@@ -46,6 +52,7 @@ impl Scheduler {
             block.scopes.push(scope);
         }
         self.blocks.insert(instance, block);
+        self.hold_items(instance, pace);
         if items.is_empty() {
             self.gather(instance);
         }
@@ -60,21 +67,53 @@ impl Scheduler {
         let block = self.block(instance);
         block.scopes.push(scope);
         block.open = 1;
+        if let Kind::Repeat { collects, .. } = self.node(instance).kind {
+            collects.iter().for_each(|collect| self.swap_rounds(instance, scope, collect));
+        }
+    }
+
+    /// A `repeat` has one list for each key that it collects, which a round borrows from the scope around it.
+    fn swap_rounds(&mut self, block: InstanceId, round: u32, collect: &Collect) {
+        let outer = self.place(self.instance(block).scope, collect.all);
+        let inner = self.place(round, collect.earlier);
+        self.slots.swap(outer, inner);
+    }
+
+    /// Adds what a round made of a key to its list, unless the round failed.
+    fn collect(&mut self, block: InstanceId, round: u32, collect: &Collect) {
+        let made = self.slots[self.place(round, collect.key)].clone();
+        let place = self.place(round, collect.earlier);
+        if let Some(made) = made.filter(|_| !self.scope(round).failed)
+            && let Some(Value::Array(mut list)) =
+                self.slots[place].take().map(SharedValue::into_json)
+        {
+            list.push(made.json().clone());
+            self.slots[place] = Some(Arc::new(SharedValue::new(list.into())));
+        }
+        self.swap_rounds(block, round, collect);
     }
 
     pub(super) fn close_scope(&mut self, scope: u32) {
         let Some(instance) = self.scope(scope).block else { return };
         self.instance_mut(instance).after_failure |= self.scope(scope).failed;
         self.block(instance).open -= 1;
-        if self.block(instance).open > 0 {
-            return;
+        let is_last = self.block(instance).open == 0;
+        if is_last || self.node(instance).is_sequential() {
+            self.sort_notable(instance);
         }
-        self.sort_notable(instance);
-        let Kind::Repeat { rounds, until, or_continue, exports } = &self.node(instance).kind else {
-            return self.gather(instance);
+        let Kind::Repeat { rounds, until, or_continue, exports, collects } =
+            &self.node(instance).kind
+        else {
+            self.pass_turn(instance, scope);
+            if is_last {
+                self.gather(instance);
+            }
+            return;
         };
+        collects.iter().for_each(|collect| self.collect(instance, scope, collect));
+        let rounds = self.count(*rounds);
         let over = self.scope(scope).failed || self.holds(scope, until);
-        if !over && self.scope(scope).iteration + 1 < *rounds {
+        if !over && self.scope(scope).iteration + 1 < rounds {
             return self.next_round(instance);
         }
         // Even a failed block gives what its last round made, for the sake of `always` tasks.
@@ -88,7 +127,7 @@ impl Scheduler {
         if over || *or_continue {
             self.end(instance, TaskResult::Done(Done::default()));
         } else {
-            self.fail(instance, causes::out_of_rounds(until.text, *rounds));
+            self.fail(instance, causes::out_of_rounds(until.text, rounds));
         }
     }
 

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::blocks::MAX_ITEMS;
 use super::paths::Part;
 use super::{InstanceId, Scheduler};
+use crate::flow::Found;
 use crate::flow::table::{Kind, NodeId, Path, SlotId};
 
 impl Scheduler {
@@ -67,9 +68,9 @@ impl Forecast<'_> {
         let node = self.scheduler.flow.node(node);
         node.task().is_none()
             && node.when.as_ref().is_none_or(|when| {
-                when.test.holds_by(&|_, path, test| {
-                    Some(self.follow(path, items)?.is_some_and(|part| test(&part)))
-                }) == Some(true)
+                let follow =
+                    |path: &Path| self.follow(path, items).map_or(Found::Nothing, Found::from);
+                when.test.holds_by(&follow) == Some(true)
             })
     }
 

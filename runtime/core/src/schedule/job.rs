@@ -57,7 +57,7 @@ impl Scheduler {
             id: self.id(instance),
             node: state.node,
             attempt: state.attempts,
-            reads: task.reads.iter().map(|&read| self.read(state.scope, read).cloned()).collect(),
+            reads: self.reads(instance, task),
             dir: task.dir.as_ref().and_then(dir),
             failures: self.upstream_failures(instance),
             agent_context: task.is_agent().then(|| Box::new(self.agent_context(instance))),

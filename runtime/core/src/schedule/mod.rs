@@ -7,35 +7,42 @@
 //! Nothing here recurses along the graph, and each task and edge is touched a fixed number of times.
 
 mod ancestors;
+mod ask;
 mod blocks;
 mod causes;
 mod failures;
 mod forecast;
 mod job;
+mod pace;
 mod paths;
 mod progress;
 mod ready_queue;
 mod replay;
 mod result;
+mod slots;
 mod tasks;
 mod view;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
 
 use self::ancestors::Trace;
 use self::blocks::Block;
 pub use self::failures::{Failures, Told};
 pub use self::job::{AgentContext, Job};
+use self::pace::Turn;
 use self::paths::Viewed;
 pub use self::progress::{Answered, Progress, TaskHistory};
 use self::ready_queue::ReadyQueue;
 pub(crate) use self::result::summarize;
 pub use self::result::{Answer, AttemptResult, Done, Skip, TaskResult};
 use crate::flow::plan::{GraphMode, Plan, Planning};
-use crate::flow::table::{Condition, Flow, Kind, Node, NodeId, Read, SlotId};
+use crate::flow::table::{Condition, Flow, Kind, Node, NodeId};
 use crate::flow::{Edges, Index, Params, Resolved};
-use crate::types::{Repair, SharedValue, TaskId, Wait};
+use crate::types::{Redactor, Repair, SharedValue, TaskId, Wait};
 
 /// The settings that affect scheduling.
 #[derive(Clone, Copy, Debug)]
@@ -48,6 +55,8 @@ pub struct SchedulerConfig {
     pub yes: bool,
     /// For a dry run: what resolving kept runs whatever the values say, and a `repeat` has one round.
     pub dry_run: bool,
+    /// No task really runs, so one with an `ask` is started like any other, and waits for nobody.
+    pub simulated: bool,
     /// The most tasks and blocks of a run, over all items and rounds.
     pub max_tasks: usize,
 }
@@ -56,7 +65,14 @@ impl Default for SchedulerConfig {
     fn default() -> Self {
         // More than the memory of an ordinary machine holds, so that no run which could end is refused.
         let max_tasks = 50_000_000;
-        Self { jobs: 4, graph: GraphMode::Typed, yes: false, dry_run: false, max_tasks }
+        Self {
+            jobs: 4,
+            graph: GraphMode::Typed,
+            yes: false,
+            dry_run: false,
+            simulated: false,
+            max_tasks,
+        }
     }
 }
 
@@ -91,6 +107,8 @@ pub enum SchedulerEvent {
         instance: InstanceId,
         /// Why it failed.
         cause: String,
+        /// If there is one, the retry waits for [`Scheduler::handle_backoff_over`].
+        backoff: Option<Duration>,
     },
     /// See [`Scheduler::result`].
     Finished {
@@ -122,8 +140,14 @@ pub struct Scheduler {
     work: VecDeque<WorkItem>,
     ready_queue: ReadyQueue,
     events: VecDeque<SchedulerEvent>,
+    redactor: Redactor,
+    /// The tasks that have begun to wait for a value, until [`Scheduler::poll_question`] gives them.
+    questions: VecDeque<InstanceId>,
     running: usize,
     waiting: usize,
+    backing_off: usize,
+    /// How many items have yet to have their turn.
+    held: usize,
 }
 
 /// The state behind an [`InstanceId`].
@@ -149,6 +173,7 @@ enum Phase {
     Pending,
     Running,
     Waiting,
+    BackingOff,
     Ended(TaskResult),
 }
 
@@ -163,12 +188,15 @@ struct Scope {
     /// How many of its members have not ended.
     open: u32,
     failed: bool,
+    turn: Turn,
 }
 
 #[derive(Debug)]
 enum WorkItem {
     /// All that it waits for has ended.
     Decide(InstanceId),
+    /// A task that was held back has its turn.
+    Prepare(InstanceId),
     /// All its members have ended.
     Close(u32),
 }
@@ -199,8 +227,12 @@ impl Scheduler {
             work: VecDeque::new(),
             ready_queue: ReadyQueue::default(),
             events: VecDeque::new(),
+            redactor: params.redactor(),
+            questions: VecDeque::new(),
             running: 0,
             waiting: 0,
+            backing_off: 0,
+            held: 0,
         };
         this.ready_queue.jobs = config.jobs;
         this.open_scope(None, 0);
@@ -223,6 +255,7 @@ impl Scheduler {
         while let Some(item) = self.work.pop_front() {
             match item {
                 WorkItem::Decide(instance) => self.decide(instance),
+                WorkItem::Prepare(instance) => self.prepare_task(instance),
                 WorkItem::Close(scope) => self.close_scope(scope),
             }
         }
@@ -239,8 +272,12 @@ impl Scheduler {
             first_slot: self.slots.len() as u32,
             open: members.nodes.len() as u32,
             failed: false,
+            turn: Turn::Now,
         });
         self.slots.resize(self.slots.len() + members.slots as usize, None);
+        for &list in &members.rounds {
+            self.write(scope, list, Some(Arc::new(SharedValue::new(Value::Array(Vec::new())))));
+        }
         self.instances.reserve(members.nodes.len());
         for &node in &members.nodes {
             let pending_dependencies = self.edges.before(node).len() as u32;
@@ -266,13 +303,16 @@ impl Scheduler {
     }
 
     fn decide(&mut self, instance: InstanceId) {
+        if self.hold_for_earlier_items(instance) {
+            return;
+        }
         self.load_history(instance);
         if let Some(result) = self.reason_not_to_run(instance) {
             return self.end(instance, result);
         }
         match &self.node(instance).kind {
-            Kind::Task(task) => self.prepare_task(instance, task),
-            Kind::For { list, item, .. } => self.fan_out(instance, list, *item),
+            Kind::Task(_) => self.prepare_task(instance),
+            Kind::For { list, item, pace, .. } => self.fan_out(instance, list, *item, *pace),
             Kind::Repeat { .. } => self.next_round(instance),
         }
     }
@@ -286,7 +326,9 @@ impl Scheduler {
         if self.plan.left_out.binary_search(&state.node).is_ok() {
             return Some(TaskResult::Skipped(Skip::LeftOut));
         }
-        if state.after_failure && !node.task().is_some_and(|task| task.always) {
+        if state.after_failure && !node.task().is_some_and(|task| task.always)
+            || self.scope(state.scope).turn == Turn::Never
+        {
             return Some(TaskResult::Unreached);
         }
         node.when.as_ref().filter(|when| !self.holds(state.scope, when)).map(skip)
@@ -383,30 +425,5 @@ impl Scheduler {
         std::iter::successors(Some(scope), |&scope| {
             Some(self.instance(self.scope(scope).block?).scope)
         })
-    }
-
-    /// Where a slot of this very scope is kept.
-    fn place(&self, scope: u32, slot: SlotId) -> usize {
-        (self.scope(scope).first_slot + self.index.offset[slot as usize]) as usize
-    }
-
-    fn write(&mut self, scope: u32, slot: SlotId, value: Option<Arc<SharedValue>>) {
-        if value.is_some() {
-            let place = self.place(scope, slot);
-            self.slots[place] = value;
-        }
-    }
-
-    /// A read, as seen from inside a scope.
-    fn read(&self, from: u32, read: Read) -> Option<&Arc<SharedValue>> {
-        let slot = self.flow.slot(read.slot());
-        let is_home =
-            |&scope: &u32| self.scope(scope).block.map(|b| self.instance(b).node) == slot.scope;
-        let home = self.outwards(from).find(is_home)?;
-        if let Read::Prev(slot) = read {
-            return self.slots[self.place(self.round_before(home)?, slot)].as_ref();
-        }
-        let value = self.slots[self.place(home, read.slot())].as_ref();
-        value.or_else(|| self.read(home, Read::Optional(slot.outer?)))
     }
 }

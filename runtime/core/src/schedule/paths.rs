@@ -63,8 +63,6 @@ impl Scheduler {
 
     pub(super) fn holds(&self, scope: u32, condition: &Condition) -> bool {
         self.config.dry_run
-            || condition.test.holds_by(&|_, path, test| {
-                Some(self.follow(scope, path).is_some_and(|part| test(&part)))
-            }) == Some(true)
+            || condition.test.holds_by(&|path| self.follow(scope, path).into()) == Some(true)
     }
 }

@@ -2,6 +2,7 @@
 //! with these methods, so a resumed task carries on just as a live one would.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Answer, TaskResult, Told};
 use crate::types::{Repair, Wait};
@@ -24,6 +25,9 @@ pub struct Progress {
     /// A person's reply that has not been checked yet. It continues its attempt.
     #[serde(rename = "brought")]
     pub manual_reply: Option<String>,
+    /// The answer to its `ask`. No attempt needs it.
+    #[serde(skip)]
+    pub value: Option<Value>,
 }
 
 /// One round of an agent's questions.
@@ -66,12 +70,13 @@ impl Progress {
         if matches!(wait, Wait::Approval { .. }) {
             self.approved = None;
         }
-        (self.wait, self.repairs, self.manual_reply) = (Some(wait), repairs, None);
+        (self.wait, self.repairs, self.manual_reply, self.value) =
+            (Some(wait), repairs, None, None);
     }
 
     /// Drops a wait, an approval or a reply that was about a state of the run which no longer holds.
     pub(super) fn withdraw(&mut self) {
-        (self.wait, self.approved, self.manual_reply) = (None, None, None);
+        (self.wait, self.approved, self.manual_reply, self.value) = (None, None, None, None);
         self.repairs.clear();
     }
 
@@ -102,6 +107,12 @@ impl Progress {
             (Some(Wait::Reply { .. }), Answer::Reply(reply)) => {
                 self.manual_reply = Some(reply.clone())
             }
+            (Some(Wait::Value { .. }), Answer::Value(value)) => self.value = Some(value.clone()),
+            (Some(Wait::Value { optional: true, .. }), Answer::Reject) => {}
+            (Some(Wait::Value { .. }), Answer::Reject) => {
+                return Err("is not optional, so it cannot be rejected; it waits for an answer");
+            }
+            (Some(Wait::Value { .. }), _) => return Err("waits for an answer to its question"),
             (Some(Wait::Answer { .. }), _) => return Err("waits for an answer to its questions"),
             (Some(Wait::Approval { .. }), _) => return Err("waits to be approved or rejected"),
             (Some(Wait::Reply { .. }), _) => return Err("waits for its agent's reply"),

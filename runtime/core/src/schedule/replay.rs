@@ -42,6 +42,7 @@ impl Scheduler {
             (Some(TaskResult::Skipped(Skip::LeftOut)), _) => {
                 "the planner's queue now leaves it out".to_owned()
             }
+            _ if self.is_after_open_items(instance) => "its block now goes in order".to_owned(),
             (_, Some(earlier)) => {
                 format!("it waits for `{}`, which now has work to do", self.id(earlier))
             }

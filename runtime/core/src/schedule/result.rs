@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use crate::flow::plan::Queued;
 use crate::types::{Redactor, Repair, SharedValue, State, TaskId, TaskSummary, Wait};
@@ -14,7 +15,7 @@ use crate::types::{Redactor, Repair, SharedValue, State, TaskId, TaskSummary, Wa
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
-    /// The answer to an agent's questions.
+    /// The answer to an agent's questions, or a value as a person types it.
     Text(String),
     /// An approval.
     Approve,
@@ -24,6 +25,8 @@ pub enum Answer {
     Reject,
     /// A reply in place of an agent's.
     Reply(String),
+    /// The value that an `ask` waits for. Text that is given for one is recorded as this, once it has passed.
+    Value(Value),
 }
 
 impl Answer {
@@ -31,6 +34,7 @@ impl Answer {
         match self {
             Self::Text(text) => Self::Text(redactor.text(text)),
             Self::Reply(text) => Self::Reply(redactor.text(text)),
+            Self::Value(value) => Self::Value(redactor.strings(value)),
             Self::Approve | Self::ApproveAll | Self::Reject => self,
         }
     }

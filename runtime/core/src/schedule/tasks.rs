@@ -1,5 +1,8 @@
 //! One task from ready to ended: approval, attempts, retries, waits, and what a resume keeps.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use super::ready_queue::{self, Claim};
 use super::{
     Answer, AttemptResult, InstanceId, Phase, Progress, Scheduler, SchedulerEvent, Skip,
@@ -7,7 +10,10 @@ use super::{
 };
 use crate::flow::prompts;
 use crate::flow::table::{Read, Task};
-use crate::types::{Repair, TaskId, Wait, wording};
+use crate::types::{Repair, SharedValue, TaskId, Wait, wording};
+
+/// Doubling stops here.
+const MAX_BACKOFF: Duration = Duration::from_secs(24 * 3600);
 
 impl Scheduler {
     /// The next task to make an attempt at. See [`Scheduler::job`] for what it needs.
@@ -43,10 +49,19 @@ impl Scheduler {
             AttemptResult::Failed { cause, retry }
                 if retry && self.instance(instance).retries < task.retries =>
             {
+                let doubled = 2_u32.saturating_pow(self.instance(instance).retries);
+                let backoff = task
+                    .backoff
+                    .map(|first| first.saturating_mul(doubled).min(first.max(MAX_BACKOFF)));
                 self.instance_mut(instance).retries += 1;
                 self.progress(instance).record_failure(cause.clone());
-                self.events.push_back(SchedulerEvent::Retrying { instance, cause });
-                self.queue(instance, task);
+                self.events.push_back(SchedulerEvent::Retrying { instance, cause, backoff });
+                if backoff.is_some() {
+                    self.instance_mut(instance).phase = Phase::BackingOff;
+                    self.backing_off += 1;
+                } else {
+                    self.queue(instance, task);
+                }
             }
             AttemptResult::Failed { cause, .. } => self.fail(instance, cause),
             AttemptResult::Interrupted => self.instance_mut(instance).phase = Phase::Pending,
@@ -58,12 +73,31 @@ impl Scheduler {
         self.advance();
     }
 
+    /// Lets a task whose `backoff` has passed be tried again.
+    pub fn handle_backoff_over(&mut self, instance: InstanceId) {
+        if let (Some(task), Phase::BackingOff) =
+            (self.node(instance).task(), &self.instance(instance).phase)
+        {
+            self.backing_off -= 1;
+            self.queue(instance, task);
+        }
+    }
+
     /// Gives a waiting task what a person said, or says why that cannot be done.
     pub fn handle_answer(&mut self, typed: &TaskId, answer: Answer) -> Result<(), String> {
         let instance = self.find_waiting(typed)?;
-        if matches!(&answer, Answer::Text(text) if text.trim().is_empty()) {
-            return Err(format!("the answer for `{typed}` is empty"));
-        }
+        let answer = match (self.node(instance).task().filter(|task| task.ask.is_some()), answer) {
+            (Some(task), answer) => self.checked_answer(task, answer).map_err(|faults| {
+                format!(
+                    "the answer for `{typed}` does not fit, and it goes on waiting:\n{}",
+                    faults.join("\n")
+                )
+            })?,
+            (None, Answer::Text(text)) if text.trim().is_empty() => {
+                return Err(format!("the answer for `{typed}` is empty"));
+            }
+            (None, answer) => answer,
+        };
         self.apply_answer(instance, answer).map_err(|why| format!("`{typed}` {why}"))?;
         self.advance();
         Ok(())
@@ -94,6 +128,7 @@ impl Scheduler {
         let rejected = answer == Answer::Reject;
         self.events.push_back(SchedulerEvent::Answered { instance, answer });
         match (rejected, task.optional) {
+            (false, _) if task.ask.is_some() => self.ask(instance, task),
             (false, _) => self.queue(instance, task),
             (true, true) => self.end(instance, TaskResult::Skipped(Skip::Declined)),
             (true, false) => self.fail(instance, causes::REFUSED_APPROVAL.to_owned()),
@@ -120,7 +155,8 @@ impl Scheduler {
     }
 
     /// Moves on a task whose turn has come and whose condition holds.
-    pub(super) fn prepare_task(&mut self, instance: InstanceId, task: &Task) {
+    pub(super) fn prepare_task(&mut self, instance: InstanceId) {
+        let Some(task) = self.node(instance).task() else { return };
         // A resume has cleared each failure that is to be tried again.
         if let Some(TaskHistory { result: Some(result), told, .. }) = self.history(instance)
             && (result.survives_resume() || matches!(result, TaskResult::Failed { .. }))
@@ -134,11 +170,17 @@ impl Scheduler {
         if let Some(read) = task.reads.iter().find(absent) {
             return self.fail(instance, causes::absent_read(&read.name(self.flow)));
         }
+        // A wait that an earlier invocation began can be answered at once, whatever other items do.
+        let progress = self.instance(instance).progress.as_ref();
+        if progress.is_none_or(|progress| progress.wait.is_none()) && self.hold_for_limit(instance)
+        {
+            return;
+        }
+        if task.ask.is_some() && !self.config.simulated {
+            return self.ask(instance, task);
+        }
         if task.confirm.is_some() {
-            let reads: Vec<_> =
-                task.reads.iter().map(|&read| self.read(scope, read).cloned()).collect();
-            let globals = &self.slots[..self.index.globals];
-            match prompts::confirmation(self.flow, self.instance(instance).node, globals, &reads) {
+            match self.question(instance, &self.reads(instance, task)) {
                 Ok(text) if self.progress(instance).approved.as_ref() == Some(&text) => {}
                 Ok(text) => return self.ask_approval(instance, text),
                 Err(cause) => return self.fail(instance, cause),
@@ -147,10 +189,22 @@ impl Scheduler {
         let progress = self.instance(instance).progress.as_ref();
         match progress.and_then(|progress| Some((progress.wait.clone()?, progress.repairs.clone())))
         {
-            // An approval that the flow no longer asks for.
-            Some((Wait::Approval { .. }, _)) | None => self.queue(instance, task),
+            // An approval or a value that the flow no longer asks for.
+            Some((Wait::Approval { .. } | Wait::Value { .. }, _)) | None => {
+                self.queue(instance, task)
+            }
             Some((wait, repairs)) => self.wait(instance, wait, repairs),
         }
+    }
+
+    /// The text of a task's `confirm` or `ask`.
+    pub(super) fn question(
+        &self,
+        instance: InstanceId,
+        reads: &[Option<Arc<SharedValue>>],
+    ) -> Result<String, String> {
+        let (node, globals) = (self.instance(instance).node, &self.slots[..self.index.globals]);
+        prompts::question(self.flow, node, globals, reads).map(|text| self.redactor.text(text))
     }
 
     fn ask_approval(&mut self, instance: InstanceId, text: String) {
@@ -161,7 +215,7 @@ impl Scheduler {
         }
     }
 
-    fn wait(&mut self, instance: InstanceId, wait: Wait, repairs: Vec<Repair>) {
+    pub(super) fn wait(&mut self, instance: InstanceId, wait: Wait, repairs: Vec<Repair>) {
         let progress = self.progress(instance);
         let new = progress.wait.as_ref() != Some(&wait);
         progress.start_wait(wait.clone(), repairs.clone());
@@ -174,12 +228,15 @@ impl Scheduler {
     }
 
     fn queue(&mut self, instance: InstanceId, task: &Task) {
+        self.instance_mut(instance).phase = Phase::Pending;
+        if self.hold_for_limit(instance) {
+            return;
+        }
         let claim = Claim::of(task);
         if claim.is_contended() && self.ranks.is_empty() {
             self.ranks = ready_queue::ranks(self.flow, &self.edges, &self.resolved);
         }
         let rank = self.ranks.get(self.instance(instance).node as usize).copied().unwrap_or(0);
-        self.instance_mut(instance).phase = Phase::Pending;
         self.ready_queue.push(instance, claim, rank);
     }
 
@@ -188,7 +245,7 @@ impl Scheduler {
         self.end(instance, TaskResult::Failed { cause, optional });
     }
 
-    fn progress(&mut self, instance: InstanceId) -> &mut Progress {
+    pub(super) fn progress(&mut self, instance: InstanceId) -> &mut Progress {
         self.instance_mut(instance).progress.get_or_insert_default()
     }
 }

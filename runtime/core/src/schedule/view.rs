@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::{InstanceId, Phase, Scheduler, Skip, TaskResult, summarize};
 use crate::flow::table::{Flow, Kind, NodeId, Origin, Read, SlotId};
-use crate::types::{Iteration, State, Status, TaskId, TaskSummary};
+use crate::types::{Iteration, Redactor, State, Status, TaskId, TaskSummary};
 
 /// A task, and its result if it has one.
 type Listed<'a> = (TaskId, Option<Cow<'a, TaskResult>>);
@@ -45,7 +45,7 @@ impl Scheduler {
     pub fn result(&self, instance: InstanceId) -> Option<&TaskResult> {
         match &self.instance(instance).phase {
             Phase::Ended(result) => Some(result),
-            Phase::Pending | Phase::Running | Phase::Waiting => None,
+            Phase::Pending | Phase::Running | Phase::Waiting | Phase::BackingOff => None,
         }
     }
 
@@ -67,6 +67,16 @@ impl Scheduler {
     /// How many attempts are under way.
     pub fn running(&self) -> usize {
         self.running
+    }
+
+    /// How many tasks wait for their `backoff` to pass.
+    pub fn backing_off(&self) -> usize {
+        self.backing_off
+    }
+
+    /// Removes the run's secrets from a text.
+    pub fn redactor(&self) -> &Redactor {
+        &self.redactor
     }
 
     /// The run's status if it goes no further.
@@ -162,7 +172,7 @@ impl Scheduler {
                 task.state = State::Waiting;
                 task.waiting = state.progress.as_ref().and_then(|progress| progress.wait.clone());
             }
-            Phase::Pending | Phase::Ended(_) => {}
+            Phase::Pending | Phase::BackingOff | Phase::Ended(_) => {}
         }
         task
     }

@@ -166,7 +166,9 @@ impl FromStr for TaskId {
         let next_marker = |text: &str| text.find(['[', '#']).unwrap_or(text.len());
         let bare = text.strip_prefix("r#").filter(|name| name.starts_with(char::is_alphabetic));
         let bare = bare.unwrap_or(text);
-        let (name, mut rest) = bare.split_at(next_marker(bare));
+        // A block goes by its header, where a text in quotes may hold anything.
+        let quoted = bare.rfind('"').unwrap_or(0);
+        let (name, mut rest) = bare.split_at(quoted + next_marker(&bare[quoted..]));
         let mut iterations = Vec::new();
         while !rest.is_empty() {
             let (iteration, after) = rest.split_at(1 + next_marker(&rest[1..]));

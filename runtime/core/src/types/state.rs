@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::TaskId;
 
@@ -57,6 +58,18 @@ pub enum Wait {
     Reply {
         /// The file that holds the request.
         request: PathBuf,
+    },
+    /// The value of a task that a person does.
+    #[non_exhaustive]
+    Value {
+        /// Its `ask` text, rendered.
+        question: String,
+        /// The JSON Schema of its key. With no key it is `{}`, and any answer will do.
+        schema: Value,
+        /// What it reads, by the names that its question would use. What is absent is left out.
+        reads: Map<String, Value>,
+        /// Whether it may be rejected, which skips it.
+        optional: bool,
     },
 }
 

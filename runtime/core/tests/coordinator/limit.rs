@@ -31,8 +31,18 @@ fn params() -> Params {
     let until = Condition { text: "false", test: Test::Any(&[]) };
     let list = Path { read: Read::Plain(0), steps: &[] };
     let nodes = vec![
-        node("repeat", None, Kind::Repeat { rounds: 3, until, or_continue: true, exports: &[] }),
-        node("for", Some(0), Kind::For { list, item: 1, exports: &[] }),
+        node(
+            "repeat",
+            None,
+            Kind::Repeat {
+                rounds: Bound::Fixed(3),
+                until,
+                or_continue: true,
+                exports: &[],
+                collects: &[],
+            },
+        ),
+        node("for", Some(0), Kind::For { list, item: 1, pace: Pace::Together, exports: &[] }),
         node("work", Some(1), Kind::Task(Task { function: Some(0), ..Task::RUST })),
     ];
     let mut params = Params::new(Box::leak(Box::new(Flow {

@@ -205,9 +205,12 @@ impl Builder {
         let export = |&slot: &SlotId| (slot, self.slot(Origin::Key, around, Codec::of::<Value>()));
         let exports = &*inner.iter().map(export).collect::<Vec<_>>().leak();
         let kind = match item {
-            Some(item) => {
-                Kind::For { list: Path { read: Read::Plain(LIST), steps: &[] }, item, exports }
-            }
+            Some(item) => Kind::For {
+                list: Path { read: Read::Plain(LIST), steps: &[] },
+                item,
+                pace: Pace::Together,
+                exports,
+            },
             None => {
                 if let (Kind::Task(task), Some(&key)) =
                     (&mut self.nodes[first_inner].node.kind, inner.last())
@@ -217,7 +220,8 @@ impl Builder {
                 let until =
                     self.condition(&Vec::from_iter(inner.iter().copied().map(Read::Optional)));
                 Kind::Repeat {
-                    rounds: 1 + self.rng.below(3) as u32,
+                    rounds: Bound::Fixed(1 + self.rng.below(3) as u32),
+                    collects: &[],
                     until,
                     or_continue: self.rng.one_in(2),
                     exports,

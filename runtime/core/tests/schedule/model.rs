@@ -235,7 +235,7 @@ impl<'a> Model<'a> {
             Kind::Task(ref task) => {
                 self.run_task(format!("{}{iterations}", node.name), task, sight, trail)
             }
-            Kind::For { ref list, item, exports } => {
+            Kind::For { ref list, item, exports, .. } => {
                 let items = sight.read(list.read).unwrap().as_array().unwrap().clone();
                 let (start, mut lists) = (trail.clone(), vec![Vec::new(); exports.len()]);
                 for (index, value) in items.iter().enumerate() {
@@ -261,7 +261,10 @@ impl<'a> Model<'a> {
                     );
                 }
             }
-            Kind::Repeat { rounds, ref until, or_continue, exports } => {
+            Kind::Repeat { rounds, ref until, or_continue, exports, .. } => {
+                let Bound::Fixed(rounds) = rounds else {
+                    unreachable!("a bound is a literal here")
+                };
                 let (mut inner, mut over) = (Sight::default(), false);
                 for round in 1..=rounds {
                     inner = Sight { now: sight.now.clone(), before: inner.now };

@@ -9,11 +9,14 @@ use std::future::Future;
 use std::pin::Pin;
 use std::sync::Arc;
 
+use preflow_core::flow::table::Flow;
 pub use preflow_core::protocol::{Authored, Reply, Request, append, fenced, repair_section};
+use preflow_core::schedule::Answer;
 pub use preflow_core::types::{
     REDACTED, Redactor, Repair, RunId, Secret, StreamRedactor, TaskId, Usage, secret_variable,
     wording,
 };
+use serde_json::Value;
 
 pub use self::error::{Error, SetupError};
 pub use self::notes::{Brought, Superseded};
@@ -57,7 +60,21 @@ pub trait Agent: Send + Sync + 'static {
         let _ = session;
         async {}
     }
+
+    /// What a test's script has a person say to an `ask`. No other agent answers for a person.
+    #[doc(hidden)]
+    fn scripted_answer(
+        &self,
+        flow: &'static Flow,
+        task: &TaskId,
+        schema: &Value,
+    ) -> ScriptedAnswer {
+        let _ = (flow, task, schema);
+        None
+    }
 }
+
+pub(crate) type ScriptedAnswer = Option<Result<Answer, preflow_core::types::Error>>;
 
 impl<A: Agent> Agent for Arc<A> {
     fn reply(
@@ -70,6 +87,15 @@ impl<A: Agent> Agent for Arc<A> {
 
     fn close(&self, session: &mut Session) -> impl Future<Output = ()> + Send {
         A::close(self, session)
+    }
+
+    fn scripted_answer(
+        &self,
+        flow: &'static Flow,
+        task: &TaskId,
+        schema: &Value,
+    ) -> ScriptedAnswer {
+        A::scripted_answer(self, flow, task, schema)
     }
 }
 
@@ -92,6 +118,15 @@ impl Agent for AnyAgent {
     async fn close(&self, session: &mut Session) {
         self.0.boxed_close(session).await;
     }
+
+    fn scripted_answer(
+        &self,
+        flow: &'static Flow,
+        task: &TaskId,
+        schema: &Value,
+    ) -> ScriptedAnswer {
+        self.0.erased_answer(flow, task, schema)
+    }
 }
 
 impl std::fmt::Debug for AnyAgent {
@@ -109,6 +144,8 @@ trait Erased: Send + Sync {
     ) -> BoxFuture<'a, Result<Reply, Error>>;
 
     fn boxed_close<'a>(&'a self, session: &'a mut Session) -> BoxFuture<'a, ()>;
+
+    fn erased_answer(&self, flow: &'static Flow, task: &TaskId, schema: &Value) -> ScriptedAnswer;
 }
 
 impl<A: Agent> Erased for A {
@@ -122,5 +159,9 @@ impl<A: Agent> Erased for A {
 
     fn boxed_close<'a>(&'a self, session: &'a mut Session) -> BoxFuture<'a, ()> {
         Box::pin(self.close(session))
+    }
+
+    fn erased_answer(&self, flow: &'static Flow, task: &TaskId, schema: &Value) -> ScriptedAnswer {
+        self.scripted_answer(flow, task, schema)
     }
 }

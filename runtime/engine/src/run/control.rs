@@ -46,7 +46,10 @@ impl Control {
         &self.0.id
     }
 
-    /// Answers the questions of a task's agent.
+    /// Answers the questions of a task's agent, or gives the value that an `ask` waits for.
+    ///
+    /// A value is written as for `--input`: text as it is, a unit variant by its name, and anything else as
+    /// JSON. One that does not fit is refused with its faults, and the task goes on waiting.
     pub async fn answer(&self, task: impl ToString, text: impl Into<String>) -> Result<(), Error> {
         self.give(task.to_string().parse()?, Answer::Text(text.into())).await
     }
@@ -57,6 +60,7 @@ impl Control {
     }
 
     /// Refuses a task with a `confirm`. That skips it if it is optional, and otherwise fails it.
+    /// An optional `ask` is skipped too, and any other goes on waiting.
     pub async fn reject(&self, task: impl ToString) -> Result<(), Error> {
         self.give(task.to_string().parse()?, Answer::Reject).await
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use preflow_core::coordinator::{AttemptEvent, Coordinator, RunOptions};
 use preflow_core::flow::contract::{Choose, Schema, sample_by};
+use preflow_core::flow::prompts;
 use preflow_core::flow::table::Task;
 use preflow_core::protocol::{Request, compose};
 use preflow_core::schedule::{AttemptResult, Done};
@@ -14,7 +15,7 @@ use super::Launch;
 /// What a run would do, from [`RunBuilder::dry_run`](crate::run::RunBuilder::dry_run).
 ///
 /// Every task that resolving keeps is here, as if each condition on a value held. A `repeat` has one
-/// round, and a made-up list has one item.
+/// round, and a made-up list has one item. Each task reads values of which its conditions could hold.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DryRun {
@@ -30,8 +31,10 @@ pub struct DryRun {
 pub struct DryTask {
     /// The task, with its item or round.
     pub task: TaskId,
-    /// What its agent would be sent. A Rust task has none.
+    /// What its agent would be sent. Any other task has none.
     pub request: Option<Request>,
+    /// What a person would be asked, for a task with an `ask`.
+    pub question: Option<String>,
 }
 
 impl Launch {
@@ -47,7 +50,12 @@ impl Launch {
         options: RunOptions,
         choose: Choose<'_>,
     ) -> Result<(DryRun, Coordinator), Error> {
-        let options = RunOptions { jobs: Some(usize::MAX), budget: Budget::default(), ..options };
+        let options = RunOptions {
+            jobs: Some(usize::MAX),
+            budget: Budget::default(),
+            simulated: true,
+            ..options
+        };
         let (mut coordinator, run_env) = self.open(options, false, Box::new(|_, _| {}))?;
         coordinator.set_watched(false);
         let flow = run_env.params.flow();
@@ -61,7 +69,12 @@ impl Launch {
             let dir = run_env.own_dir(&job).or_else(|| run_env.dir.clone());
             let composed = task.is_agent().then(|| compose(run_env.request_context(), &job, dir));
             let request = composed.transpose().map_err(Error::Invalid)?.map(|(request, _)| request);
-            tasks.push(DryTask { task: job.id, request });
+            let asked = task
+                .ask
+                .map(|_| prompts::question(flow, job.node, run_env.params.values(), &job.reads));
+            let question =
+                asked.transpose().map_err(Error::Invalid)?.map(|text| run_env.redactor.text(text));
+            tasks.push(DryTask { task: job.id, request, question });
 
             let made_up = |key| {
                 let schema = Schema::root(&flow.contract(key).schema);

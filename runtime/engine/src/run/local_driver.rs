@@ -1,10 +1,11 @@
 //! Drives a [`Coordinator`] on tokio, in the order that its module gives. It holds none of a run's rules.
 
+use std::collections::BTreeSet;
 use std::future::poll_fn;
 use std::iter::from_fn;
 use std::sync::Arc;
 use std::task::Poll;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use preflow_core::coordinator::{AttemptEvent, Coordinator};
 use preflow_core::schedule::{AttemptResult, InstanceId};
@@ -15,6 +16,7 @@ use tokio::time::Instant;
 use super::attempt::{self, RunEnv};
 use super::control::{Ack, Command};
 use super::events::EventSender;
+use crate::agent::Agent;
 use crate::store::Journal;
 
 /// The most events of attempts that are handled between two commits.
@@ -34,6 +36,29 @@ pub(super) struct Driver {
     pub(super) wait_for_answers: bool,
 }
 
+/// When each task that is backing off may be tried again.
+#[derive(Default)]
+struct Retries(BTreeSet<(Instant, InstanceId)>);
+
+impl Retries {
+    /// Takes the new waits, and ends those that have passed.
+    fn update(&mut self, coordinator: &mut Coordinator) {
+        while let Some((instance, wait)) = coordinator.poll_backoff() {
+            // One that is past the end of time is never due.
+            self.0.extend(Instant::now().checked_add(wait).map(|due| (due, instance)));
+        }
+        while self.next_in() == Some(Duration::ZERO)
+            && let Some((_, instance)) = self.0.pop_first()
+        {
+            coordinator.handle_backoff_over(instance);
+        }
+    }
+
+    fn next_in(&self) -> Option<Duration> {
+        self.0.first().map(|(due, _)| due.saturating_duration_since(Instant::now()))
+    }
+}
+
 impl Driver {
     pub(super) async fn run(mut self) -> Result<Box<Coordinator>, Error> {
         let driven = self.drive().await;
@@ -51,9 +76,11 @@ impl Driver {
     /// Runs to the end of the invocation, or to the first error of the store.
     async fn drive(&mut self) -> Result<(), String> {
         let (mut starting, mut ack, mut batch) = (Vec::new(), None::<Ack>, Vec::new());
-        let mut counted_until = None;
+        let (mut counted_until, mut retries) = (None, Retries::default());
         loop {
             self.coordinator.set_watched(self.events.is_watched());
+            self.answer_from_script();
+            retries.update(&mut self.coordinator);
             starting.extend(from_fn(|| self.coordinator.poll_start()));
             // Results and starts go to disk together, before anything that depends on them begins.
             let committed = self.commit().await;
@@ -71,16 +98,37 @@ impl Driver {
             }
             committed?;
             if self.coordinator.running() == 0
+                && !self.coordinator.awaits_retries()
                 && !(self.wait_for_answers && self.coordinator.awaits_answers())
             {
                 self.coordinator.close();
                 return self.store_entries(SystemTime::now()).await;
             }
-            if let Some(command) = self.receive(&mut batch, &mut counted_until).await {
+            if let Some(command) =
+                self.receive(&mut batch, &mut counted_until, retries.next_in()).await
+            {
                 ack = self.handle_command(command);
             }
             self.handle_batch(&mut batch);
             if self.coordinator.is_stopping() {
+                self.run_env.stop.cancel();
+            }
+        }
+    }
+
+    /// A test's script may stand in for the person that an `ask` waits for.
+    fn answer_from_script(&mut self) {
+        while let Some((task, schema)) = self.coordinator.poll_question() {
+            let agent = self.run_env.agent.as_ref();
+            let Some(answer) = agent.and_then(|agent| {
+                agent.scripted_answer(self.run_env.params.flow(), &task, &schema)
+            }) else {
+                continue;
+            };
+            if let Err(why) =
+                answer.and_then(|answer| self.coordinator.handle_answer(&task, answer))
+            {
+                self.coordinator.handle_stop(Some(format!("the script is wrong: {why}")));
                 self.run_env.stop.cancel();
             }
         }
@@ -109,13 +157,15 @@ impl Driver {
         }
     }
 
-    /// Waits for a command or for events of attempts, and no longer than the budget of time lasts.
+    /// Waits for a command or for events of attempts, and no longer than the budget of time lasts or the
+    /// next retry is away.
     ///
     /// The budget also pays for the time between two waits, or a driver that never has to wait would spend none.
     async fn receive(
         &mut self,
         batch: &mut Vec<AttemptMessage>,
         counted_until: &mut Option<Instant>,
+        next_retry: Option<Duration>,
     ) -> Option<Command> {
         let Self { commands, attempts, coordinator, .. } = self;
         let next = poll_fn(|cx| {
@@ -124,11 +174,15 @@ impl Driver {
                 (_, received) => received.map(|_| None),
             }
         });
-        let since = counted_until.take();
-        let Some(left) = coordinator.poll_timeout() else { return next.await };
-        let since = since.unwrap_or_else(Instant::now);
-        let command = tokio::time::timeout(left.saturating_sub(since.elapsed()), next).await;
-        coordinator.handle_elapsed(*counted_until.insert(Instant::now()) - since);
+        let counted = counted_until.take();
+        let budget =
+            coordinator.poll_timeout().map(|left| (left, counted.unwrap_or_else(Instant::now)));
+        let left = budget.map(|(left, since)| left.saturating_sub(since.elapsed()));
+        let Some(timeout) = left.into_iter().chain(next_retry).min() else { return next.await };
+        let command = tokio::time::timeout(timeout, next).await;
+        if let Some((_, since)) = budget {
+            coordinator.handle_elapsed(*counted_until.insert(Instant::now()) - since);
+        }
         command.ok().flatten()
     }
 

@@ -7,14 +7,19 @@ use std::time::Duration;
 use preflow_core::flow::contract::{Schema, sample};
 use preflow_core::flow::table::Flow;
 use preflow_core::protocol::{Reply, Request};
-use preflow_core::types::{TaskId, Usage};
+use preflow_core::schedule::Answer;
+use preflow_core::types::{self, TaskId, Usage};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, Error, Session};
+use crate::agent::{Agent, Error, ScriptedAnswer, Session};
 
 /// An agent that answers each task with the lines written for it. Clones share the lines and the
 /// requests, so keep one to look at afterwards.
+///
+/// It also answers each `ask` that has a line: with [`Line::value`], with [`Line::done`] for a made-up value,
+/// with [`Line::text`] as a person would type it, or with [`Line::not_needed`] to skip an optional one. An
+/// `ask` with no line waits, even under [`Script::sampling`].
 ///
 /// ```
 /// use preflow::testing::{Line, Script};
@@ -79,21 +84,25 @@ impl Script {
         if let Err(why) = find(&inner.programs, &task) {
             panic!("`requests_for` was given a wrong name: {why}");
         }
-        inner.requests.iter().filter(|request| names(request).contains(&task)).cloned().collect()
+        inner
+            .requests
+            .iter()
+            .filter(|request| names(&request.task).contains(&task))
+            .cloned()
+            .collect()
     }
 
     fn inner(&self) -> MutexGuard<'_, Inner> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn check_names(&self, flow: &'static Flow) -> Result<(), Error> {
+    fn check_names(&self, flow: &'static Flow) -> Result<(), String> {
         let Inner { lines, programs, checked, .. } = &mut *self.inner();
         if !programs.iter().any(|known| std::ptr::eq(*known, flow)) {
             programs.push(flow);
         }
         if *checked < lines.len() {
-            let found = lines.keys().try_for_each(|name| find(programs, name));
-            found.map_err(|why| Error::permanent(format!("the script is wrong: {why}")))?;
+            lines.keys().try_for_each(|name| find(programs, name))?;
             *checked = lines.len();
         }
         Ok(())
@@ -102,16 +111,21 @@ impl Script {
     fn next_line(&self, request: &Request) -> Line {
         let mut inner = self.inner();
         inner.requests.push(request.clone());
-        let written = names(request).iter().find_map(|name| {
-            let lines = inner.lines.get_mut(name)?;
-            if lines.len() > 1 { lines.pop_front() } else { lines.front().cloned() }
-        });
-        written.unwrap_or_else(|| match inner.sampling {
+        inner.written(&request.task).unwrap_or_else(|| match inner.sampling {
             true => Line::done(),
             false => Line::error(Error::permanent(format!(
                 "the script has no line for `{}`",
                 request.task
             ))),
+        })
+    }
+}
+
+impl Inner {
+    fn written(&mut self, task: &TaskId) -> Option<Line> {
+        names(task).iter().find_map(|name| {
+            let lines = self.lines.get_mut(name)?;
+            if lines.len() > 1 { lines.pop_front() } else { lines.front().cloned() }
         })
     }
 }
@@ -125,16 +139,17 @@ fn find(programs: &[&Flow], name: &str) -> Result<(), String> {
     programs.iter().map(in_program).reduce(Result::or).unwrap_or(Ok(()))
 }
 
-/// The names that a request's task answers to, the most exact first.
-fn names(request: &Request) -> [String; 3] {
-    let name = request.task.name().to_owned();
-    let in_any_round = request.task.items().fold(name.clone(), |id, item| format!("{id}[{item}]"));
-    [request.task.to_string(), in_any_round, name]
+/// The names that a task answers to, the most exact first.
+fn names(task: &TaskId) -> [String; 3] {
+    let name = task.name().to_owned();
+    let in_any_round = task.items().fold(name.clone(), |id, item| format!("{id}[{item}]"));
+    [task.to_string(), in_any_round, name]
 }
 
 impl Agent for Script {
     async fn reply(&self, request: &Request, session: &mut Session) -> Result<Reply, Error> {
-        session.listener().map_or(Ok(()), |run| self.check_names(run.flow()))?;
+        let checked = session.listener().map_or(Ok(()), |run| self.check_names(run.flow()));
+        checked.map_err(|why| Error::permanent(format!("the script is wrong: {why}")))?;
         let line = self.next_line(request);
         if !line.delay.is_zero() {
             tokio::time::sleep(line.delay).await;
@@ -144,6 +159,28 @@ impl Agent for Script {
             Response::Exact(reply) => reply,
             Response::Report(report) => Ok(Reply::Text(write(report, request))),
         }
+    }
+
+    fn scripted_answer(
+        &self,
+        flow: &'static Flow,
+        task: &TaskId,
+        schema: &Value,
+    ) -> ScriptedAnswer {
+        if let Err(why) = self.check_names(flow) {
+            return Some(Err(types::Error::Invalid(why)));
+        }
+        Some(match self.inner().written(task)?.response {
+            Response::Exact(Ok(Reply::Text(text))) => Ok(Answer::Text(text)),
+            Response::Report(report) if report["status"] == "not_needed" => Ok(Answer::Reject),
+            Response::Report(report) if report["status"] == "done" => {
+                let made_up = || sample(Schema::root(schema), task.name());
+                Ok(Answer::Value(report.get("value").cloned().unwrap_or_else(made_up)))
+            }
+            _ => Err(types::Error::Invalid(format!(
+                "a person answers `{task}`, so its line is a `value`, a `text`, `done` or `not_needed`"
+            ))),
+        })
     }
 }
 

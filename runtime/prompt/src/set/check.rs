@@ -172,7 +172,12 @@ impl<'f> SetChecker<'_, 'f> {
         let program = &self.interface.program;
         let unfilled =
             wanted.iter().copied().filter(|name| !self.library.slots.contains_key(*name));
-        let (message, help) = if self.flow.task(name).is_some() {
+        let (message, help) = if self.flow.task(name).is_some_and(|task| task.asks) {
+            (
+                format!("`{name}` asks a person, and takes no prompt"),
+                "delete the file, or the task's `ask:`".to_owned(),
+            )
+        } else if self.flow.task(name).is_some() {
             (
                 format!("`{name}` is a Rust task, and takes no prompt"),
                 "delete the file, or the task's `run:`".to_owned(),

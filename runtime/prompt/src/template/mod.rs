@@ -2,6 +2,7 @@
 //! in a `scope` and leaves `op`s, and `render` runs those.
 
 mod check;
+mod known;
 mod op;
 mod parse;
 mod render;
@@ -36,7 +37,7 @@ pub struct Template {
 }
 
 impl Template {
-    /// Checks the text of a task's `confirm:`, which has no frontmatter and no partials.
+    /// Checks the text of a task's `confirm:` or `ask:`, which has no frontmatter and no partials.
     ///
     /// # Errors
     ///
@@ -47,9 +48,11 @@ impl Template {
         text: &str,
     ) -> Result<Template, Vec<Diagnostic>> {
         let unknown = crate::Task::default();
-        let scope =
-            Scope::task(interface, interface.tasks.get(task).unwrap_or(&unknown), "confirmation");
-        let source = Source::new("confirm", text);
+        let task = interface.tasks.get(task).unwrap_or(&unknown);
+        let (what, option) =
+            if task.asks { ("question", "ask") } else { ("confirmation", "confirm") };
+        let scope = Scope::task(interface, task, what);
+        let source = Source::new(option, text);
         let mut faults = hidden::check(&source);
         let document = parse(source, 0, &Literal::default(), &mut faults);
         let template =
@@ -63,7 +66,7 @@ impl Template {
     ///
     /// | template | arguments |
     /// | --- | --- |
-    /// | a task's prompt or `confirm` text | the globals, then the task's reads |
+    /// | a task's prompt, `confirm` or `ask` | the globals, then the task's reads |
     /// | a frame | the globals, `task.name`, `task.label`, `task.inputs`, `task.key`, `task.may_skip` |
     /// | the continuation frame | as a frame, then `resume.reason`, `resume.answer`, `resume.summary` |
     /// | a `template` item | its struct |

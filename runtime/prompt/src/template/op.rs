@@ -46,6 +46,8 @@ pub(super) struct Test {
 #[derive(Clone, Debug)]
 pub(super) struct OneOf {
     pub(super) view: Option<View>,
+    /// The field that holds the name, for an enum with fields.
+    pub(super) tag: Option<String>,
     pub(super) variants: Vec<String>,
 }
 

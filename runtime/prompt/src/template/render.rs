@@ -85,9 +85,11 @@ impl Renderer<'_, '_> {
         self.steps += 1;
         let holds = self.with(&test.place, item, |_, value| match (value, &test.one_of) {
             (None | Some(Value::Null), _) => false,
-            (Some(value), Some(OneOf { view, variants })) => {
+            (Some(value), Some(OneOf { view, tag, variants })) => {
                 let viewed = view.map(|view| view(value));
-                variants.iter().any(|variant| viewed.as_ref().unwrap_or(value) == variant)
+                let value = viewed.as_ref().unwrap_or(value);
+                let name = tag.as_ref().map_or(value, |tag| &value[tag]);
+                variants.iter().any(|variant| name == variant)
             }
             (Some(Value::Bool(value)), None) => *value,
             (Some(Value::Number(_)), None) => true,

@@ -31,14 +31,15 @@ pub(super) struct Resolved<'a> {
     pub(super) place: Place,
     /// Its type when it is present.
     pub(super) ty: &'a Type,
-    /// The last point on the way at which it may be absent.
-    pub(super) optional_at: Option<OptionalAt>,
+    /// Each point on the way at which it may be absent.
+    pub(super) gaps: Vec<Gap<'a>>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct OptionalAt {
+pub(super) struct Gap<'a> {
     pub(super) segments: usize,
     pub(super) steps: usize,
+    /// The enum, if the last of those steps is to a field that only some of its variants have.
+    pub(super) within: Option<&'a Type>,
 }
 
 pub(super) struct Unresolved {
@@ -75,18 +76,21 @@ impl<'a> Scope<'a> {
                 None => return Err(self.unknown_name(segments, items.last().copied())),
             },
         };
-        let mut optional_at = None;
+        let mut gaps = Vec::new();
         loop {
             let (inner, wrapped) = self.interface.unwrapped(ty);
             if optional || wrapped {
-                optional_at = Some(OptionalAt { segments: used, steps: place.steps.len() });
+                gaps.push(Gap { segments: used, steps: place.steps.len(), within: None });
             }
             let Some(field) = segments.get(used) else {
-                return Ok(Resolved { place, ty: inner, optional_at });
+                return Ok(Resolved { place, ty: inner, gaps });
             };
             let (step, field_ty) = self.field(inner, field, &segments[..used])?;
             place.steps.push(step);
             (ty, optional, used) = (field_ty, false, used + 1);
+            if inner.cases(field).iter().any(|&(_, has)| !has) {
+                gaps.push(Gap { segments: used, steps: place.steps.len(), within: Some(inner) });
+            }
         }
     }
 
@@ -97,12 +101,19 @@ impl<'a> Scope<'a> {
         path: &[String],
     ) -> Result<(Step, &'a Type), Unresolved> {
         let path = || clip(&path.join("."));
+        if let Some((_, id)) = ty.fields().iter().find(|(name, _)| name == field) {
+            return Ok((Step { view: ty.view(), field: field.into() }, self.interface.ty(*id)));
+        }
+        let names = ty.fields().iter().map(|(name, _)| name.as_str());
         let label = match ty {
-            Type::Struct { name, fields, view } => {
-                if let Some((_, id)) = fields.iter().find(|(name, _)| name == field) {
-                    return Ok((Step { view: *view, field: field.into() }, self.interface.ty(*id)));
-                }
-                let names = fields.iter().map(|(name, _)| name.as_str());
+            Type::Enum { variants, data: Some(data), .. } if data.tag == field => {
+                let example = variants.first().map_or("Variant", |(rust, _)| rust);
+                format!(
+                    "that is its tag; test the variant with `{{{{#if {} == {example}}}}}`",
+                    path()
+                )
+            }
+            Type::Struct { name, .. } | Type::Enum { name, data: Some(_), .. } => {
                 format!("`{name}` has {}{}", listing(names.clone()), suggestion(field, names))
             }
             Type::List(_) => {
@@ -142,8 +153,8 @@ impl<'a> Scope<'a> {
                 "`this`, `@index`, `@first` and `@last` exist inside an `#each`".to_owned(),
             );
         }
-        if let Some(Type::Struct { fields, .. }) = item.map(|item| self.interface.unwrapped(item).0)
-            && fields.iter().any(|(name, _)| name == head)
+        if let Some(item) = item.map(|item| self.interface.unwrapped(item).0)
+            && item.fields().iter().any(|(name, _)| name == head)
         {
             return Unresolved::unknown(format!("a field of the item is written `this.{head}`"));
         }
@@ -174,7 +185,11 @@ impl<'a> Scope<'a> {
 
     fn unread_key(&self, segments: &[String]) -> Option<Unresolved> {
         let (key, read) = match segments {
-            [prev, key, ..] if prev == "prev" => (key, format!("prev {key}")),
+            [word, key, ..]
+                if word == "prev" || word == "rounds" && self.interface.keys.contains(key) =>
+            {
+                (key, format!("{word} {key}"))
+            }
             _ => (&segments[0], segments[0].clone()),
         };
         if self.this.is_some() || !self.interface.keys.contains(key) {
@@ -184,6 +199,10 @@ impl<'a> Scope<'a> {
             Some(task) if self.names().any(|name| name.strip_prefix("prev.") == Some(&read)) => (
                 format!("`{task}` reads `{key}` only from the round before"),
                 format!("write `prev.{key}`"),
+            ),
+            Some(task) if self.names().any(|name| name.strip_prefix("rounds.") == Some(&read)) => (
+                format!("`{task}` reads only the list of the rounds of `{key}`"),
+                format!("write `rounds.{key}`"),
             ),
             Some(task) => (
                 format!("`{task}` doesn't read `{read}`"),

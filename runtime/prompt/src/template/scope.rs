@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::known::Known;
 use super::op::{Place, Root, Step};
-use crate::{File, Frame, Interface, Name, Placeholder, Task, TemplateItem, Type};
+use crate::{Fact, File, Frame, Interface, Name, Placeholder, Task, TemplateItem, Type};
 
 static TEXT: Type = Type::Text;
 static BOOL: Type = Type::Bool;
@@ -16,6 +17,8 @@ pub(crate) struct Scope<'a> {
     pub(super) task: Option<&'a str>,
     /// What `this` is outside any `#each`: the struct of a `template` item.
     pub(super) this: Option<&'a Type>,
+    /// What the task's facts say.
+    pub(super) known: Known,
     bindings: Vec<Binding<'a>>,
     by_name: HashMap<&'a str, usize>,
 }
@@ -52,6 +55,13 @@ impl<'a> Scope<'a> {
         scope.task = Some(&task.name);
         scope.bind_all(&interface.globals);
         scope.bind_all(&task.reads);
+        for Fact { name, fields, claim } in &task.facts {
+            let Some(&position) = scope.by_name.get(name.as_str()) else { continue };
+            let steps =
+                fields.iter().map(|field| Step { view: None, field: field.as_str().into() });
+            let place = Place { root: Root::Argument(position), steps: steps.collect() };
+            scope.known.add(&place, claim.clone());
+        }
         scope
     }
 
@@ -91,6 +101,7 @@ impl<'a> Scope<'a> {
             title,
             task: None,
             this: None,
+            known: Known::default(),
             bindings: Vec::new(),
             by_name: HashMap::new(),
         }
@@ -129,38 +140,25 @@ impl<'a> Scope<'a> {
     fn placeholders(&self) -> Vec<Placeholder> {
         let mut found = Vec::new();
         for binding in &self.bindings {
-            self.describe(binding.name.to_owned(), binding.ty, binding.optional, 2, &mut found);
+            self.describe(&mut vec![binding.name.to_owned()], 2, &mut found);
         }
         found
     }
 
-    fn describe(
-        &self,
-        name: String,
-        ty: &Type,
-        optional: bool,
-        depth: usize,
-        found: &mut Vec<Placeholder>,
-    ) {
-        let (ty, wrapped) = self.interface.unwrapped(ty);
-        let optional = optional || wrapped;
-        let spelt = match ty {
+    fn describe(&self, segments: &mut Vec<String>, depth: usize, found: &mut Vec<Placeholder>) {
+        let Ok(resolved) = self.resolve(segments, &[]) else { return };
+        let ty = match resolved.ty {
             Type::Enum { variants, .. } => {
                 variants.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" | ")
             }
-            _ => self.interface.type_name(ty),
+            ty => self.interface.type_name(ty),
         };
-        found.push(Placeholder { name: name.clone(), ty: spelt, optional });
-        if let (Type::Struct { fields, .. }, 1..) = (ty, depth) {
-            for (field, ty) in fields {
-                self.describe(
-                    format!("{name}.{field}"),
-                    self.interface.ty(*ty),
-                    optional,
-                    depth - 1,
-                    found,
-                );
-            }
+        let optional = self.known.gap(&resolved).is_some();
+        found.push(Placeholder { name: segments.join("."), ty, optional });
+        for (field, _) in resolved.ty.fields().iter().filter(|_| depth > 0) {
+            segments.push(field.clone());
+            self.describe(segments, depth - 1, found);
+            segments.pop();
         }
     }
 }

@@ -45,6 +45,7 @@ pub(crate) fn interface() -> Interface {
             .iter()
             .map(|(rust, json)| ((*rust).to_owned(), (*json).to_owned()))
             .collect(),
+        data: None,
         view,
     };
     let types = vec![

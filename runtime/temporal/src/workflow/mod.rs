@@ -178,13 +178,15 @@ async fn drive(cx: &Context, pending: &mut PendingActivities) -> End {
         if stopping {
             pending.cancel();
         }
-        if pending.is_empty() && pending.is_full(cx) && !stopping {
+        // A new execution would retry at once, so a backoff is waited out in this one.
+        let idle = pending.is_empty() && !step(cx, |coordinator| coordinator.awaits_retries());
+        if idle && pending.is_full(cx) && !stopping {
             return End::Full;
         }
-        if pending.is_empty() && !waits {
+        if idle && !waits {
             return End::Over;
         }
-        let idle = pending.is_empty();
+        let is_busy = !pending.is_empty();
         if idle != cx.state(|this| this.idle) {
             publish_status(cx, idle.then_some(Status::Waiting));
         }
@@ -207,7 +209,7 @@ async fn drive(cx: &Context, pending: &mut PendingActivities) -> End {
             if woken { Poll::Ready(()) } else { Poll::Pending }
         })
         .await;
-        if !idle {
+        if is_busy {
             step(cx, |coordinator| {
                 coordinator.handle_elapsed(now(cx).duration_since(since).unwrap_or_default())
             });

@@ -1,4 +1,4 @@
-//! The attempts under way, each an activity, kept within Temporal's limits.
+//! The attempts under way, each an activity, and the waits before retries, each a timer. They are kept within Temporal's limits.
 
 use std::future::Future;
 use std::path::PathBuf;
@@ -48,6 +48,7 @@ pub(super) struct PendingActivities {
     heartbeat_timeout: Duration,
     stop: WorkflowCancellationToken,
     attempts: Vec<Attempt>,
+    backoffs: Vec<(InstanceId, Pin<Box<dyn Future<Output = ()>>>)>,
     /// What the attempts of this execution have added to its history.
     bytes: usize,
 }
@@ -76,6 +77,7 @@ impl PendingActivities {
             heartbeat_timeout: placement.heartbeat_timeout.unwrap_or(heartbeat::MIN_TIMEOUT),
             stop: WorkflowCancellationToken::new(),
             attempts: Vec::new(),
+            backoffs: Vec::new(),
             bytes: 0,
         }
     }
@@ -97,6 +99,10 @@ impl PendingActivities {
 
     /// Starts as many attempts as the scheduler gives and there is room for.
     pub(super) fn launch(&mut self, cx: &Context) {
+        while let Some((instance, wait)) = step(cx, Coordinator::poll_backoff) {
+            let (cx, wait) = (cx.clone(), wait.max(Duration::from_millis(1)));
+            self.backoffs.push((instance, Box::pin(async move { _ = cx.timer(wait).await })));
+        }
         while self.has_room(cx)
             && let Some((instance, work)) = step(cx, |coordinator| self.next_work(coordinator))
         {
@@ -139,7 +145,7 @@ impl PendingActivities {
         Some((instance, Work { version: self.version.clone(), assignment }))
     }
 
-    /// Takes in each attempt that has ended, and says whether any had.
+    /// Takes in each attempt and each backoff that has ended, and says whether any had.
     pub(super) fn poll_completed(
         &mut self,
         cx: &Context,
@@ -153,7 +159,13 @@ impl PendingActivities {
             }
             Poll::Pending => true,
         });
-        let any = !completed.is_empty();
+        let passed =
+            self.backoffs.extract_if(.., |(_, timer)| timer.as_mut().poll(waker).is_ready());
+        let passed: Vec<_> = passed.map(|(instance, _)| instance).collect();
+        let any = !(completed.is_empty() && passed.is_empty());
+        for instance in passed {
+            step(cx, |coordinator| coordinator.handle_backoff_over(instance));
+        }
         for (instance, result) in completed {
             step(cx, |coordinator| coordinator.handle_worker_report(instance, self.report(result)));
         }

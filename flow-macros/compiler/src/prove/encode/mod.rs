@@ -3,16 +3,20 @@
 //! Nodes are taken in the order of a run, so a slot holds just what a reader there would find. A block is
 //! taken as one item or one round, which stands for any of them.
 
+mod comparisons;
 mod values;
 
 use std::collections::HashMap;
 
-use self::values::Value;
+use self::comparisons::Measured;
+use self::values::{Found, Value};
 use super::circuit::Bit;
+use super::cuts::{Cuts, Family};
 use super::solver::{Result, Solver};
 use super::variables::{Root, Variable, Variables};
 use crate::model::{
-    Atom, Condition, Flow, Kind, Mode, Node, NodeId, Origin, Path, Read, Scope, SlotId, Task,
+    Atom, Condition, Flow, Kind, Mode, Node, NodeId, Operator, Origin, Path, Read, Scope, SlotId,
+    Task,
 };
 
 /// What becomes of one node.
@@ -26,13 +30,15 @@ pub(super) struct NodeState {
     pub ok: Bit,
     /// Each test in its condition.
     pub tests: Vec<Tested>,
+    /// For a task with a prompt or a question, what each of its reads finds.
+    pub found: Vec<Found>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Tested {
     pub holds: Bit,
-    /// The value that it looks into is there.
-    pub present: Bit,
+    /// The value that it looks into is there, and the one that it compares that with.
+    pub present: [Option<Bit>; 2],
 }
 
 /// A value that a node cannot do without.
@@ -81,10 +87,13 @@ pub(super) struct Runs<'f> {
     /// By slot.
     pub sure: Vec<bool>,
     /// By slot: each value that it may hold by now, and when it does.
-    contents: Vec<Vec<(Value, Bit)>>,
+    contents: Vec<Found>,
+    /// By `for`: its list, whose length its own lists have.
+    lists: HashMap<NodeId, Measured>,
+    cuts: Cuts<'f>,
     members: HashMap<Scope, Vec<NodeId>>,
     /// Whether anything can tell that a required task has failed. If not, none needs to.
-    failures_matter: bool,
+    pub failures_matter: bool,
     /// With a planner, `after` may not hold, so nothing may be proved from it.
     has_planner: bool,
 }
@@ -113,6 +122,8 @@ impl<'f> Runs<'f> {
             writes: vec![Vec::new(); slots],
             sure: vec![false; slots],
             contents: vec![Vec::new(); slots],
+            lists: HashMap::new(),
+            cuts: Cuts::of(flow),
             members,
             failures_matter: flow.nodes.iter().any(|node| sees_failures(flow, node)),
             has_planner: flow.nodes.iter().any(|node| node.is(|it| it.planner)),
@@ -151,7 +162,8 @@ impl<'f> Runs<'f> {
             let holds =
                 node.when.as_ref().map_or(Bit::TRUE, |when| self.test(&when.test, &mut tests));
             let runs = self.all(&[reached, holds]);
-            self.node_states[id] = NodeState { reached, runs, ok: Bit::TRUE, tests };
+            self.node_states[id] =
+                NodeState { reached, runs, ok: Bit::TRUE, tests, found: Vec::new() };
             let fails = match &node.kind {
                 Kind::Task(task) => self.task(id, task, runs),
                 Kind::For { list, .. } => self.each(id, list.as_ref(), runs)?,
@@ -170,6 +182,18 @@ impl<'f> Runs<'f> {
             self.need(id, read, NeedKind::Read, runs);
         }
         task.dir.iter().for_each(|dir| self.need(id, dir.read, NeedKind::Path(dir), runs));
+        if task.options.has_template() {
+            // A later owner may add to a key. What else can be read stays as it is, and is looked up later.
+            let is_key = |read: &Read| {
+                read.mode != Mode::Prev && self.flow.slots[read.slot].origin == Origin::Key
+            };
+            let keys: Vec<_> =
+                task.reads.iter().map(|read| is_key(read).then_some(*read)).collect();
+            self.node_states[id].found = keys
+                .into_iter()
+                .map(|key| key.map(|key| self.values(key)).unwrap_or_default())
+                .collect();
+        }
         let gives_nothing = match (task.options.optional, self.failures_matter) {
             (true, _) if task.owns.is_some() => self.yes(Variable::GivesNothing(id)),
             (false, true) => self.yes(Variable::Fails(id)),
@@ -184,11 +208,16 @@ impl<'f> Runs<'f> {
 
     fn each(&mut self, id: NodeId, list: Option<&'f Path>, runs: Bit) -> Result<Bit> {
         list.into_iter().for_each(|list| self.need(id, list.read, NeedKind::Path(list), runs));
-        self.need_header(id, runs);
-        let empty = list.map_or(Bit::FALSE, |list| {
-            let ways = [!self.atom(list, &Atom::Has), self.atom(list, &Atom::Empty)];
-            self.solver.circuit.any(&ways)
+        self.need_keys(id, self.flow.nodes[id].when.as_ref(), NeedKind::When, runs);
+        let mut measured = list.map_or_else(Vec::new, |list| {
+            let found = self.values(list.read);
+            self.measured(&found, list)
         });
+        let absent = list.map_or(Bit::FALSE, |list| !self.atom(list, &Atom::Has));
+        measured.push((None, absent));
+        self.lists.insert(id, measured.clone());
+        let empty =
+            self.with_literal(measured, Family::Lengths, Operator::Equal, &Family::Lengths.empty());
         let active = self.all(&[runs, !empty]);
         self.node_states[id].runs = active;
         let item_ok = self.scope(Some(id), active)?;
@@ -196,7 +225,7 @@ impl<'f> Runs<'f> {
         let ended = self.all(&[runs, !fails]);
         for &(inner, outer) in self.flow.nodes[id].exports() {
             self.decide_sure(inner, item_ok)?;
-            self.write_slot(outer, id, vec![(Value::Collected { empty }, ended)]);
+            self.write_slot(outer, id, vec![(Value::Collected(id), ended)]);
         }
         Ok(fails)
     }
@@ -208,13 +237,9 @@ impl<'f> Runs<'f> {
         or_continue: bool,
         runs: Bit,
     ) -> Result<Bit> {
-        self.need_header(id, runs);
+        self.need_keys(id, self.flow.nodes[id].when.as_ref(), NeedKind::When, runs);
         let round_ok = self.scope(Some(id), runs)?;
-        for path in until.into_iter().flat_map(Condition::paths) {
-            if self.flow.slots[path.read.slot].origin == Origin::Key {
-                self.need(id, path.read, NeedKind::Until, round_ok);
-            }
-        }
+        self.need_keys(id, until, NeedKind::Until, round_ok);
         let may_end = until
             .filter(|_| !or_continue)
             .map_or(Bit::TRUE, |until| self.test(&until.test, &mut Vec::new()));
@@ -226,17 +251,24 @@ impl<'f> Runs<'f> {
         Ok(self.all(&[runs, !ended]))
     }
 
-    /// The keys in a block's `when` are plain reads, unless it asks whether they are there.
-    fn need_header(&mut self, id: NodeId, runs: Bit) {
-        let atoms = self.flow.nodes[id].when.as_ref().map_or_else(Vec::new, Condition::atoms);
+    /// The keys in a block's condition are plain reads, unless it asks whether they are there.
+    fn need_keys(
+        &mut self,
+        id: NodeId,
+        condition: Option<&Condition>,
+        kind: NeedKind<'f>,
+        runs: Bit,
+    ) {
+        let Some(condition) = condition else { return };
+        let atoms = condition.atoms();
         let is_asked = |slot| {
             atoms.iter().any(|(path, atom)| {
                 matches!(atom, Atom::Has) && path.steps.is_empty() && path.read.slot == slot
             })
         };
-        for (path, _) in &atoms {
+        for path in condition.paths() {
             if self.flow.slots[path.read.slot].origin == Origin::Key && !is_asked(path.read.slot) {
-                self.need(id, path.read, NeedKind::When, runs);
+                self.need(id, path.read, kind, runs);
             }
         }
     }

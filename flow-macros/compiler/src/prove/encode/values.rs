@@ -1,18 +1,19 @@
 //! What each slot may hold as a run goes on, and what a condition makes of that.
 
 use super::{Runs, SlotWrite, Tested};
-use crate::model::{Atom, Mode, NodeId, Origin, Path, Read, SlotId, Test, Ty};
+use crate::model::{Atom, Mode, NodeId, Origin, Path, Read, SlotId, Test, Ty, TypeId};
 use crate::prove::circuit::Bit;
 use crate::prove::variables::{Part, Root, Variable};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Value {
+pub(in crate::prove) enum Value {
     Of(Root),
-    /// The list that a `for` made.
-    Collected {
-        empty: Bit,
-    },
+    /// The list that this `for` made.
+    Collected(NodeId),
 }
+
+/// Each value that a read may find, and when it does.
+pub(in crate::prove) type Found = Vec<(Value, Bit)>;
 
 impl Runs<'_> {
     pub(super) fn write_slot(&mut self, slot: SlotId, node: NodeId, values: Vec<(Value, Bit)>) {
@@ -39,8 +40,7 @@ impl Runs<'_> {
         self.any_of(&values)
     }
 
-    /// Each value that a read may find, and when it does.
-    fn values(&mut self, Read { slot, mode, .. }: Read) -> Vec<(Value, Bit)> {
+    pub(in crate::prove) fn values(&mut self, Read { slot, mode, .. }: Read) -> Found {
         let origin = self.flow.slots[slot].origin;
         if mode == Mode::Prev || origin != Origin::Key {
             let root = if mode == Mode::Prev { Root::Prev(slot) } else { Root::Slot(slot) };
@@ -73,61 +73,66 @@ impl Runs<'_> {
             }
             Test::Not(inner) => !self.test(inner, tests),
             Test::Atom(path, atom) => {
-                tests
-                    .push_mut(Tested {
-                        holds: self.atom(path, atom),
-                        present: self.present(path.read),
-                    })
-                    .holds
+                let holds = self.atom(path, atom);
+                let present = [Some(path), atom.other_path()]
+                    .map(|path| path.map(|path| self.present(path.read)));
+                tests.push_mut(Tested { holds, present }).holds
             }
         }
     }
 
     pub(super) fn atom(&mut self, path: &Path, atom: &Atom) -> Bit {
-        let mut ways = self.values(path.read);
-        for (value, held) in &mut ways {
-            let holds = match (*value, atom) {
-                (Value::Of(root), _) => self.inside(root, path, atom),
-                (Value::Collected { empty }, Atom::Empty) => empty,
-                (Value::Collected { .. }, _) => Bit::TRUE,
-            };
-            *held = self.all(&[*held, holds]);
-        }
-        self.any_of(&ways)
+        let found = self.values(path.read);
+        self.atom_of(found, path, atom)
     }
 
-    /// Whether a value that is there has the part that `path` leads to, and that part passes the test.
-    fn inside(&mut self, root: Root, path: &Path, atom: &Atom) -> Bit {
+    /// The same, for a read that has found these.
+    pub(in crate::prove) fn atom_of(&mut self, mut found: Found, path: &Path, atom: &Atom) -> Bit {
+        match atom {
+            Atom::Empty => return self.is_empty(&found, path),
+            Atom::Compare(comparison) => return self.compare(&found, path, comparison),
+            Atom::Has | Atom::True | Atom::OneOf(..) => {}
+        }
+        for (value, held) in &mut found {
+            let Value::Of(root) = *value else { continue };
+            let (part, there) = self.part(root, path);
+            let holds = match atom {
+                Atom::True => self.yes(Variable::True(part)),
+                Atom::OneOf(ty, variants) => self.is_one_of(&part, *ty, variants.iter().copied()),
+                _ => Bit::TRUE,
+            };
+            let inside = self.all(&[there, holds]);
+            *held = self.all(&[*held, inside]);
+        }
+        self.any_of(&found)
+    }
+
+    /// The part of a value that `path` leads to, and whether the value has it.
+    pub(super) fn part(&mut self, root: Root, path: &Path) -> (Part, Bit) {
         let flow = self.flow;
         let part = |depth: usize| -> Part { (root, path.steps[..depth].to_vec()) };
-        let fields =
-            path.steps.iter().filter_map(|&(ty, field)| flow.types[ty].members[field].ty.as_ref());
+        let fields = path.steps.iter().map(|&step| &flow.field(step).ty);
         let mut all = Vec::new();
         for (depth, ty) in [&flow.slots[path.read.slot].ty].into_iter().chain(fields).enumerate() {
             if ty.is_nullable() && !matches!(*ty, Ty::Entry(slot, _) if self.sure[slot]) {
                 all.push(self.yes(Variable::Has(part(depth))));
             }
-        }
-        let whole = part(path.steps.len());
-        all.push(match atom {
-            Atom::Has => Bit::TRUE,
-            Atom::True => self.yes(Variable::True(whole)),
-            Atom::Empty => self.yes(Variable::Empty(whole)),
-            Atom::OneOf(ty, variants) => {
-                let circuit = &mut self.solver.circuit;
-                let is = |&variant| {
-                    self.variables.bit(
-                        flow,
-                        circuit,
-                        Variable::Variant(whole.clone(), *ty),
-                        variant,
-                    )
-                };
-                let variants: Vec<_> = variants.iter().map(is).collect();
-                circuit.any(&variants)
+            if let Some(&(ty, field)) =
+                path.steps.get(depth).filter(|&&(ty, field)| flow.types[ty].may_lack(field))
+            {
+                all.push(self.is_one_of(&part(depth), ty, flow.types[ty].holders(field)));
             }
-        });
-        self.all(&all)
+        }
+        (part(path.steps.len()), self.all(&all))
+    }
+
+    fn is_one_of(&mut self, part: &Part, ty: TypeId, variants: impl Iterator<Item = usize>) -> Bit {
+        let circuit = &mut self.solver.circuit;
+        let is = |variant| {
+            self.variables.bit(self.flow, circuit, Variable::Variant(part.clone(), ty), variant)
+        };
+        let variants: Vec<_> = variants.map(is).collect();
+        circuit.any(&variants)
     }
 
     fn any_of(&mut self, values: &[(Value, Bit)]) -> Bit {

@@ -2,6 +2,7 @@
 //!
 //! It sees the tokens alone, and nothing of the compiler's model.
 
+mod condition;
 mod linked;
 mod term;
 
@@ -9,12 +10,13 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use preflow::__private::table::{
-    Condition, Flow, Kind, Node, Origin, Path, Read, Slot, SlotId, Step, Task, Template, Test,
-    Type, TypeId,
+    Bound, Collect, EnumData, Flow, Kind, Node, Origin, Pace, Slot, SlotId, Task, Template, Type,
+    TypeId,
 };
 use proc_macro2::{TokenStream, TokenTree};
 use syn::{Expr, Stmt};
 
+use self::condition::{condition, fact, path, read};
 use self::term::Term;
 
 thread_local! {
@@ -70,15 +72,29 @@ fn ty(term: Term) -> Type {
         "Type::Opaque" => Type::Opaque(ty.take_item().name),
         "Type::Struct" => Type::Struct {
             name: ty.take("name").name,
-            fields: pairs(ty.take("fields"), |name, id| (name.name, type_id(id))).to_vec(),
+            fields: fields(ty.take("fields")),
             view: ty.take("view").option(|view| linked::view(&view.name)),
         },
         "Type::Enum" => Type::Enum {
             name: ty.take("name").name,
             variants: pairs(ty.take("variants"), |rust, json| (rust.name, json.name)).to_vec(),
+            data: ty.take("data").option(enum_data),
             view: ty.take("view").option(|view| linked::view(&view.name)),
         },
         _ => panic!("{name} is no Type"),
+    })
+}
+
+fn fields(term: Term) -> Vec<(String, TypeId)> {
+    pairs(term, |name, id| (name.name, type_id(id))).to_vec()
+}
+
+fn enum_data(term: Term) -> EnumData {
+    term.read(|_, data| EnumData {
+        tag: data.take("tag").name,
+        fields: fields(data.take("fields")),
+        holders: data.take("holders").list(|all| all.list(Term::parse).to_vec()).to_vec(),
+        open: data.take("open").parse(),
     })
 }
 
@@ -121,6 +137,7 @@ fn origin(term: Term) -> Origin {
         "Origin::Flag" => Origin::Flag,
         "Origin::Key" => Origin::Key,
         "Origin::Item" => Origin::Item,
+        "Origin::Rounds" => Origin::Rounds,
         _ => panic!("{name} is no Origin"),
     })
 }
@@ -143,15 +160,41 @@ fn kind(term: Term) -> Kind {
         "Kind::For" => Kind::For {
             list: path(kind.take("list")),
             item: kind.take("item").parse(),
+            pace: pace(kind.take("pace")),
             exports: exports(kind.take("exports")),
         },
         "Kind::Repeat" => Kind::Repeat {
-            rounds: kind.take("rounds").parse(),
+            rounds: bound(kind.take("rounds")),
+            collects: kind.take("collects").list(collect),
             until: condition(kind.take("until")),
             or_continue: kind.take("or_continue").parse(),
             exports: exports(kind.take("exports")),
         },
         _ => panic!("{name} is no Kind"),
+    })
+}
+
+fn pace(term: Term) -> Pace {
+    term.read(|name, pace| match name {
+        "Pace::Together" => Pace::Together,
+        "Pace::InOrder" => Pace::InOrder,
+        "Pace::Limit" => Pace::Limit(bound(pace.take_item())),
+        _ => panic!("{name} is no Pace"),
+    })
+}
+
+fn bound(term: Term) -> Bound {
+    term.read(|name, bound| match name {
+        "Bound::Fixed" => Bound::Fixed(bound.take_item().parse()),
+        "Bound::Given" => Bound::Given(bound.take_item().parse()),
+        _ => panic!("{name} is no Bound"),
+    })
+}
+
+fn collect(term: Term) -> Collect {
+    term.read(|_, it| {
+        let [key, earlier, all] = ["key", "earlier", "all"].map(|name| it.take(name).parse());
+        Collect { key, earlier, all }
     })
 }
 
@@ -173,6 +216,9 @@ fn task(term: Term) -> Task {
             function: field("function").map_or(base.function, |id| id.option(Term::parse)),
             dir: field("dir").map_or(base.dir, |dir| dir.option(path)),
             confirm: field("confirm").map_or(base.confirm, |text| text.option(Term::text)),
+            ask: field("ask").map_or(base.ask, |text| text.option(Term::text)),
+            facts: field("facts").map_or(base.facts, |facts| facts.list(fact)),
+            backoff: field("backoff").map_or(base.backoff, |time| time.option(duration)),
             retries: field("retries").map_or(base.retries, Term::parse),
             timeout: field("timeout").map_or(base.timeout, |time| time.option(duration)),
             edits: field("edits").map_or(base.edits, Term::parse),
@@ -188,45 +234,4 @@ fn task(term: Term) -> Task {
 
 fn duration(term: Term) -> Duration {
     term.read(|_, new| Duration::new(new.take_item().parse(), new.take_item().parse()))
-}
-
-fn read(term: Term) -> Read {
-    term.read(|name, read| match name {
-        "Read::Plain" => Read::Plain(read.take_item().parse()),
-        "Read::Optional" => Read::Optional(read.take_item().parse()),
-        "Read::Prev" => Read::Prev(read.take_item().parse()),
-        _ => panic!("{name} is no Read"),
-    })
-}
-
-fn condition(term: Term) -> Condition {
-    term.read(|_, it| Condition { text: it.take("text").text(), test: test(it.take("test")) })
-}
-
-fn test(term: Term) -> Test {
-    term.read(|name, it| match name {
-        "Test::Not" => Test::Not(Box::leak(Box::new(test(it.take_item())))),
-        "Test::All" => Test::All(it.take_item().list(test)),
-        "Test::Any" => Test::Any(it.take_item().list(test)),
-        "Test::True" => Test::True(path(it.take_item())),
-        "Test::OneOf" => Test::OneOf(path(it.take_item()), it.take_item().list(Term::text)),
-        "Test::Has" => Test::Has(path(it.take_item())),
-        "Test::Empty" => Test::Empty(path(it.take_item())),
-        _ => panic!("{name} is no Test"),
-    })
-}
-
-fn path(term: Term) -> Path {
-    term.read(|_, path| Path {
-        read: read(path.take("read")),
-        steps: path.take("steps").list(step),
-    })
-}
-
-fn step(term: Term) -> Step {
-    term.read(|name, step| match name {
-        "Step::Field" => Step::Field(step.take_item().text()),
-        "Step::View" => Step::View(linked::view(&step.take_item().name)),
-        _ => panic!("{name} is no Step"),
-    })
 }

@@ -79,8 +79,10 @@ fn evaluate(expression: &Expr, constants: &Constants) -> Term {
         Expr::Lit(literal) => named(match &literal.lit {
             Lit::Str(text) => text.value(),
             Lit::Int(number) => number.base10_digits().to_owned(),
+            Lit::Float(number) => number.base10_digits().to_owned(),
             other => code(other),
         }),
+        Expr::Unary(negated) => named(format!("-{}", one(&negated.expr).name)),
         Expr::Path(path) => {
             let name = code(path);
             constants.get(&name).cloned().unwrap_or_else(|| named(name))

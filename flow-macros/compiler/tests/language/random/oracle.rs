@@ -134,20 +134,26 @@ impl Run<'_> {
 
     /// Whether it ended well.
     fn node(&mut self, node: &Node) -> bool {
-        if node.task().is_none() {
-            let tests: Vec<_> = node.when.iter().flat_map(Cond::tests).collect();
-            for (_, path) in tests.iter().filter(|(_, path)| path.root.starts_with('k')) {
-                if !tests.iter().any(|(test, other)| {
-                    matches!(test, Cond::Has(_)) && other.to_string() == path.root
-                }) {
-                    self.need(node, &path.root);
-                }
-            }
+        if let (None, Some(when)) = (node.task(), &node.when) {
+            self.need_keys(node, when);
         }
         match &node.kind {
             Kind::Task(task) => self.task(node, task),
             Kind::For(list) => self.each(node, list),
             Kind::Repeat { until, or_continue } => self.repeat(node, until, *or_continue),
+        }
+    }
+
+    /// A block needs each key of a condition, unless the condition asks whether it is there.
+    fn need_keys(&mut self, node: &Node, condition: &Cond) {
+        let tests = condition.tests();
+        for (_, path) in tests.iter().filter(|(_, path)| path.root.starts_with('k')) {
+            let asks = |(test, other): &(&Cond, &Path)| {
+                matches!(test, Cond::Has(_)) && other.to_string() == path.root
+            };
+            if !tests.iter().any(asks) {
+                self.need(node, &path.root);
+            }
         }
     }
 
@@ -187,10 +193,8 @@ impl Run<'_> {
         self.world.ran.insert(node.id);
         self.scopes.push(BTreeMap::new());
         let round_ok = self.nodes(&node.body, false);
-        for (_, path) in
-            until.tests().iter().filter(|(_, path)| round_ok && path.root.starts_with('k'))
-        {
-            self.need(node, &path.root);
+        if round_ok {
+            self.need_keys(node, until);
         }
         let ok = round_ok && (or_continue || self.holds(node, until));
         self.scopes.pop().unwrap().iter().for_each(|(key, value)| self.write(key, *value));

@@ -16,15 +16,18 @@ pub(super) fn text(task: &TaskReport) -> String {
     text += &quote("reason", summary.reason.as_deref().unwrap_or_default());
     text += &quote("summary", summary.summary.as_deref().unwrap_or_default());
     if let (Some(key), Some(value)) = (&task.key, &task.value) {
-        let value = match value.json() {
-            Value::String(text) if !text.is_empty() => text.clone(),
-            other => format!("{other:#}"),
-        };
-        text += &quote(&format!("value of {}", sanitize::line(key)), &value);
+        text += &quote(&format!("value of {}", sanitize::line(key)), &written(value.json()));
     }
     text += &quote("handoff", &task.handoff);
     text.extend(task.history.iter().map(step));
     text
+}
+
+fn written(value: &Value) -> String {
+    match value {
+        Value::String(text) if !text.is_empty() => text.clone(),
+        other => format!("{other:#}"),
+    }
 }
 
 fn step(step: &Step) -> String {
@@ -41,6 +44,8 @@ fn step(step: &Step) -> String {
         StepKind::AskedReply { file } => {
             ("asked for a reply".into(), quote("file", &file.to_string_lossy()))
         }
+        StepKind::AskedValue { question } => ("asked".into(), quote("question", question)),
+        StepKind::Gave { value } => ("answered".into(), quote("answer", &written(value))),
         StepKind::Forgotten => ("forgotten by --from".into(), String::new()),
     };
     format!("\n{}  {what}\n{details}", style(date(step.time)).dim())

@@ -39,6 +39,7 @@ struct Choice {
 /// The tests that make up a condition, each with the path that it looks at.
 fn leaves(test: &'static Test) -> Vec<(&'static Test, &'static Path)> {
     match test {
+        Test::Compare(..) => Vec::new(),
         Test::Not(test) => leaves(test),
         Test::All(tests) | Test::Any(tests) => tests.iter().flat_map(leaves).collect(),
         Test::True(path) | Test::OneOf(path, _) | Test::Has(path) | Test::Empty(path) => {

@@ -115,6 +115,7 @@ fn logic(flow: &Flow, test: &Test, seen: &mut [usize]) -> Logic {
         Test::All(tests) => return Logic::All { of: each(tests) },
         Test::Any(tests) => return Logic::Any { of: each(tests) },
         Test::Not(test) => return Logic::Not { of: Box::new(logic(flow, test, seen)) },
+        Test::Compare(..) => return Logic::Prev,
         Test::True(path) | Test::OneOf(path, _) | Test::Has(path) | Test::Empty(path) => path,
     };
     let slot = path.read.slot();

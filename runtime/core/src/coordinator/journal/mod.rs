@@ -156,7 +156,7 @@ impl Entry {
             SchedulerEvent::Answered { instance, answer } => {
                 Self::Answered { task: id(instance), answer }
             }
-            SchedulerEvent::Retrying { instance, cause } => {
+            SchedulerEvent::Retrying { instance, cause, .. } => {
                 Self::Retrying { task: id(instance), cause }
             }
             SchedulerEvent::Finished { instance, .. } => {

@@ -5,7 +5,7 @@ use std::{fmt, mem, ptr};
 
 use serde_json::{Map, Value};
 
-use super::fault::{Place, instead, mismatch, missing};
+use super::fault::{Place, instead, mismatch, missing, unknown_tag};
 use super::pattern::Patterns;
 use super::respell::{Edit, Respeller, variant};
 use super::{Schema, bounds};
@@ -145,6 +145,12 @@ impl Check<'_> {
     fn alternatives(&mut self, schema: Schema<'_>, place: &Place<'_>, json: &Value) {
         let typed = schema.alternatives().filter(|&one| has_expected_type(one, json));
         let (tagged, others): (Vec<_>, Vec<_>) = typed.partition(|&one| self.has_tag(one, json));
+        if tagged.is_empty()
+            && !others.is_empty()
+            && let Some((tag, variants)) = schema.tagged()
+        {
+            return self.fault(&Place::Field(place, tag), unknown_tag(&variants, json.get(tag)));
+        }
         match &(if tagged.is_empty() { others } else { tagged })[..] {
             [] => {}
             [only] => self.value(*only, place, json),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use preflow_prompt::nearest;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::Schema;
 use super::shape::Type;
@@ -45,6 +45,15 @@ pub(super) fn mismatch(schema: Schema<'_>, json: &Value) -> String {
     let hint = meant.map(|meant| format!("; did you mean {meant:?}?")).unwrap_or_default();
     let expected = Type::of(listing.filter(|_| json.is_string()).unwrap_or(schema));
     format!("expected {expected}, found {found}{hint}")
+}
+
+/// The fault of a tag that names none of an enum's variants.
+pub(super) fn unknown_tag(variants: &[(&str, Schema<'_>)], found: Option<&Value>) -> String {
+    let names = json!({ "enum": Vec::from_iter(variants.iter().map(|(name, _)| name)) });
+    match found {
+        Some(found) => mismatch(Schema::root(&names), found),
+        None => format!("missing; expected {}", Type::of(Schema::root(&names))),
+    }
 }
 
 /// What an unknown field may have been meant as: the nearest that is not there, else any that is not.

@@ -85,7 +85,10 @@ impl Contract {
     /// Makes a value of JSON that fits, or lists each way in which it does not. The faults call the
     /// whole of it `name`.
     pub(crate) fn accept(&self, name: &str, json: &Value) -> Result<SharedValue, Vec<String>> {
-        self.check(Rules::default(), name, json)?;
+        // Release 0.1.0 held a value that no model wrote to few of its type's bounds, so only those that
+        // the flow itself sets on a parameter bring in the rest.
+        let patterns = self.codec.is_bounded.then_some(&self.patterns);
+        self.check(Rules { patterns, ..Rules::default() }, name, json)?;
         self.decode(name, json)
     }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use serde_json::{Number, Value};
+use serde_json::{Number, Value, json};
 
 use super::{Schema, lenient};
 use crate::types::{MAX_JSON_LAYERS, Redactor};
@@ -69,8 +69,16 @@ impl<'a> Respeller<'a> {
         let listings = [schema].into_iter().chain(schema.alternatives());
         let choices = listings.filter_map(Schema::choices).flatten();
         let variant = variant(text, choices.filter_map(Value::as_str)).map(Value::from);
-        Some((variant.or_else(|| scalar(text))?, self))
+        let tagged =
+            || [schema].into_iter().chain(schema.alternatives()).find_map(|it| bare_tag(it, text));
+        Some((variant.or_else(tagged).or_else(|| scalar(text))?, self))
     }
+}
+
+/// The object for a variant of a tagged enum that was given by its name alone.
+fn bare_tag(schema: Schema<'_>, text: &str) -> Option<Value> {
+    let (tag, variants) = schema.tagged()?;
+    Some(json!({ tag: variant(text, variants.into_iter().map(|(name, _)| name))? }))
 }
 
 fn scalar(text: &str) -> Option<Value> {

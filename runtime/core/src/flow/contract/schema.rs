@@ -155,6 +155,18 @@ impl<'a> Schema<'a> {
         (!each.is_empty()).then(|| each.concat())
     }
 
+    /// For an enum whose variants are objects that one field tells apart: that field, and each variant by
+    /// its name.
+    pub fn tagged(self) -> Option<(&'a str, Vec<(&'a str, Self)>)> {
+        let schema = self.referent().map_or(self, |(_, referent)| referent);
+        let name = |variant: Self, tag: &str| variant.field(tag)?.json["const"].as_str();
+        schema.alternatives().next()?.properties()?.keys().find_map(|tag| {
+            let variants =
+                schema.alternatives().map(|variant| Some((name(variant, tag)?, variant)));
+            Some((tag.as_str(), variants.collect::<Option<_>>()?))
+        })
+    }
+
     /// Its fields, and whether each is required. Unless the schema notes their order, the required ones
     /// come as they are declared, and then the others by name. Stored shapes have that order.
     pub fn fields(self) -> Vec<(&'a str, Self, bool)> {

@@ -6,7 +6,7 @@ mod skipped;
 use serde_json::Value;
 
 use crate::flow::Params;
-use crate::flow::table::{Flow, SlotId, Task};
+use crate::flow::table::{Flow, Read, SlotId, Task};
 use crate::types::{Codec, Error, REDACTED};
 
 impl Params {
@@ -29,7 +29,7 @@ impl Params {
         let given = flow.globals().iter().zip(self.values());
         given.filter_map(move |(slot, value)| {
             let is_lost = flow.has_outside_type(slot.ty)
-                && flow.tasks().any(|(_, task)| !task.is_agent())
+                && flow.tasks().any(|(_, task)| task.is_rust())
                 && holds_secret(slot.codec, value.as_ref()?.json());
             is_lost.then(|| inner_secret(slot.name))
         })
@@ -42,8 +42,8 @@ fn key_fault(flow: &Flow, key: SlotId, owner: &Task) -> Option<String> {
         return None;
     }
     let samples = flow.contract(key).samples();
-    // An agent's JSON can be kept as it came. A Rust task's is what the type writes.
-    let is_kept = |sample| owner.is_agent() && (slot.codec.decode)(sample).is_ok();
+    // An agent's or a person's JSON can be kept as it came. A Rust task's is what the type writes.
+    let is_kept = |sample| !owner.is_rust() && (slot.codec.decode)(sample).is_ok();
     let misread = |sample| slot.codec.read_back(sample).err().filter(|_| !is_kept(sample));
     if let Some(why) = samples.iter().find_map(misread) {
         return Some(format!(
@@ -53,9 +53,9 @@ fn key_fault(flow: &Flow, key: SlotId, owner: &Task) -> Option<String> {
             (slot.codec.type_name)()
         ));
     }
-    let reads_it =
-        |task: &Task| task.reads.iter().any(|read| flow.slot(read.slot()).name == slot.name);
-    let is_lost = flow.tasks().any(|(_, task)| !task.is_agent() && reads_it(task))
+    let key_of = |read: &Read| flow.slot(read.slot()).name.trim_start_matches("rounds.");
+    let reads_it = |task: &Task| task.reads.iter().any(|read| key_of(read) == slot.name);
+    let is_lost = flow.tasks().any(|(_, task)| task.is_rust() && reads_it(task))
         && samples.iter().any(|sample| holds_secret(slot.codec, sample));
     is_lost.then(|| inner_secret(slot.name))
 }

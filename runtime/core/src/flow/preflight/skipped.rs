@@ -7,7 +7,7 @@ use preflow_prompt::{PromptSet, Template};
 use serde_json::Value;
 
 use crate::flow::contract::{Schema, schema, variant, varied_samples};
-use crate::flow::table::{Codec, Flow, Kind, Path, Test, Type, TypeId, View};
+use crate::flow::table::{Codec, Flow, Kind, Path, Type, TypeId, View};
 
 pub(super) fn faults(flow: &Flow) -> Vec<String> {
     let mut faults = Vec::new();
@@ -73,24 +73,16 @@ fn is_constant(objects: &[Value], key: &str) -> bool {
 fn is_in_a_path(flow: &Flow, owner: TypeId, field: &str) -> bool {
     let has = |path: &Path| flow.path_has_field(path, owner, field);
     flow.nodes.iter().any(|node| {
-        node.when.as_ref().is_some_and(|when| any_path(&when.test, &has))
+        node.conditions().flat_map(|condition| condition.test.paths()).any(has)
             || match &node.kind {
                 Kind::Task(task) => task.dir.as_ref().is_some_and(has),
                 Kind::For { list, .. } => has(list),
-                Kind::Repeat { until, .. } => any_path(&until.test, &has),
+                Kind::Repeat { .. } => false,
             }
     })
 }
 
-fn any_path(test: &Test, is: &impl Fn(&Path) -> bool) -> bool {
-    match test {
-        Test::Not(test) => any_path(test, is),
-        Test::All(tests) | Test::Any(tests) => tests.iter().any(|test| any_path(test, is)),
-        Test::True(path) | Test::OneOf(path, _) | Test::Has(path) | Test::Empty(path) => is(path),
-    }
-}
-
-/// Whether a prompt or a `confirm` would fail to build without the field.
+/// Whether a prompt, a `confirm` or an `ask` would fail to build without the field.
 fn is_in_a_prompt(flow: &Flow, owner: TypeId, field: &str) -> bool {
     let mut interface = flow.embedded().interface.clone();
     if let Type::Struct { fields, .. } = &mut interface.types[owner.0 as usize] {
@@ -99,5 +91,5 @@ fn is_in_a_prompt(flow: &Flow, owner: TypeId, field: &str) -> bool {
     let fails = |number, text| Template::inline(&interface, number, text).is_err();
     PromptSet::check(&interface, &flow.prompt_files(), &[]).set.is_none()
         || (flow.tasks().enumerate())
-            .any(|(number, (_, task))| task.confirm.is_some_and(|text| fails(number, text)))
+            .any(|(number, (_, task))| task.question().is_some_and(|text| fails(number, text)))
 }

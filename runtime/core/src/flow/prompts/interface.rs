@@ -2,19 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use preflow_prompt::{Interface, Name, Task, TemplateItem};
+use preflow_prompt::{Claim, Interface, Name, Task, TemplateItem};
 
-use crate::flow::table::{Flow, Origin, Read, Slot};
+use crate::flow::table::{Fact, Flow, Origin, Read, Slot, Step};
 
 pub(super) fn of(flow: &Flow) -> Interface {
-    let global = |slot: &Slot| {
-        let prefix = match slot.origin {
-            Origin::Trait { .. } => "traits.",
-            Origin::Flag => "flags.",
-            Origin::Input { .. } | Origin::Key | Origin::Item => "",
-        };
-        Name { name: format!("{prefix}{}", slot.name), ty: slot.ty, optional: slot.is_optional() }
-    };
+    let global =
+        |slot: &Slot| Name { name: label(slot), ty: slot.ty, optional: slot.is_optional() };
     let read = |&read: &Read| Name {
         name: read.name(flow),
         ty: flow.slot(read.slot()).ty,
@@ -24,8 +18,10 @@ pub(super) fn of(flow: &Flow) -> Interface {
     let tasks = flow.tasks().map(|(id, task)| Task {
         name: flow.node(id).name.to_owned(),
         agent: task.is_agent(),
+        asks: task.ask.is_some(),
         planner: task.planner,
         reads: task.reads.iter().map(read).collect(),
+        facts: task.facts.iter().map(|one| fact(flow, one)).collect(),
         value: task.owns.map(|key| flow.slot(key).ty),
         edits: task.edits,
         optional: task.optional,
@@ -33,8 +29,8 @@ pub(super) fn of(flow: &Flow) -> Interface {
         sink: task.sink,
         after: flow.tasks_before(id).map(number).collect(),
     });
-    let keys: BTreeSet<_> =
-        flow.slots[flow.globals().len()..].iter().map(|slot| slot.name).collect();
+    let keys = flow.slots.iter().filter(|slot| matches!(slot.origin, Origin::Key | Origin::Item));
+    let keys: BTreeSet<_> = keys.map(|slot| slot.name).collect();
     Interface {
         program: flow.name.to_owned(),
         types: (flow.types)(),
@@ -49,4 +45,32 @@ pub(super) fn of(flow: &Flow) -> Interface {
             })
             .collect(),
     }
+}
+
+fn label(slot: &Slot) -> String {
+    match slot.origin {
+        Origin::Trait { .. } => format!("traits.{}", slot.name),
+        Origin::Flag => format!("flags.{}", slot.name),
+        Origin::Input { .. } | Origin::Key | Origin::Item | Origin::Rounds => slot.name.to_owned(),
+    }
+}
+
+fn fact(flow: &Flow, fact: &Fact) -> preflow_prompt::Fact {
+    let path = fact.path();
+    let mut fields = Vec::from_iter(path.steps.iter().filter_map(|step| match *step {
+        Step::Field(name) => Some(name.to_owned()),
+        Step::View(_) => None,
+    }));
+    let claim = match fact {
+        Fact::Has(_) => Claim::Present,
+        Fact::IsNot(_, tags) => {
+            fields.pop();
+            Claim::IsNot(tags.iter().map(|&tag| tag.to_owned()).collect())
+        }
+    };
+    let name = match path.read {
+        Read::Prev(_) => path.read.name(flow),
+        Read::Plain(slot) | Read::Optional(slot) => label(flow.slot(slot)),
+    };
+    preflow_prompt::Fact { name, fields, claim }
 }

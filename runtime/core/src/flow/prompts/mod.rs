@@ -61,7 +61,7 @@ pub struct Embedded {
     /// What its prompts may name.
     pub interface: Interface,
     set: Result<PromptSet, String>,
-    confirmations: HashMap<NodeId, Template>,
+    questions: HashMap<NodeId, Template>,
 }
 
 impl Flow {
@@ -72,12 +72,12 @@ impl Flow {
             let checked = PromptSet::check(&interface, &self.prompt_files(), &[]);
             let errors = || checked.diagnostics.iter().map(|error| format!("{error}\n")).collect();
             let set = checked.set.ok_or_else(errors);
-            let confirmations = (self.tasks().enumerate())
+            let questions = (self.tasks().enumerate())
                 .filter_map(|(number, (id, task))| {
-                    Some((id, Template::inline(&interface, number, task.confirm?).ok()?))
+                    Some((id, Template::inline(&interface, number, task.question()?).ok()?))
                 })
                 .collect();
-            Embedded { interface, set, confirmations }
+            Embedded { interface, set, questions }
         })
     }
 
@@ -131,14 +131,14 @@ pub(crate) fn render_noting<'v>(
     template.render_noting(&argument, printed).map_err(|error| error.to_string())
 }
 
-/// A task's `confirm` text.
-pub(crate) fn confirmation(
+/// The text of a task's `confirm` or `ask`.
+pub fn question(
     flow: &Flow,
     task: NodeId,
     globals: &[Option<Arc<SharedValue>>],
     reads: &[Option<Arc<SharedValue>>],
 ) -> Result<String, String> {
-    let template = flow.embedded().confirmations.get(&task);
-    let template = template.ok_or("its `confirm` text is not a valid template")?;
+    let template = flow.embedded().questions.get(&task);
+    let template = template.ok_or("its question is not a valid template")?;
     render(template, globals, |at| reads.get(at)?.as_deref().map(SharedValue::json))
 }

@@ -15,6 +15,12 @@ pub struct Redactor {
     patterns: Vec<String>,
 }
 
+impl std::fmt::Debug for Redactor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Redactor").finish_non_exhaustive()
+    }
+}
+
 /// What is a secret by itself: each line of one, and a number without its leading zeros.
 pub(crate) fn parts(secret: &str) -> impl Iterator<Item = &str> {
     let number = is_digits(secret).then(|| secret.trim_start_matches('0'));

@@ -5,7 +5,7 @@ mod round_trip;
 
 use std::any::{self, Any};
 use std::panic::catch_unwind;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{self, DeserializeOwned};
@@ -50,6 +50,11 @@ impl SharedValue {
     /// The value as JSON.
     pub fn json(&self) -> &Value {
         &self.json
+    }
+
+    /// The JSON, which is copied only if somebody else holds the value.
+    pub(crate) fn into_json(self: Arc<Self>) -> Value {
+        Arc::try_unwrap(self).map_or_else(|shared| shared.json.clone(), |own| own.json)
     }
 
     /// The value as its Rust type.
@@ -105,6 +110,8 @@ pub struct Codec {
     rewrite: round_trip::Rewrite,
     /// The type's path in Rust.
     pub(crate) type_name: fn() -> &'static str,
+    /// Whether the schema has bounds of the slot's own.
+    pub(crate) is_bounded: bool,
 }
 
 impl Codec {
@@ -115,7 +122,14 @@ impl Codec {
             decode: decode::<T>,
             rewrite: rewrite::<T>,
             type_name: any::type_name::<T>,
+            is_bounded: false,
         }
+    }
+
+    /// The same with the schema of the field `value` of `B`, which is of the same type and has bounds.
+    #[must_use]
+    pub const fn bounded_by<B: JsonSchema>(self) -> Self {
+        Self { schema: schema_of_field::<B>, is_bounded: true, ..self }
     }
 
     /// The same value as the type itself writes it, which is with its fields in order. The JSON may be a
@@ -136,6 +150,13 @@ impl Codec {
         let written = self.rewrite(json).and_then(|text| serde_json::from_str(&text));
         written.is_ok_and(|written| round_trip::has_every_key(&[&written], &[json]))
     }
+}
+
+fn schema_of_field<B: JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
+    B::json_schema(generator).to_value()["properties"]["value"]
+        .take()
+        .try_into()
+        .unwrap_or_default()
 }
 
 fn decode<T: Data>(json: &Value) -> Result<SharedValue, BoxError> {

@@ -229,12 +229,18 @@ impl Builder {
             let until = Condition { text: "ok", test: is_ok(Read::Plain(verdict)) };
             (
                 format!("repeat {rounds} until v{id}.ok"),
-                Kind::Repeat { rounds, until, or_continue, exports },
+                Kind::Repeat {
+                    rounds: Bound::Fixed(rounds),
+                    until,
+                    or_continue,
+                    exports,
+                    collects: &[],
+                },
             )
         } else {
             let item = self.slot(format!("x{id}"), Origin::Item, Some(block), Codec::of::<bool>());
             let list = Path { read: Read::Plain(LIST), steps: &[] };
-            (format!("for x{id} in list"), Kind::For { list, item, exports })
+            (format!("for x{id} in list"), Kind::For { list, item, pace: Pace::Together, exports })
         };
         let node = &mut self.nodes[block as usize];
         (node.name, node.kind) = (header.leak(), kind);

@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use preflow_core::flow::table::{Flow, Kind, Node, Task};
+use preflow_core::flow::table::{Bound, Flow, Kind, Node, Pace, Task};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -59,12 +59,24 @@ fn structure(flow: &Flow) -> Value {
     let node = |node: &Node| {
         let kind = match &node.kind {
             Kind::Task(task) => {
-                json!([reads(flow, task), task.owns, task.confirm, task.retries, switches(task)])
+                let first = json!([
+                    reads(flow, task),
+                    task.owns,
+                    task.confirm,
+                    task.retries,
+                    switches(task)
+                ]);
+                match (task.ask, task.backoff) {
+                    (None, None) => first,
+                    (ask, backoff) => json!([first, ask, backoff]),
+                }
             }
             Kind::Repeat { rounds, until, or_continue, .. } => {
-                json!([rounds, until.text, or_continue])
+                json!([bound(*rounds), until.text, or_continue])
             }
-            Kind::For { .. } => Value::Null,
+            Kind::For { pace: Pace::Together, .. } => Value::Null,
+            Kind::For { pace: Pace::InOrder, .. } => "in order".into(),
+            Kind::For { pace: Pace::Limit(limit), .. } => bound(*limit),
         };
         let when = node.when.as_ref().map(|when| when.text);
         json!([node.name, node.scope, node.after, node.needs, when, kind])
@@ -96,12 +108,19 @@ fn format1_text(flow: &Flow) -> String {
                 line(format_args!("{reads:?} {owns:?} {confirm:?} {retries} {switches:?}"));
             }
             Kind::Repeat { rounds, until, or_continue, .. } => {
-                line(format_args!("{rounds} {} {or_continue}", until.text));
+                line(format_args!("{} {} {or_continue}", bound(*rounds), until.text));
             }
             Kind::For { .. } => {}
         }
     }
     text
+}
+
+fn bound(bound: Bound) -> Value {
+    match bound {
+        Bound::Fixed(count) => count.into(),
+        Bound::Given(slot) => json!({ "slot": slot }),
+    }
 }
 
 fn reads(flow: &Flow, task: &Task) -> Vec<String> {

@@ -3,13 +3,14 @@
 mod partials;
 
 pub(crate) use self::partials::Partials;
-use super::op::{OneOf, Op, Place, Test};
-use super::resolve::{Resolved, suggestion};
+use super::known::Known;
+use super::op::{OneOf, Op, Test};
+use super::resolve::{Gap, Resolved, suggestion};
 use super::scope::Scope;
 use super::tree::{Arm, Body, Document, Ending, Node, Span};
 use super::{MAX_DEPTH, Template};
 use crate::diagnostic::{MAX_PER_FILE, clip, listing};
-use crate::{Code, Diagnostic, Type};
+use crate::{Claim, Code, Diagnostic, Type};
 
 /// Room in the output for one value.
 const BYTES_PER_VALUE: usize = 64;
@@ -18,8 +19,8 @@ pub(crate) struct Checker<'c, 'a, 'f> {
     scope: &'c Scope<'a>,
     partials: Option<&'c mut dyn Partials<'f>>,
     faults: &'c mut Vec<Diagnostic>,
-    /// What the blocks around the current tag prove present.
-    present: Vec<Place>,
+    /// What holds at the current tag.
+    known: Known,
     /// The item type of each `#each` around it.
     items: Vec<&'a Type>,
     /// The partials that lead to it.
@@ -41,7 +42,7 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
             scope,
             partials,
             faults,
-            present: Vec::new(),
+            known: scope.known.clone(),
             items: Vec::new(),
             including: Vec::new(),
             depth: 0,
@@ -85,28 +86,22 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
     }
 
     fn print(&mut self, body: &Body<'_>, segments: &[String], span: &Span) -> Option<Op> {
-        let Resolved { place, ty, optional_at } = self.resolve(body, segments, span)?;
-        if matches!(ty, Type::Secret) {
+        let resolved = self.resolve(body, segments, span)?;
+        if matches!(resolved.ty, Type::Secret) {
             let fault = self.fault(Code::SecretPrinted, body, span, "a secret is printed by");
             let help = format!(
                 "test it with `{{{{#if {}}}}}`; the agent finds it in its environment",
                 segments[0]
             );
             self.faults.push(fault.with_label("a secret never reaches a prompt").with_help(help));
-        } else if let Some(optional_at) = optional_at
-            && !self
-                .present
-                .iter()
-                .any(|known| known.is_within(&place.root, &place.steps[..optional_at.steps]))
-        {
-            let name = segments[..optional_at.segments].join(".");
+        } else if let Some(gap) = self.known.gap(&resolved) {
             let fault = self.fault(Code::MayBeAbsent, body, span, "there may be no value for");
-            let help = format!("put it inside `{{{{#if {name}}}}}…{{{{/if}}}}`");
-            self.faults
-                .push(fault.with_label(format!("`{name}` may be absent here")).with_help(help));
+            let (label, test) = explain(gap, segments);
+            let help = format!("put it inside `{{{{#if {test}}}}}…{{{{/if}}}}`");
+            self.faults.push(fault.with_label(label).with_help(help));
         }
         self.values += 1;
-        Some(Op::Print(place))
+        Some(Op::Print(resolved.place))
     }
 
     fn dollar(
@@ -130,46 +125,59 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
     }
 
     fn branch(&mut self, body: &Body<'_>, arms: &[Arm], otherwise: &[Node]) -> Op {
-        let known = self.present.len();
+        let outside = self.known.len();
         let mut checked = Vec::new();
         for arm in arms {
             // After a faulty test, what its block may rely on is unknown.
-            let Some(test) = self.test(body, arm) else {
-                self.present.truncate(known);
+            let Some((test, ty)) = self.test(body, arm) else {
+                self.known.truncate(outside);
                 return Op::If { arms: checked.into(), otherwise: Box::default() };
             };
-            let proven = (!test.negated).then_some(&test.place);
-            let ops = self.block(body, &arm.span, proven, &arm.nodes);
-            if test.negated
-                && !self
-                    .present
-                    .iter()
-                    .any(|known| known.is_within(&test.place.root, &test.place.steps))
-            {
-                self.present.push(test.place.clone());
-            }
+            let before = self.known.len();
+            self.assume(&test, ty, true);
+            let ops = self.block(body, &arm.span, &arm.nodes);
+            self.known.truncate(before);
+            self.assume(&test, ty, false);
             checked.push((test, ops));
         }
-        let otherwise = self.block(body, &arms[0].span, None, otherwise).into();
-        self.present.truncate(known);
+        let otherwise = self.block(body, &arms[0].span, otherwise).into();
+        self.known.truncate(outside);
         Op::If { arms: checked.into(), otherwise }
     }
 
-    fn test(&mut self, body: &Body<'_>, Arm { condition, span, .. }: &Arm) -> Option<Test> {
+    /// Notes what follows if a test of a value of this type comes out so.
+    fn assume(&mut self, test: &Test, ty: &Type, outcome: bool) {
+        let matches = outcome != test.negated;
+        if matches {
+            self.known.add(&test.place, Claim::Present);
+        }
+        if let Some(OneOf { variants, .. }) = &test.one_of {
+            let tags = ty.cases("").into_iter().map(|(tag, _)| tag.to_owned());
+            let ruled_out = tags.filter(|tag| variants.contains(tag) != matches);
+            self.known.add(&test.place, Claim::IsNot(ruled_out.collect()));
+        }
+    }
+
+    fn test(
+        &mut self,
+        body: &Body<'_>,
+        Arm { condition, span, .. }: &Arm,
+    ) -> Option<(Test, &'a Type)> {
         self.included_nodes += usize::from(!self.including.is_empty());
         let Resolved { place, ty, .. } = self.resolve(body, &condition.subject, span)?;
         let one_of = match ty {
             _ if condition.variants.is_empty() => None,
-            Type::Enum { name, variants, view } => {
+            Type::Enum { name, variants, data, view } => {
                 let spelt = condition
                     .variants
                     .iter()
                     .map(|wanted| self.variant(body, span, name, variants, wanted));
-                Some(OneOf { view: *view, variants: spelt.collect::<Option<_>>()? })
+                let tag = data.as_ref().map(|data| data.tag.clone());
+                Some(OneOf { view: *view, tag, variants: spelt.collect::<Option<_>>()? })
             }
             _ => return self.wrong_type(body, span, &condition.subject, ty, "an enum"),
         };
-        Some(Test { place, one_of, negated: condition.negated })
+        Some((Test { place, one_of, negated: condition.negated }, ty))
     }
 
     /// The JSON text of the variant that `wanted` names, in either of its spellings.
@@ -209,27 +217,22 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
             return self.wrong_type(body, span, &condition.subject, ty, "a list");
         };
         self.items.push(self.scope.interface.ty(*item));
-        let ops = self.block(body, span, Some(&place), nodes);
+        let outside = self.known.len();
+        self.known.add(&place, Claim::Present);
+        let ops = self.block(body, span, nodes);
+        self.known.truncate(outside);
         self.items.pop();
         self.values += 8;
         Some(Op::Each {
             list: place,
             body: ops.into(),
-            otherwise: self.block(body, span, None, otherwise).into(),
+            otherwise: self.block(body, span, otherwise).into(),
         })
     }
 
-    fn block(
-        &mut self,
-        body: &Body<'_>,
-        span: &Span,
-        proven: Option<&Place>,
-        nodes: &[Node],
-    ) -> Vec<Op> {
-        let (mut ops, known) = (Vec::new(), self.present.len());
-        self.present.extend(proven.cloned());
+    fn block(&mut self, body: &Body<'_>, span: &Span, nodes: &[Node]) -> Vec<Op> {
+        let mut ops = Vec::new();
         self.deeper(body, span, |this| this.nodes(body, nodes, &mut ops));
-        self.present.truncate(known);
         ops
     }
 
@@ -308,4 +311,22 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
         }
         self.stopped = true;
     }
+}
+
+/// Why a placeholder may be absent, and the test that would make sure of it.
+fn explain(gap: &Gap<'_>, segments: &[String]) -> (String, String) {
+    let (Some(ty @ Type::Enum { variants, .. }), [owner @ .., field]) =
+        (gap.within, &segments[..gap.segments])
+    else {
+        let name = segments[..gap.segments].join(".");
+        return (format!("`{name}` may be absent here"), name);
+    };
+    let holders = variants.iter().zip(ty.cases(field)).filter(|(_, (_, has))| *has);
+    let holders: Vec<_> = holders.map(|((rust, _), _)| rust.as_str()).collect();
+    let owner = owner.join(".");
+    let label = format!(
+        "`{field}` is a field only of {}, and `{owner}` may be another variant here",
+        listing(holders.iter().copied())
+    );
+    (label, format!("{owner} == {}", holders.join(" | ")))
 }

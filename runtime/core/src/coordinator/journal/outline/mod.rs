@@ -41,6 +41,8 @@ pub struct OutlineTask {
     pub owns: Option<OwnedKey>,
     /// Whether an agent does it.
     pub agent: bool,
+    /// Whether a person does it.
+    pub asks: bool,
     /// Whether it is the planner.
     pub planner: bool,
     /// Whether the run's parameters dropped it.
@@ -107,6 +109,7 @@ impl Outline {
                         }
                     }),
                     agent: task.is_agent(),
+                    asks: task.ask.is_some(),
                     planner: task.planner,
                     dropped: resolved.is_dropped(id),
                 })),

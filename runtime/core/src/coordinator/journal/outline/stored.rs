@@ -44,6 +44,8 @@ struct StoredTask {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     agent: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    asks: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     planner: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     dropped: bool,
@@ -104,11 +106,24 @@ impl StoredTask {
         blocks: &[&OutlineBlock],
         shares: usize,
     ) -> Self {
-        let OutlineTask { name, after, reads, owns, agent, planner, dropped } = task.clone();
+        let OutlineTask { name, after, reads, owns, agent, asks, planner, dropped } = task.clone();
 
         let owns = owns.map(|key| (key.name, key.format1_text));
         let (blocks, kinds) = blocks.iter().map(|block| (block.header.clone(), block.kind)).unzip();
-        Self { name, after, reads, owns, shape, blocks, kinds, shares, agent, planner, dropped }
+        Self {
+            name,
+            after,
+            reads,
+            owns,
+            shape,
+            blocks,
+            kinds,
+            shares,
+            agent,
+            asks,
+            planner,
+            dropped,
+        }
     }
 
     fn to_task(&self, shapes: &[Arc<Shape>]) -> OutlineTask {
@@ -120,6 +135,7 @@ impl StoredTask {
             reads: self.reads.clone(),
             owns: self.owns.clone().map(key),
             agent: self.agent,
+            asks: self.asks,
             planner: self.planner,
             dropped: self.dropped,
         }

@@ -42,6 +42,7 @@ impl Description {
                 });
                 format!("Owned by {}", wording::list(owners.map(|(id, _)| flow.node(id).name)))
             }
+            Origin::Rounds => "What each finished round made of it, oldest first".to_owned(),
             Origin::Item => "One item of a list".to_owned(),
             Origin::Input { .. } | Origin::Trait { .. } | Origin::Flag => {
                 "Given to the run".to_owned()

@@ -147,7 +147,7 @@ fn struct_fields(ty: &Type) -> Option<(&str, Vec<&str>)> {
 }
 
 fn enum_variants(ty: &Type) -> Option<(&str, Vec<&str>)> {
-    let Type::Enum { name, variants, view: None } = ty else { return None };
+    let Type::Enum { name, variants, view: None, .. } = ty else { return None };
     Some((name, variants.iter().map(|(_, json)| json.as_str()).collect()))
 }
 

@@ -3,6 +3,8 @@
 //! Every name has been resolved to a position, and the graph has no cycle. A *scope* is the flow
 //! itself or the inside of one block. Edges only join nodes of one scope.
 
+mod condition;
+
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -12,7 +14,9 @@ use super::Index;
 use super::contract::{Contract, Description};
 use super::prompts::Embedded;
 
-pub use preflow_prompt::{Type, TypeId, View};
+pub use preflow_prompt::{EnumData, Type, TypeId, View};
+
+pub use self::condition::{Condition, Fact, Operand, Operator, Path, Step, Test};
 
 pub use crate::types::Codec;
 
@@ -102,7 +106,7 @@ impl<T> Default for LazyList<T> {
 /// scope around it, which the block fills when it ends.
 #[derive(Debug)]
 pub struct Slot {
-    /// As in Rust, without `r#`.
+    /// As in Rust, without `r#`. That of [`Origin::Rounds`] is `rounds.key`.
     pub name: &'static str,
     /// The doc comment of an input, trait or flag.
     pub description: &'static str,
@@ -142,6 +146,8 @@ pub enum Origin {
     Key,
     /// The variable of a `for`.
     Item,
+    /// A `repeat`, which lists what its rounds made of a key. It is never absent.
+    Rounds,
 }
 
 /// A task or a block.
@@ -175,20 +181,55 @@ pub enum Kind {
         list: Path,
         /// Where each item goes.
         item: SlotId,
+        /// How many items may be under way.
+        pace: Pace,
         /// Each inner key, and the outer slot that gets the list of its values.
         exports: &'static [(SlotId, SlotId)],
     },
     /// A `repeat` block.
     Repeat {
-        /// At least 1.
-        rounds: u32,
+        /// The most rounds.
+        rounds: Bound,
         /// Tested inside each round, at its end.
         until: Condition,
         /// Running out of rounds is no failure.
         or_continue: bool,
         /// Each inner key, and the outer slot that gets its last value.
         exports: &'static [(SlotId, SlotId)],
+        /// The keys that are read with `rounds`.
+        collects: &'static [Collect],
     },
+}
+
+/// How many items of a `for` may be under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// All of them.
+    Together,
+    /// So many, started in order.
+    Limit(Bound),
+    /// One, which has the earlier ones as ancestors. The first failure ends the block.
+    InOrder,
+}
+
+/// A count of at least 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bound {
+    /// A literal.
+    Fixed(u32),
+    /// An unsigned input, trait or flag.
+    Given(SlotId),
+}
+
+/// A key of a `repeat`, and the two slots that list its values.
+#[derive(Clone, Copy, Debug)]
+pub struct Collect {
+    /// Its slot inside the block.
+    pub key: SlotId,
+    /// Inside the block: the rounds so far.
+    pub earlier: SlotId,
+    /// Outside it: all the rounds.
+    pub all: SlotId,
 }
 
 /// A task and its options, with the defaults filled in.
@@ -198,14 +239,20 @@ pub struct Task {
     pub reads: &'static [Read],
     /// The slot of its key, in its own scope.
     pub owns: Option<SlotId>,
-    /// For `run:`, a position in the program's functions. An agent task has none.
+    /// For `run:`, a position in the program's functions. Only a Rust task has one.
     pub function: Option<u32>,
     /// The path to its own folder.
     pub dir: Option<Path>,
     /// The template's source.
     pub confirm: Option<&'static str>,
+    /// For a task that a person does, the source of its question.
+    pub ask: Option<&'static str>,
+    /// What the build has proved to hold whenever it runs, if it has a template.
+    pub facts: &'static [Fact],
     /// How many attempts may follow the first.
     pub retries: u32,
+    /// The wait before the first retry.
+    pub backoff: Option<Duration>,
     /// How long one attempt may take.
     pub timeout: Option<Duration>,
     /// It may change files.
@@ -229,14 +276,17 @@ impl Task {
     pub const AGENT: Self =
         Self { retries: 1, timeout: Some(Duration::from_secs(30 * 60)), ..Self::RUST };
 
-    /// A Rust task with no options, once it is given a function.
+    /// A Rust task with no options, once it is given a function, or with a question a person's.
     pub const RUST: Self = Self {
         reads: &[],
         owns: None,
         function: None,
         dir: None,
         confirm: None,
+        ask: None,
+        facts: &[],
         retries: 0,
+        backoff: None,
         timeout: None,
         edits: false,
         exclusive: false,
@@ -257,52 +307,6 @@ pub enum Read {
     Optional(SlotId),
     /// `prev key`. The slot lives in the `repeat` whose round before is meant.
     Prev(SlotId),
-}
-
-/// A `when` or an `until`.
-#[derive(Debug)]
-pub struct Condition {
-    /// As a person would write it.
-    pub text: &'static str,
-    /// What it tests.
-    pub test: Test,
-}
-
-/// A condition's logic. Each test of a path is false when the path leads to nothing.
-#[derive(Debug)]
-pub enum Test {
-    /// `!`.
-    Not(&'static Test),
-    /// `&&`.
-    All(&'static [Test]),
-    /// `||`.
-    Any(&'static [Test]),
-    /// A bool that is true.
-    True(Path),
-    /// An enum whose JSON text, or whose view, is one of these.
-    OneOf(Path, &'static [&'static str]),
-    /// `has(x)`.
-    Has(Path),
-    /// `x.is_empty()`.
-    Empty(Path),
-}
-
-/// A way to a value or a part of one. It leads to nothing if it meets an absent value or a null.
-#[derive(Debug)]
-pub struct Path {
-    /// Where it starts. Whether the read is plain or optional makes no difference here.
-    pub read: Read,
-    /// The way in.
-    pub steps: &'static [Step],
-}
-
-/// One step of a [`Path`].
-#[derive(Debug)]
-pub enum Step {
-    /// Into a field, by its name in the JSON at hand.
-    Field(&'static str),
-    /// From the JSON of an `extern` type to its Rust names.
-    View(View),
 }
 
 /// A `template` item.
