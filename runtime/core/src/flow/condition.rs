@@ -163,7 +163,12 @@ impl<'a> Scalar<'a> {
     }
 }
 
-fn length(value: &Value) -> Option<usize> {
+/// The order of two numbers or of two texts.
+pub(super) fn order(a: &Value, b: &Value) -> Option<Ordering> {
+    Scalar::of(a).compare(Scalar::of(b))
+}
+
+pub(super) fn length(value: &Value) -> Option<usize> {
     value.as_array().map(Vec::len).or_else(|| value.as_object().map(serde_json::Map::len))
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::flow::contract::{Schema, sample_by};
-use crate::flow::table::{Fact, Flow, Path, Read};
+use crate::flow::table::{Fact, Flow, Path, Read, SlotId};
 use crate::types::SharedValue;
 
 impl Flow {
@@ -34,8 +34,6 @@ impl Flow {
         self.closest(list.read, found, |value| steps_left(list, value))
     }
 
-    /// The sampler's choices are varied one at a time, from the outside in. An `extern` type has names in
-    /// JSON that the flow does not know, so no choice can be aimed at.
     fn closest(
         &self,
         read: Read,
@@ -48,14 +46,25 @@ impl Flow {
         {
             return found;
         }
+        let sample = self.closest_sample(slot, &read.name(self), distance)?;
+        Some(Arc::new(SharedValue::new(sample)))
+    }
+
+    /// The sampler's choices are varied one at a time, from the outside in. An `extern` type has names in
+    /// JSON that the flow does not know, so no choice can be aimed at.
+    pub(super) fn closest_sample(
+        &self,
+        slot: SlotId,
+        place: &str,
+        distance: impl Fn(&Value) -> usize,
+    ) -> Option<Value> {
         let sample = |choices: &[usize]| {
             let asked = RefCell::new(Vec::new());
             let choose = |ways| {
                 asked.borrow_mut().push(ways);
                 choices.get(asked.borrow().len() - 1).copied().unwrap_or(0)
             };
-            let value =
-                sample_by(Schema::root(&self.contract(slot).schema), &read.name(self), &choose);
+            let value = sample_by(Schema::root(&self.contract(slot).schema), place, &choose);
             (distance(&value), value, asked.into_inner())
         };
         let (mut choices, mut best) = (Vec::new(), sample(&[]));
@@ -66,7 +75,7 @@ impl Flow {
             best = closest;
         }
         best.1.sort_all_objects();
-        Some(Arc::new(SharedValue::new(best.1)))
+        Some(best.1)
     }
 }
 

@@ -6,6 +6,7 @@ pub mod contract;
 mod edges;
 mod facts;
 mod index;
+pub mod intervals;
 mod params;
 pub mod plan;
 mod preflight;

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use preflow_core::coordinator::{AttemptEvent, Coordinator, RunOptions};
 use preflow_core::flow::contract::{Choose, Schema, sample_by};
 use preflow_core::flow::prompts;
-use preflow_core::flow::table::Task;
+use preflow_core::flow::table::{SlotId, Task};
 use preflow_core::protocol::{Request, compose};
 use preflow_core::schedule::{AttemptResult, Done};
 use preflow_core::types::{Budget, Error, SharedValue, TaskId};
+use serde_json::Value;
 
 use super::Launch;
 
@@ -41,14 +42,16 @@ impl Launch {
     /// Works out the order of the tasks and their requests.
     pub fn dry_run(self) -> Result<DryRun, Error> {
         let options = RunOptions { dry_run: true, ..self.settings.run_options() };
-        Ok(self.simulate(options, &|_| 0)?.0)
+        Ok(self.simulate(options, &|_| 0, &|_, value| value)?.0)
     }
 
     /// Goes through a run at once. `choose` varies the values, and which optional tasks are needed.
+    /// `vary` may then change each value.
     pub(crate) fn simulate(
         self,
         options: RunOptions,
         choose: Choose<'_>,
+        vary: &dyn Fn(SlotId, Value) -> Value,
     ) -> Result<(DryRun, Coordinator), Error> {
         let options = RunOptions {
             jobs: Some(usize::MAX),
@@ -78,7 +81,7 @@ impl Launch {
 
             let made_up = |key| {
                 let schema = Schema::root(&flow.contract(key).schema);
-                let mut json = sample_by(schema, flow.slot(key).name, choose);
+                let mut json = vary(key, sample_by(schema, flow.slot(key).name, choose));
                 json.sort_all_objects();
                 Arc::new(SharedValue::new(json))
             };

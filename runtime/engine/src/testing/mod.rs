@@ -1,6 +1,7 @@
 //! Testing a program with no model. `preflow::testing` introduces it.
 
 mod choices;
+mod intervals;
 mod script;
 mod variants;
 

@@ -7,12 +7,14 @@ use std::sync::Arc;
 use preflow_core::coordinator::RunOptions;
 use preflow_core::flow::Params;
 use preflow_core::flow::contract::{Choose, Schema, sample_by};
+use preflow_core::flow::intervals::Compared;
 use preflow_core::flow::table::Flow;
 use preflow_core::protocol::Request;
 use preflow_core::types::{Error, SharedValue, State, Summary};
 use serde_json::Value;
 
 use super::choices::Choices;
+use super::intervals::Varier;
 use crate::run::{
     AttemptEnv, BoundFunctions, Called, Launch, Program, Settings, Signature, new_run_id,
 };
@@ -64,8 +66,12 @@ pub struct Coverage {
 /// Walks a program's variants, writes every request of each, and shows each to `check`. No task runs.
 ///
 /// A variant is one choice of each bool and enum, of whether each `Option` and list holds anything, and
-/// of whether each optional task is needed, in what the run is given and in its values. Texts and numbers
-/// take their default or one sample. Past 500 variants, 500 more are drawn at random, the same each time.
+/// of whether each optional task is needed, in what the run is given and in its values. An `ask` is given
+/// a value as any other task is.
+///
+/// A number, length or text that conditions compare takes one value, within its bounds, for each way in
+/// which they can come out. Two that are compared with each other are less, equal and greater. Any other
+/// takes its default or one sample. Past 500 variants, 500 more are drawn at random, the same each time.
 ///
 /// ```
 /// preflow::flow! {
@@ -101,9 +107,9 @@ pub fn check_variants<S: Signature>(
 ) -> Result<Coverage, Error> {
     let flow = &program.flow;
     let mut never_ran: BTreeSet<_> = flow.tasks().map(|(id, _)| flow.node(id).name).collect();
-    let mut variants = 0;
+    let (mut variants, compared) = (0, flow.compared());
     let mut visit = |choices: &Choices| {
-        let variant = walk(program, &|ways| choices.choose(ways))?;
+        let variant = walk(program, &compared, &|ways| choices.choose(ways))?;
         for task in variant.summary.tasks.iter().filter(|task| task.attempts > 0) {
             never_ran.remove(task.task.name());
         }
@@ -127,10 +133,12 @@ pub fn check_variants<S: Signature>(
 
 fn walk<S: Signature>(
     program: &'static Program<S>,
+    compared: &[Compared],
     choose: Choose<'_>,
 ) -> Result<Variant<S>, Error> {
     let flow = &program.flow;
-    let params = sample_params(flow, choose)?;
+    let varier = Varier::new(compared, choose);
+    let params = sample_params(flow, choose, &varier)?;
     let (inputs, traits, flags) = program.typed_params(&params)?;
     let json = params.to_json();
     let in_variant = |why: &dyn std::fmt::Display| {
@@ -141,9 +149,9 @@ fn walk<S: Signature>(
     };
     let (id, bound, settings) = (new_run_id(), Arc::new(NoFunctions), Settings::default());
     let launch = Launch { id, params, bound, settings, history: None, journal: None };
-    let (run, coordinator) = (launch
-        .simulate(RunOptions { yes: true, ..RunOptions::default() }, choose))
-    .map_err(|why| in_variant(&why))?;
+    let options = RunOptions { yes: true, ..RunOptions::default() };
+    let simulated = launch.simulate(options, choose, &|slot, value| varier.vary(slot, value));
+    let (run, coordinator) = simulated.map_err(|why| in_variant(&why))?;
     let summary = coordinator.summary();
     // A `repeat` may well run out of rounds, but a task that is only pretended has no reason to fail.
     let mut failed = summary.tasks.iter().filter(|task| task.state == State::Failed);
@@ -154,7 +162,11 @@ fn walk<S: Signature>(
     Ok(Variant { inputs, traits, flags, requests, summary })
 }
 
-fn sample_params(flow: &'static Flow, choose: Choose<'_>) -> Result<Params, Error> {
+fn sample_params(
+    flow: &'static Flow,
+    choose: Choose<'_>,
+    varier: &Varier<'_>,
+) -> Result<Params, Error> {
     let mut params = Params::new(flow);
     for (id, slot) in (0..).zip(flow.globals()) {
         if slot.is_optional() && choose(2) == 1 {
@@ -172,7 +184,7 @@ fn sample_params(flow: &'static Flow, choose: Choose<'_>) -> Result<Params, Erro
         let value = sample_by(Schema::root(&flow.contract(id).schema), slot.name, &noting);
         let default = slot.default.map(|default| default());
         let default = default.filter(|default| !varies.get() && *default != Value::Null);
-        params.set(id, &default.unwrap_or(value))?;
+        params.set(id, &varier.vary(id, default.unwrap_or(value)))?;
     }
     params.complete()?;
     Ok(params)

@@ -44,6 +44,34 @@ pub(crate) fn varied_samples(schema: Schema<'_>) -> [Value; 3] {
     })
 }
 
+/// Whether a number or a text is within every bound of its schema.
+pub(crate) fn is_within_bounds(schema: Schema<'_>, json: &Value) -> bool {
+    let patterns = &Patterns::default();
+    Sampler { choose: &|_| 0, nth: 0, patterns, depth: 0 }.is_within(schema, json)
+}
+
+/// Cuts a list or a map down to a length, or fills it up with samples.
+pub(crate) fn resize_sample(schema: Schema<'_>, json: &mut Value, length: usize, place: &str) {
+    let sampler = Sampler { choose: &|_| 0, nth: 0, patterns: &Patterns::default(), depth: 0 };
+    if let Value::Array(items) = json {
+        let mut samples = sampler.items(schema, place, length);
+        match schema.json["uniqueItems"] == true {
+            true => samples.retain(|sample| !items.contains(sample)),
+            false => drop(samples.drain(..items.len().min(length))),
+        }
+        items.extend(samples);
+        items.truncate(length);
+    } else if let Value::Object(entries) = json {
+        let samples = sampler.fields(schema, place, length, Some(length));
+        let mut all = std::mem::take(entries).into_iter().chain(samples);
+        while entries.len() < length
+            && let Some((key, value)) = all.next()
+        {
+            entries.entry(key).or_insert(value);
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Sampler<'a> {
     choose: Choose<'a>,
@@ -120,6 +148,10 @@ impl Sampler<'_> {
         let may_fill = self.fills() && schema.json["maxItems"] != 0;
         let least = schema.json["minItems"].as_u64().filter(|&least| least > 0);
         let count = least.unwrap_or_else(|| (may_fill && (self.choose)(2) == 0).into()) as usize;
+        self.items(schema, place, count)
+    }
+
+    fn items(self, schema: Schema<'_>, place: &str, count: usize) -> Vec<Value> {
         let rest = schema.inner("items").into_iter().flat_map(|s| std::iter::repeat_n(s, count));
         let (mut items, mut others) = (Vec::new(), 1..MAX_TRIES + count);
         for (at, of_item) in schema.listed("prefixItems").chain(rest).enumerate() {
@@ -138,7 +170,16 @@ impl Sampler<'_> {
 
     fn object(self, schema: Schema<'_>, place: &str) -> Map<String, Value> {
         let bound = |key| schema.json[key].as_u64().map(|bound| bound as usize);
-        let (least, most) = (bound("minProperties").unwrap_or(0), bound("maxProperties"));
+        self.fields(schema, place, bound("minProperties").unwrap_or(0), bound("maxProperties"))
+    }
+
+    fn fields(
+        self,
+        schema: Schema<'_>,
+        place: &str,
+        least: usize,
+        most: Option<usize>,
+    ) -> Map<String, Value> {
         let mut fields = Vec::from_iter(
             schema
                 .fields()
