@@ -9,6 +9,7 @@ use criterion::{BenchmarkId, Criterion, SamplingMode};
 use preflow_build::__private::{compile, embed_into, expand};
 
 const FLAGS: usize = 64;
+const THRESHOLDS: usize = 200;
 
 /// Groups of five tasks, each group reading the one before: two either-or owners, an optional owner and
 /// its fallback, and a reader whose plain read takes the solver to justify.
@@ -28,6 +29,38 @@ fn branching(tasks: usize) -> String {
         );
     }
     text
+}
+
+/// The same groups, where a threshold on a number in the key before stands in for its bool.
+fn branching_on_keys(tasks: usize) -> String {
+    with_thresholds(&branching(tasks), |key, at| format!("{key}.score >= 0.{at:03}"))
+}
+
+/// The same again, with every threshold on one input.
+fn branching_on_an_input(tasks: usize) -> String {
+    with_thresholds(&branching(tasks), |_, at| format!("bar >= 0.{at:03}"))
+}
+
+fn chained_on_keys(tasks: usize) -> String {
+    with_thresholds(&chained(tasks), |key, at| format!("{key}.score >= 0.{at:03}"))
+}
+
+/// Replaces each `kN.ok` by a comparison with one of the thresholds.
+fn with_thresholds(flow: &str, compare: fn(&str, usize) -> String) -> String {
+    let text = flow.replace("struct V { ok: bool }", "inputs { bar: f64 } struct V { score: f64 }");
+    let word = |word: &str| match word.find('k').zip(word.find(".ok")) {
+        Some((start, end)) => {
+            let (key, number) = (&word[start..end], word[start + 1..end].parse::<usize>().unwrap());
+            format!(
+                "{}({}){}",
+                &word[..start],
+                compare(key, number % THRESHOLDS * 5),
+                &word[end + 3..]
+            )
+        }
+        None => word.to_owned(),
+    };
+    Vec::from_iter(text.split(' ').map(word)).join(" ")
 }
 
 /// The hard case for a solver: each task runs only if every one before it did.
@@ -58,6 +91,16 @@ fn prove(criterion: &mut Criterion) {
                 bencher.iter(|| assert!(compile(tokens.clone()).is_accepted()));
             });
         }
+    }
+    for (shape, flow) in [
+        ("branching_on_keys", branching_on_keys(1_000)),
+        ("branching_on_an_input", branching_on_an_input(1_000)),
+        ("chained_on_keys", chained_on_keys(1_000)),
+    ] {
+        let tokens: proc_macro2::TokenStream = flow.parse().unwrap();
+        group.bench_function(BenchmarkId::new(shape, 1_000), |bencher| {
+            bencher.iter(|| assert!(compile(tokens.clone()).is_accepted()));
+        });
     }
     let tokens: proc_macro2::TokenStream = branching(50_000).parse().unwrap();
     group.bench_function("refusing/50000", |bencher| {

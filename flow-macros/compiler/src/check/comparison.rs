@@ -50,7 +50,10 @@ impl Checker<'_> {
         if let (Operand::Path(_), Some(id)) = (left, self.flow.declared(ty.present(), Shape::Enum))
         {
             if operator != Operator::Equal {
-                let help = format!("list the variants, as in `matches!({left}, A | B)`");
+                let help = format!(
+                    "list the variants that you mean: `matches!({left}, {} | …)`",
+                    right[0]
+                );
                 return Err(self.wrong_type(
                     written,
                     &ty,
@@ -108,11 +111,6 @@ impl Checker<'_> {
         right: &Operand,
     ) -> Result<model::Operand> {
         let is_text = side.domain == Domain::Text;
-        let is_variant = |path: &syntax::Path| {
-            path.rest.is_empty()
-                && path.first.text.starts_with(char::is_uppercase)
-                && self.value(scope, &path.first.text).is_none()
-        };
         let (found, help) = match right {
             Operand::Text(text) if is_text => {
                 return Ok(model::Operand::Literal(Literal::Text(text.value.clone())));
@@ -125,12 +123,15 @@ impl Checker<'_> {
                 "a number",
                 format!("write `\"{right}\"`, or give `{}` a number's type", side.written),
             ),
-            Operand::Path(path) | Operand::Length(path) if !is_variant(path) => {
+            Operand::Path(path) | Operand::Length(path)
+                if !self.is_bare_word(scope, path, is_text) =>
+            {
                 return self.other_value(node, scope, side, right, path);
             }
-            _ if is_text => {
-                ("a variant", format!("write `\"{right}\"`, or make `{}` an enum", side.written))
-            }
+            _ if is_text => (
+                "a name that is no value",
+                format!("write `\"{right}\"`, or make `{}` an enum", side.written),
+            ),
             _ => (
                 "a variant or a constant",
                 "write the number itself, or make it an input or a flag".to_owned(),
@@ -143,6 +144,17 @@ impl Checker<'_> {
         ))
     }
 
+    /// Whether a name was meant as a variant, a constant or a text, and is no misspelt value.
+    fn is_bare_word(&self, scope: Scope, path: &syntax::Path, after_text: bool) -> bool {
+        let word = path.first.text.as_str();
+        let names = self.flow.slots.iter().map(|slot| slot.name.text.as_str());
+        path.rest.is_empty()
+            && self.value(scope, word).is_none()
+            && !self.source.unparsed.words.contains(word)
+            && (word.starts_with(char::is_uppercase)
+                || after_text && preflow_prompt::nearest(word, names).is_none())
+    }
+
     fn other_value(
         &mut self,
         node: NodeId,
@@ -151,14 +163,8 @@ impl Checker<'_> {
         right: &Operand,
         written: &syntax::Path,
     ) -> Result<model::Operand> {
-        let is_word = written.rest.is_empty() && self.value(scope, &written.first.text).is_none();
-        let errors = self.diagnostics.len();
-        let resolved = self.path(node, scope, written);
-        if is_word && side.domain == Domain::Text && self.diagnostics.len() > errors {
-            let unknown = self.diagnostics.remove(errors);
-            self.report(unknown.note(format!("for the text itself, write `\"{written}\"`")));
-        }
-        let other = self.side(right, written, resolved?.0)?;
+        let (path, _) = self.path(node, scope, written)?;
+        let other = self.side(right, written, path)?;
         let fits = match (&side.ty, &other.ty) {
             (Some(ours), Some(theirs)) => ours == theirs,
             _ => side.domain.is_integer() && other.domain.is_integer(),
@@ -184,7 +190,7 @@ impl Checker<'_> {
                 true => format!("write a whole number from {least} to {most}"),
                 false => "write a smaller number".to_owned(),
             };
-            let message = format!("{}, which is never {}", side.describe(), numeral.digits);
+            let message = format!("{}, and {} is not one", side.describe(), numeral.digits);
             self.report(Diagnostic::new(Code::WrongType, numeral.place, message).help(help))
         })
     }

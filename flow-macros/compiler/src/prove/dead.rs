@@ -34,6 +34,8 @@ pub(super) fn dead(runs: &mut Runs<'_>, id: NodeId) -> Result<Diagnostic> {
         Some(format!("`{}` runs only when `{}`", block.name, block.when.as_ref()?.text))
     }));
     let mut seen = HashSet::new();
+    // The first line says so already.
+    seen.extend(node.when.iter().map(|when| format!("`{}` is always false here", when.text)));
     notes.retain(|note| seen.insert(note.clone()));
     notes.truncate(MAX_LINES);
     let (place, why) = match (&node.when, &node.kind) {

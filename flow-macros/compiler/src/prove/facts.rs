@@ -39,7 +39,7 @@ pub(super) fn of_tasks(runs: &mut Runs<'_>, steps: u64) -> Vec<(NodeId, Vec<Fact
         }
         for (&read, found) in task.reads.iter().zip(&state.found) {
             let is_key = flow.slots[read.slot].origin == Origin::Key && read.mode != Mode::Prev;
-            // The circuit leaves failures out unless a condition can see them, and a prompt always can.
+            // Its owner may have failed, which the circuit leaves out where nothing else can tell.
             let may_have_failed = is_key && task.options.always && !runs.failures_matter;
             if may_have_failed || flow.slots[read.slot].origin.group().is_some() {
                 continue;

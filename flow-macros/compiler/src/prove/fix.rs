@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::encode::{Need, NeedKind};
 use super::faults::{Fault, FaultSearch};
 use crate::check::check;
-use crate::model::{Flow, Mode, Name, NodeId, Origin, Pace, SlotId};
+use crate::model::{Flow, Mode, Name, NodeId, Operator, Origin, Owner, Pace, SlotId};
 use crate::syntax::{self, Condition, Expression, Kind, Operand};
 
 /// Each trial proves the whole flow again. This many nodes may be proved in all of them.
@@ -43,6 +43,15 @@ impl<'a> Fixer<'a> {
         let fixed: Vec<_> = alike.iter().map(|&need| Fault::Absent(need).identity()).collect();
         let mut offers = Vec::new();
 
+        let is_routed = |owner: &Owner| {
+            let node = &self.flow.nodes[owner.node];
+            node.when.is_some() && !node.is(|it| it.optional)
+        };
+        let has_gap = !matches!(need.kind, NeedKind::Path(_))
+            && slot.owners.len() > 1
+            && slot.owners.iter().all(is_routed);
+        let cover = if has_gap { "let an owner run in that case too, or " } else { "" };
+
         // A `?` changes no run, so it needs no trial. It would not help a `dir` that needs the key too.
         let dir =
             |need: &Need<'_>| self.flow.nodes[need.node].task().and_then(|task| task.dir.as_ref());
@@ -78,7 +87,7 @@ impl<'a> Fixer<'a> {
             offers.extend(self.for_owner(need, &fixed));
         }
         if !offers.is_empty() {
-            return format!("{in_each}{}", offers.join(", or "));
+            return format!("{cover}{in_each}{}", offers.join(", or "));
         }
         match slot.origin {
             Origin::Key => format!("see that `{key}` is always there, for instance by a fallback owner: a task that reads `{key}?` and has `when: !has({key})`"),
@@ -142,6 +151,11 @@ impl<'a> Fixer<'a> {
                 "a key gets one value in a run, so give what `{name}` makes a key of its own"
             );
         }
+        if let Some(offer) =
+            [second, first].into_iter().find_map(|node| self.made_strict(node, &fixed))
+        {
+            return offer;
+        }
         for (edited, other) in pairs {
             let Some(when) = &self.source.nodes[other].when else { continue };
             let opposite = match when.expression.clone() {
@@ -178,6 +192,23 @@ impl<'a> Fixer<'a> {
             }
         }
         "a key gets one value in a run, so give the two different keys, or conditions that exclude each other".to_owned()
+    }
+
+    /// Two thresholds that both take in the number where they meet are parted by a `<` for a `<=`.
+    fn made_strict(&mut self, node: NodeId, fixed: &[Identity]) -> Option<String> {
+        let mut when = self.source.nodes[node].when.clone()?;
+        let Expression::Order(_, operator, _) = &mut when.expression else { return None };
+        *operator = match operator {
+            Operator::AtMost => Operator::Less,
+            Operator::AtLeast => Operator::Greater,
+            _ => return None,
+        };
+        let colon = if self.flow.nodes[node].task().is_some() { ":" } else { "" };
+        let offer = format!(
+            "in `{}`, change its condition to `when{colon} {}`",
+            self.flow.nodes[node].name, when.expression
+        );
+        self.works(fixed, |source| source.nodes[node].when = Some(when)).then_some(offer)
     }
 
     /// How to write `guard` on this node.

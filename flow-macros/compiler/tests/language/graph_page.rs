@@ -28,14 +28,15 @@ console.log(JSON.stringify(models.map((model) => {
 fn resolve_js_keeps_the_same_tasks_and_edges_as_the_runtime() {
     let (mut models, mut expected, mut with_drops) = (Vec::new(), Vec::new(), 0);
     for seed in 0..4_000 {
-        let text = random::flow_with_extras(seed, 3 + seed as usize % 8).to_string();
+        let source = random::flow_with_extras(seed, 3 + seed as usize % 8);
+        let text = source.to_string();
         if !compile(&text).is_accepted() {
             continue;
         }
         let (table, mut random) = (emitted::table(&text), Rng::with_seed(seed));
         for _ in 0..4 {
             // One that is left out is the page's "any".
-            let mut settings = random::settings(&mut random);
+            let mut settings = random::settings(&source, &mut random);
             settings.retain(|_, _| random.u8(..6) != 0);
             let (page, listing) = runtime::graph(table, &settings);
             let graph = graph_in(&listing);

@@ -18,7 +18,7 @@ fn the_runtime_derives_the_compilers_interface_from_the_table() {
         // A view is a function, so only the runtime has them.
         for ty in &mut derived.types {
             if let Type::Struct { name, view, .. } | Type::Enum { name, view, .. } = ty {
-                let is_extern = matches!(name.as_str(), "Plan" | "Ticket");
+                let is_extern = matches!(name.as_str(), "Plan" | "Ticket" | "Deal");
                 assert_eq!(view.take().is_some(), is_extern, "{name} in flow {seed}:\n{text}");
             }
         }

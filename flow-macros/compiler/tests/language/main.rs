@@ -8,6 +8,7 @@ mod interface;
 mod limits;
 mod mangled;
 mod messages;
+mod narrowing;
 mod promise;
 mod proofs;
 mod random;

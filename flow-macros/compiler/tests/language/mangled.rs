@@ -9,10 +9,12 @@ const WHOLE: &str = r#"
     program all { state : Arc < App > , detect : look :: up }
     inputs { range : String = "x" , key : Option < Secret > , tags : Vec < Kind > = [ A , B ] , note : Option < V > }
     traits { t : bool , plan : Plan = Free }
-    flags { x : bool = false , kind : Kind = Kind :: A }
+    flags { x : bool = false , kind : Kind = Kind :: A , # [ schemars ( range ( min = 1 , max = 9 ) ) ] most : u8 = 2 }
     # [ derive ( Default ) ] # [ serde ( rename_all = "camelCase" ) ]
     struct V { ok : bool , # [ serde ( rename = "n" ) ] items : Vec < V > , map : HashMap < String , u8 > , dir : String }
     enum Kind { A , B }
+    # [ serde ( tag = "is" ) ] enum Step { Go { to : Vec < V > , far : f32 } , Stop }
+    extern enum Deal { Paid { seats : u32 , .. } , .. }
     extern struct Ticket { urgent : bool , .. }
     extern enum Plan { Free , .. }
     planner plan -> brief : V ;
@@ -22,6 +24,11 @@ const WHOLE: &str = r#"
         for i in k . items when ! k . items . is_empty ( ) { task c ( i , prev v ) -> j : Ticket { dir : i . dir , edits } }
         task d ( j ? , prev v ) -> v : V { after : [ editors ] , when : prev . v . ok || ! prev . v . ok }
     }
+    repeat flags . most until has ( s ) && s == Stop or continue {
+        task f ( rounds s ) -> s : Step { ask : "Where?" , optional , when : rounds . s . len ( ) < 4 }
+        for t in s . to when s . far >= - 0.5 limit 2 { task g ( t ) { backoff : "2s" , when : matches ! ( t . dir , "a" | "b" ) } }
+    }
+    for u in tags in order { task h ( u , rounds s ) { when : range != "x" } }
     task e { seeded , confirm : "Go?" , after : [ editors - c , a ] , exclusive }
     task z ( v ? ) { sink , always }
     template receipt ( V ) { lenient }

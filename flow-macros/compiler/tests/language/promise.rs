@@ -2,13 +2,15 @@
 //!
 //! What runs is the table that the macro emits.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use fastrand::Rng;
 use preflow::__private::table;
 use preflow::{GraphMode, Status};
+use preflow_prompt::{Interface, Template};
 use serde_json::{Map, Value};
 
+use crate::random::Path;
 use crate::runtime::{Run, Started, TaskResult};
 use crate::{compile, emitted, random};
 
@@ -24,9 +26,16 @@ fn no_run_of_an_accepted_flow_lacks_a_value() {
         }
         accepted += 1;
         let table = emitted::table(&text);
+        let printable = printable(&preflow_build::__private::interface(&compiled.flow));
         for variant in 0..8 {
             let context = format!("flow {seed}, run {variant}:\n{text}");
-            let run = run(&source, table, &mut Rng::with_seed(seed * 100 + variant), &context);
+            let run = run(
+                &source,
+                table,
+                &printable,
+                &mut Rng::with_seed(seed * 100 + variant),
+                &context,
+            );
             if run.status() == Status::Done {
                 finished += 1;
                 for (id, slot) in
@@ -47,10 +56,33 @@ fn no_run_of_an_accepted_flow_lacks_a_value() {
     );
 }
 
+/// By task: each path that its prompt may print with no `#if`.
+type Printable = HashMap<String, Vec<Path>>;
+
+fn printable(interface: &Interface) -> Printable {
+    let of_task = |(position, task): (usize, &preflow_prompt::Task)| {
+        let roots = task.reads.iter().map(|read| read.name.as_str()).chain(["note"]);
+        let paths = roots.flat_map(|root| {
+            ["", ".extra", ".step.depth", ".step.items"]
+                .map(|field| Path { root: root.to_owned(), field })
+        });
+        let builds =
+            |path: &Path| Template::inline(interface, position, &format!("{{{{{path}}}}}")).is_ok();
+        (task.name.clone(), paths.filter(builds).collect())
+    };
+    interface.tasks.iter().enumerate().map(of_task).collect()
+}
+
 /// One run under a random variant, with random results that come in a random order.
-fn run(source: &random::Flow, flow: &'static table::Flow, random: &mut Rng, context: &str) -> Run {
+fn run(
+    source: &random::Flow,
+    flow: &'static table::Flow,
+    printable: &Printable,
+    random: &mut Rng,
+    context: &str,
+) -> Run {
     let graph = if random.bool() { GraphMode::Typed } else { GraphMode::Planner };
-    let settings = random::settings(random);
+    let settings = random::settings(source, random);
     let mut run = Run::new(flow, &settings, graph);
     let (mut running, mut started, mut produced) = (Vec::new(), HashSet::new(), HashSet::new());
     loop {
@@ -63,8 +95,14 @@ fn run(source: &random::Flow, flow: &'static table::Flow, random: &mut Rng, cont
         let table::Kind::Task(task) = &flow.nodes[job.node as usize].kind else {
             panic!("a block was started")
         };
-        assert!(started.insert(id.to_string()), "{id} started twice in {context}");
-        check_start(source, &job, settings.clone(), context);
+        assert!(started.insert((id.to_string(), job.attempt)), "{id} started twice in {context}");
+        let values = check_start(source, &job, settings.clone(), context);
+        for path in &printable[id.name()] {
+            assert!(
+                !path.follow(&values).is_null(),
+                "the prompt of {id} lacks {path} in {context}"
+            );
+        }
         let result = result(flow, task, random);
         if let (TaskResult::Done { .. }, Some(slot)) = (&result, task.owns) {
             let pass = id.to_string().replace(id.name(), "");
@@ -80,16 +118,17 @@ fn run(source: &random::Flow, flow: &'static table::Flow, random: &mut Rng, cont
 }
 
 /// A task starts with each of its plain reads, and only if its condition holds. Both are taken from the
-/// source, since a wrong table would agree with itself.
+/// source, since a wrong table would agree with itself. It gives all that the task sees.
 fn check_start(
     source: &random::Flow,
     job: &Started,
     mut values: Map<String, Value>,
     context: &str,
-) {
+) -> Map<String, Value> {
     let id = &job.id;
     let Some(node) = source.all().into_iter().find(|node| node.name() == id.name()) else {
-        return assert!(source.planner && id.name() == "t0", "{id} is no task of {context}");
+        assert!(source.planner && id.name() == "t0", "{id} is no task of {context}");
+        return values;
     };
     let reads = &node.task().unwrap().reads;
     assert_eq!(reads.len(), job.reads.len(), "the reads of {id} in {context}");
@@ -99,13 +138,14 @@ fn check_start(
     }
     let holds = node.when.as_ref().is_none_or(|when| when.holds_for(&values));
     assert!(holds, "{id} started though its condition is false for {values:?} in {context}");
+    values
 }
 
 fn result(flow: &table::Flow, task: &table::Task, random: &mut Rng) -> TaskResult {
     match random.u8(..16) {
         0..3 if task.optional => TaskResult::NotNeeded,
-        3..6 if task.optional => TaskResult::Failed,
-        6 => TaskResult::Failed,
+        3..6 if task.optional => TaskResult::Failed { retry: false },
+        6 | 7 if task.ask.is_none() => TaskResult::Failed { retry: random.bool() },
         _ => TaskResult::Done {
             value: task.owns.map(|_| random::value(random, 2)),
             queue: if task.planner { queue(flow, random) } else { Vec::new() },

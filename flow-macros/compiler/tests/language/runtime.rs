@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use preflow::{GraphMode, Status, TaskId};
+use preflow::{GraphMode, Status, TaskId, Wait};
 use preflow_cli::drawing::{Drawing, page, text};
 use preflow_core::flow::Params;
 use preflow_core::flow::plan::Queued;
 use preflow_core::flow::table::{Flow, NodeId, SlotId};
-use preflow_core::schedule::{AttemptResult, Done, InstanceId, Job, Scheduler, SchedulerConfig};
+use preflow_core::schedule::{
+    Answer, AttemptResult, Done, InstanceId, Job, Scheduler, SchedulerConfig,
+};
 use preflow_core::types::SharedValue;
 use preflow_prompt::Interface;
 use serde_json::{Map, Value};
@@ -40,9 +42,11 @@ fn params(flow: &'static Flow, settings: &Map<String, Value>) -> Params {
 /// The real scheduler.
 pub(crate) struct Run(Scheduler);
 
-/// A task that the scheduler has started.
+/// A task that the scheduler has started, or asked a person to do.
 pub(crate) struct Started {
-    instance: InstanceId,
+    /// `None` for a task that waits for a person.
+    instance: Option<InstanceId>,
+    pub attempt: u32,
     pub id: TaskId,
     pub node: NodeId,
     pub reads: Vec<Option<Value>>,
@@ -56,7 +60,9 @@ pub(crate) enum TaskResult {
         queue: Vec<(String, Vec<String>)>,
     },
     NotNeeded,
-    Failed,
+    Failed {
+        retry: bool,
+    },
 }
 
 impl Run {
@@ -70,13 +76,30 @@ impl Run {
     }
 
     pub(crate) fn start(&mut self) -> Option<Started> {
-        let instance = self.0.poll_start()?;
-        let Job { id, node, reads, .. } = self.0.job(instance);
+        let Some(instance) = self.0.poll_start() else { return self.question() };
+        let Job { id, node, reads, attempt, .. } = self.0.job(instance);
         let reads = reads.iter().map(|read| read.as_ref().map(|it| it.json().clone())).collect();
-        Some(Started { instance, id, node, reads })
+        Some(Started { instance: Some(instance), attempt, id, node, reads })
+    }
+
+    fn question(&mut self) -> Option<Started> {
+        let ((id, _), flow) = (self.0.poll_question()?, self.0.flow());
+        let waiting = self.0.tasks().into_iter().find(|task| task.task == id).unwrap().waiting;
+        let Some(Wait::Value { reads, .. }) = waiting else { panic!("{id} waits for {waiting:?}") };
+        let node = flow.find_task(id.name()).unwrap();
+        let reads =
+            flow.node(node).task()?.reads.iter().map(|it| reads.get(&it.name(flow)).cloned());
+        Some(Started { instance: None, attempt: 1, id, node, reads: reads.collect() })
     }
 
     pub(crate) fn finish(&mut self, task: &Started, result: TaskResult) {
+        let Some(instance) = task.instance else {
+            let answer = match result {
+                TaskResult::Done { value, .. } => Answer::Value(value.unwrap_or_default()),
+                _ => Answer::Reject,
+            };
+            return self.0.handle_answer(&task.id, answer).unwrap();
+        };
         let queued = |(task, after)| Queued { task, after, note: String::new() };
         let outcome = match result {
             TaskResult::Done { value, queue } => AttemptResult::Done(Done {
@@ -85,11 +108,12 @@ impl Run {
                 ..Done::default()
             }),
             TaskResult::NotNeeded => AttemptResult::NotNeeded(String::new()),
-            TaskResult::Failed => {
-                AttemptResult::Failed { cause: "it went wrong".into(), retry: false }
+            TaskResult::Failed { retry } => {
+                AttemptResult::Failed { cause: "it went wrong".into(), retry }
             }
         };
-        self.0.handle_result(task.instance, outcome);
+        self.0.handle_result(instance, outcome);
+        self.0.handle_backoff_over(instance);
     }
 
     pub(crate) fn status(&self) -> Status {

@@ -98,11 +98,14 @@ pub(super) struct Runs<'f> {
     has_planner: bool,
 }
 
-/// Whether this is an `always` task whose condition or folder rests on a key.
+/// Whether this is an `always` task whose condition or folder rests on a key, or whose prompt may: a block
+/// is not entered after a failure, so a key from before it can be sure.
 fn sees_failures(flow: &Flow, node: &Node) -> bool {
     let Some(task) = node.task().filter(|task| task.options.always) else { return false };
     let mut paths = node.header().into_iter().chain(&task.dir);
-    paths.any(|path| flow.slots[path.read.slot].origin == Origin::Key)
+    let is_key = |read: &Read| flow.slots[read.slot].origin == Origin::Key;
+    paths.any(|path| is_key(&path.read))
+        || node.scope.is_some() && task.options.has_template() && task.reads.iter().any(is_key)
 }
 
 impl<'f> Runs<'f> {

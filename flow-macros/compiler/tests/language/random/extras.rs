@@ -14,7 +14,7 @@ pub(crate) struct Extra {
 
 const NOTHING: Extra = Extra { inputs: "", traits: "", items: "" };
 
-const EXTRAS: [Extra; 9] = [
+const EXTRAS: [Extra; 10] = [
     Extra {
         inputs: "ticket: Ticket,",
         items: "extern struct Ticket { is_urgent: bool, plan: Plan, .. }
@@ -49,6 +49,12 @@ const EXTRAS: [Extra; 9] = [
             for entry in found { task second_pass(entry) { when: has(entry) } }",
         ..NOTHING
     },
+    Extra {
+        inputs: "deal: Deal,",
+        items: "extern enum Deal { Paid { seat_count: u32, .. }, Free, .. }
+            task bill { when: deal == Paid && deal.seat_count > 2, ask: \"Bill {{deal.seat_count}}?\" }",
+        ..NOTHING
+    },
     Extra { items: "task ask_first { seeded, confirm: \"Go on with {{mode}}?\" }", ..NOTHING },
     Extra {
         items: "task tidy_up { edits } task look_over { after: [editors], exclusive }
@@ -67,7 +73,9 @@ pub(crate) fn flow_with_extras(seed: u64, size: usize) -> Flow {
 
 fn add_options(nodes: &mut [Node], random: &mut Rng) {
     for node in nodes {
-        if let Kind::Task(task) = &mut node.kind {
+        if let Kind::Task(task) = &mut node.kind
+            && task.more_options.is_empty()
+        {
             task.more_options.extend(["edits", "run: work"].iter().filter(|_| random.u8(..4) == 0));
         }
         add_options(&mut node.body, random);

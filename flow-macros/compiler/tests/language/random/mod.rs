@@ -2,6 +2,7 @@
 //!
 //! Each is written in an order in which it could run. Every key and item has the type `V`.
 
+mod condition;
 mod extras;
 mod generate;
 pub(crate) mod oracle;
@@ -9,13 +10,14 @@ mod values;
 
 use std::fmt::{self, Display};
 
+pub(crate) use self::condition::{Cond, Measure, Path, Sort};
 use self::extras::Extra;
 pub(crate) use self::extras::flow_with_extras;
 pub(crate) use self::generate::flow;
 pub(crate) use self::values::{settings, value};
 
-const DECLARATIONS: &str = "flags { x: bool = false, y: bool = true }
-struct V { ok: bool, kind: Kind, items: Vec<V>, extra: Option<bool> }
+const DECLARATIONS: &str = "struct V { ok: bool, kind: Kind, items: Vec<V>, extra: Option<bool>, n: u8, score: f64, name: String, step: Step }
+enum Step { A { items: Vec<V>, depth: u8 }, B { depth: u8 }, C }
 enum Kind { A, B, C }
 extern enum Plan { A, B, .. }
 ";
@@ -41,8 +43,14 @@ pub(crate) struct Node {
 #[derive(Clone)]
 pub(crate) enum Kind {
     Task(Task),
-    For(Path),
-    Repeat { until: Cond, or_continue: bool },
+    /// With what follows its `when`.
+    For(Path, &'static str),
+    /// If its bound is `given`, that is an input of its own.
+    Repeat {
+        until: Cond,
+        or_continue: bool,
+        given: bool,
+    },
 }
 
 #[derive(Clone, Default)]
@@ -58,30 +66,9 @@ pub(crate) struct Task {
 
 #[derive(Clone)]
 pub(crate) struct Read {
-    /// `k`, or `prev.k`.
+    /// `k`, `prev.k` or `rounds.k`.
     pub name: String,
     pub plain: bool,
-}
-
-#[derive(Clone)]
-pub(crate) struct Path {
-    pub root: String,
-    /// Empty, or a dot and a field of `V`.
-    pub field: &'static str,
-}
-
-#[derive(Clone)]
-pub(crate) enum Cond {
-    Not(Box<Cond>),
-    And(Box<[Cond; 2]>),
-    Or(Box<[Cond; 2]>),
-    True(Path),
-    /// Positions among `A`, `B` and `C`.
-    OneOf(Path, Vec<usize>),
-    Has(Path),
-    Empty(Path),
-    /// What a fix said to write.
-    Offered(String),
 }
 
 impl Node {
@@ -89,8 +76,10 @@ impl Node {
     pub(crate) fn name(&self) -> String {
         match self.kind {
             Kind::Task(_) => format!("t{}", self.id),
-            Kind::For(_) => format!("for i{}", self.id),
-            Kind::Repeat { .. } => format!("repeat {}", self.id),
+            Kind::For(..) => format!("for i{}", self.id),
+            Kind::Repeat { given, .. } => {
+                format!("repeat {}{}", if given { "r" } else { "" }, self.id)
+            }
         }
     }
 
@@ -109,6 +98,13 @@ impl Flow {
         self.nodes.iter().flat_map(Node::all).collect()
     }
 
+    /// The inputs that bound a `repeat`.
+    pub(crate) fn bounds(&self) -> impl Iterator<Item = String> {
+        let given =
+            self.all().into_iter().filter(|it| matches!(it.kind, Kind::Repeat { given: true, .. }));
+        given.map(|block| format!("r{}", block.id))
+    }
+
     pub(crate) fn node_mut(&mut self, name: &str) -> &mut Node {
         let mut left: Vec<_> = self.nodes.iter_mut().collect();
         loop {
@@ -121,26 +117,18 @@ impl Flow {
     }
 }
 
-impl Cond {
-    /// Each of its tests, with the path that it looks at.
-    pub(crate) fn tests(&self) -> Vec<(&Self, &Path)> {
-        match self {
-            Self::Not(inner) => inner.tests(),
-            Self::And(parts) | Self::Or(parts) => parts.iter().flat_map(Self::tests).collect(),
-            Self::True(path) | Self::OneOf(path, _) | Self::Has(path) | Self::Empty(path) => {
-                vec![(self, path)]
-            }
-            Self::Offered(_) => Vec::new(),
-        }
-    }
-}
-
 impl Display for Flow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let inputs: String = self.extras.iter().map(|extra| extra.inputs).collect();
         let traits: String = self.extras.iter().map(|extra| extra.traits).collect();
         writeln!(f, "program random;")?;
-        writeln!(f, "inputs {{ {inputs} a: bool, mode: Plan, note: Option<V>, list: Vec<V> }}")?;
+        let bounds: String = self.bounds().map(|name| format!("{name}: u32, ")).collect();
+        writeln!(
+            f,
+            "inputs {{ {inputs} {bounds} a: bool, mode: Plan, note: Option<V>, list: Vec<V>, bar: f64,"
+        )?;
+        writeln!(f, "    #[schemars(range(min = 1, max = 2))] width: u8 }}")?;
+        writeln!(f, "flags {{ x: bool = false, y: bool = true }}")?;
         writeln!(f, "traits {{ {traits} t: bool }}")?;
         write!(f, "{DECLARATIONS}{}", if self.planner { "planner t0;\n" } else { "" })?;
         self.nodes.iter().try_for_each(|node| node.fmt(f))?;
@@ -155,8 +143,8 @@ impl Display for Node {
             self.when.as_ref().map_or_else(String::new, |when| format!("when{colon} {when}"))
         };
         match &self.kind {
-            Kind::For(list) => write!(f, "{name} in {list}")?,
-            Kind::Repeat { until, or_continue } => {
+            Kind::For(list, _) => write!(f, "{name} in {list}")?,
+            Kind::Repeat { until, or_continue, .. } => {
                 write!(
                     f,
                     "{name} until {until}{}",
@@ -184,33 +172,9 @@ impl Display for Node {
                 );
             }
         }
-        writeln!(f, " {} {{", when(""))?;
+        let pace = if let Kind::For(_, pace) = self.kind { pace } else { "" };
+        writeln!(f, " {} {pace} {{", when(""))?;
         self.body.iter().try_for_each(|node| node.fmt(f))?;
         writeln!(f, "}}")
-    }
-}
-
-impl Display for Cond {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Not(inner) => write!(f, "!({inner})"),
-            Self::And(parts) => write!(f, "({} && {})", parts[0], parts[1]),
-            Self::Or(parts) => write!(f, "({} || {})", parts[0], parts[1]),
-            Self::True(path) => path.fmt(f),
-            Self::OneOf(path, variants) => {
-                let names: Vec<_> =
-                    variants.iter().map(|&variant| ["A", "B", "C"][variant]).collect();
-                write!(f, "matches!({path}, {})", names.join(" | "))
-            }
-            Self::Has(path) => write!(f, "has({path})"),
-            Self::Empty(path) => write!(f, "{path}.is_empty()"),
-            Self::Offered(text) => write!(f, "({text})"),
-        }
-    }
-}
-
-impl Display for Path {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.root, self.field)
     }
 }

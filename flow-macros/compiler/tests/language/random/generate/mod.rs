@@ -1,5 +1,7 @@
 //! Makes a flow from a seed.
 
+mod conditions;
+
 use fastrand::Rng;
 
 use super::{Cond, Flow, Kind, Node, Path, Read, Task};
@@ -25,6 +27,8 @@ struct Generator {
     blocks: Vec<(usize, bool)>,
     items: Vec<String>,
     tasks: Vec<usize>,
+    /// The keys that one `repeat` outside any other block has made, and that get no more owners once read.
+    repeated: Vec<(String, Vec<usize>)>,
     /// Those on inputs, traits and flags. Using one again makes owners and readers that fit together.
     conditions: Vec<Cond>,
 }
@@ -72,14 +76,24 @@ impl Generator {
             return self.task(id);
         }
         let tested = self.readable(1);
-        let when = self.one_in(3).then(|| self.condition(&tested, 1));
+        let mut when = self.one_in(3).then(|| self.condition(&tested, 1));
         let list = self.one_in(2).then(|| self.list());
+        if let Some(list) =
+            list.as_ref().filter(|list| list.field == ".step.items" && self.one_in(2))
+        {
+            when = Some(Cond::OneOf(Path { field: ".step", ..list.clone() }, vec![0]));
+        }
         let reads_item = list.as_ref().is_some_and(|list| !self.is_list(&list.root));
         self.items.extend(reads_item.then(|| format!("i{id}")));
         self.blocks.push((id, list.is_some()));
         let body = (0..self.random.usize(1..=3)).map(|_| self.node()).collect();
-        let kind = list.map_or_else(|| self.until(id), Kind::For);
+        let pace = self.pick(&["", "", "limit 1", "limit width", "in order"]).unwrap();
+        let kind = list.map_or_else(|| self.until(id), |list| Kind::For(list, pace));
         self.blocks.pop();
+        if self.blocks.is_empty() && matches!(kind, Kind::Repeat { .. }) {
+            let own = self.keys.iter().filter(|key| key.owners[0] > id);
+            self.repeated.extend(own.map(|key| (key.name.clone(), key.owners.clone())));
+        }
         self.items.truncate(self.items.len() - usize::from(reads_item));
         let outside = self.block();
         for key in self.keys.iter_mut().filter(|key| key.owners.last() > Some(&id)) {
@@ -93,6 +107,7 @@ impl Generator {
     fn list(&mut self) -> Path {
         match self.readable(1).pop() {
             Some(root) if self.is_list(&root) => Path { root, field: "" },
+            Some(root) if self.one_in(3) => Path { root, field: ".step.items" },
             Some(root) if self.one_in(2) => Path { root, field: ".items" },
             _ => Path { root: "list".to_owned(), field: "" },
         }
@@ -104,7 +119,8 @@ impl Generator {
             key.stage = Stage::Nobody;
             key.name.clone()
         });
-        Kind::Repeat { until: self.condition(tested.as_slice(), 1), or_continue: self.one_in(3) }
+        let until = self.condition(tested.as_slice(), 1);
+        Kind::Repeat { until, or_continue: self.one_in(3), given: self.one_in(3) }
     }
 
     fn task(&mut self, id: usize) -> Node {
@@ -147,18 +163,33 @@ impl Generator {
         for name in names {
             task.reads.push(Read { name, plain: !task.always && self.one_in(2) });
         }
-        // Directly inside a `repeat`, a key that the task owns is sure to be that block's.
-        if let (Some((_, false)), Some(key)) = (self.blocks.last(), &task.owns)
-            && self.random.bool()
-        {
-            let name = format!("prev.{key}");
+        if let Some(name) = self.other_rounds(&task) {
             when = when
                 .or_else(|| self.one_in(2).then(|| self.condition(std::slice::from_ref(&name), 1)));
-            task.reads.push(Read { name, plain: false });
+            task.reads.push(Read { plain: name.starts_with("rounds"), name });
         }
+        task.more_options.extend(
+            self.pick(&["ask: \"Well?\"", "backoff: \"1s\", retries: 1"])
+                .filter(|_| self.one_in(4)),
+        );
         task.after.extend(self.pick(&self.tasks.clone()).filter(|_| self.one_in(3)));
         self.tasks.push(id);
         Node { id, when, kind: Kind::Task(task), body: Vec::new() }
+    }
+
+    /// A `prev` or `rounds` read that suits the task.
+    fn other_rounds(&mut self, task: &Task) -> Option<String> {
+        // Directly inside a `repeat`, a key that the task owns is sure to be that block's.
+        if let (Some((_, false)), Some(key)) = (self.blocks.last(), &task.owns) {
+            return self
+                .pick(&["prev", "prev", "rounds"])
+                .filter(|_| !self.one_in(3))
+                .map(|word| format!("{word}.{key}"));
+        }
+        let (name, owners) = self.pick(&self.repeated.clone()).filter(|_| self.one_in(2))?;
+        let key = self.keys.iter_mut().find(|key| key.name == name && key.owners == owners)?;
+        key.stage = Stage::Nobody;
+        Some(format!("rounds.{name}"))
     }
 
     /// Up to `count` values to read. A key that has been read gets no more owners.
@@ -175,52 +206,6 @@ impl Generator {
     }
 
     fn is_list(&self, name: &str) -> bool {
-        self.keys.iter().any(|key| key.name == name && key.is_list)
-    }
-
-    fn condition(&mut self, values: &[String], depth: usize) -> Cond {
-        let condition = if depth > 0 && self.one_in(3) {
-            let parts =
-                Box::new([self.condition(values, depth - 1), self.condition(values, depth - 1)]);
-            if self.one_in(2) { Cond::And(parts) } else { Cond::Or(parts) }
-        } else if let Some(root) = self.pick(values).filter(|_| !self.one_in(3)) {
-            self.test_of(root)
-        } else if let Some(again) = self.pick(&self.conditions.clone()).filter(|_| !self.one_in(3))
-        {
-            again
-        } else {
-            let fresh = self.test_of_setting();
-            self.conditions.push_mut(fresh).clone()
-        };
-        if self.one_in(3) { Cond::Not(Box::new(condition)) } else { condition }
-    }
-
-    fn test_of(&mut self, root: String) -> Cond {
-        let (is_list, is_item) = (self.is_list(&root), root.starts_with('i'));
-        let path = |field| Path { root, field };
-        match self.random.u8(..8) {
-            0..3 if !is_item => Cond::Has(path("")),
-            _ if is_list => Cond::Empty(path("")),
-            3 => Cond::OneOf(path(".kind"), self.variants(3)),
-            4 => Cond::Empty(path(".items")),
-            5 if self.one_in(2) => Cond::Has(path(".extra")),
-            5 => Cond::True(path(".extra")),
-            _ => Cond::True(path(".ok")),
-        }
-    }
-
-    fn test_of_setting(&mut self) -> Cond {
-        let path = |root: &str| Path { root: root.to_owned(), field: "" };
-        match self.random.usize(..7) {
-            switch @ 0..4 => Cond::True(path(["a", "traits.t", "flags.x", "flags.y"][switch])),
-            4 => Cond::OneOf(path("mode"), self.variants(2)),
-            5 => Cond::Has(path("note")),
-            _ => Cond::Empty(path("list")),
-        }
-    }
-
-    fn variants(&mut self, count: usize) -> Vec<usize> {
-        let chosen = self.random.usize(1..=count);
-        self.random.choose_multiple(0..count, chosen)
+        name.starts_with("rounds.") || self.keys.iter().any(|key| key.name == name && key.is_list)
     }
 }

@@ -1,5 +1,8 @@
 //! The prover against brute force, on thousands of seeded random flows.
 
+mod examples;
+mod prompts;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
@@ -9,7 +12,7 @@ use crate::random::oracle::{self, Fault, World};
 use crate::random::{self, Cond, Flow, Kind, Read};
 use crate::{compile, diagnostics};
 
-const FLOWS: u64 = 3_000;
+const FLOWS: u64 = 4_000;
 
 struct Case {
     flow: Flow,
@@ -55,7 +58,9 @@ fn faults(error: &str) -> Vec<Fault> {
                 .iter()
                 .copied()
                 .chain(others)
-                .map(|name| Fault::Absent(node(name), names[1].to_owned()))
+                .map(|name| {
+                    Fault::Absent(node(name), names[1].split('.').next().unwrap().to_owned())
+                })
                 .collect()
         }
         "[F022]" => vec![Fault::Twice(names[2].to_owned())],
@@ -97,7 +102,7 @@ fn a_flow_is_refused_exactly_when_brute_force_finds_a_fault() {
 #[test]
 fn a_key_is_sure_exactly_when_no_run_that_ends_well_lacks_it() {
     for Case { flow, worlds, sure, .. } in CASES.iter().filter(|case| case.errors.is_empty()) {
-        let fors = flow.all().into_iter().filter(|node| matches!(node.kind, Kind::For(_)));
+        let fors = flow.all().into_iter().filter(|node| matches!(node.kind, Kind::For(..)));
         for (block, nodes) in
             fors.map(|node| (Some(node.id), &node.body)).chain([(None, &flow.nodes)])
         {
@@ -107,94 +112,6 @@ fn a_key_is_sure_exactly_when_no_run_that_ends_well_lacks_it() {
             }
         }
     }
-}
-
-type Facts = Vec<(String, usize)>;
-
-/// What a counter-example says: first the facts after its "when", then those in its other words.
-fn facts(error: &str) -> (Facts, Facts) {
-    let when = error.lines().nth(1).unwrap().strip_prefix("when ").unwrap_or_default();
-    let fact = |phrase: &str| {
-        if let Some((label, value)) = phrase.split_once(" = ") {
-            let value =
-                [["false", "A"], ["true", "B"]].iter().position(|names| names.contains(&value));
-            return Some((label.to_owned(), value.unwrap_or(2)));
-        }
-        let (task, outcome) = phrase.strip_prefix('`')?.split_once("` ")?;
-        Some((
-            task.to_owned(),
-            ["succeeds", "gives nothing", "fails"].iter().position(|it| *it == outcome)?.min(1),
-        ))
-    };
-    let listed = when.split(", ").flat_map(|part| part.split(" and ")).map_while(fact).collect();
-    let lapsed = error
-        .split("` is optional")
-        .filter_map(|before| Some((before.rsplit_once('`')?.1.to_owned(), 1)));
-    let mut implied: Vec<_> = lapsed.take(error.matches("` is optional").count()).collect();
-    if error.starts_with("[F022]") {
-        implied.extend(quoted(error)[..2].iter().map(|&owner| (owner.to_owned(), 0)));
-    }
-    (listed, implied)
-}
-
-/// Whether some run agrees with the facts, and all that do have the fault. No required task fails unless
-/// a fact says so.
-fn forces(case: &Case, facts: &[(String, usize)], failing: &[&str], fault: &Fault) -> bool {
-    let is_required =
-        |name: &str| {
-            name == "t0"
-                || case.flow.all().iter().any(|node| {
-                    node.name() == name && node.task().is_some_and(|task| !task.optional)
-                })
-        };
-    let agrees = |world: &&World| {
-        world.choices.iter().all(|choice| {
-            match facts.iter().find(|(label, _)| *label == choice.label) {
-                Some(&(_, value)) => value == choice.value,
-                None => {
-                    choice.value == 0
-                        || failing.contains(&&*choice.label)
-                        || !is_required(&choice.label)
-                }
-            }
-        })
-    };
-    let mut agreeing = case.worlds.iter().filter(agrees).peekable();
-    agreeing.peek().is_some() && agreeing.all(|world| world.faults.contains(fault))
-}
-
-#[test]
-fn each_counter_example_shows_its_fault_and_names_nothing_it_could_do_without() {
-    let mut checked = 0;
-    for case in &*CASES {
-        // Where one key can have two values at once, a fact's name does not say which it is about.
-        let twice = case
-            .worlds
-            .iter()
-            .flat_map(|world| &world.faults)
-            .filter(|fault| matches!(fault, Fault::Twice(_)));
-        let twice: BTreeSet<_> = twice.collect();
-        for error in case.errors.iter().filter(|error| !error.starts_with("[F023]")) {
-            let (fault, (listed, implied)) = (faults(error).remove(0), facts(error));
-            let labels: BTreeSet<_> = listed.iter().map(|(label, _)| label).collect();
-            if labels.len() < listed.len() || twice.iter().any(|&other| *other != fault) {
-                continue;
-            }
-            let all = [listed.clone(), implied].concat();
-            assert!(forces(case, &all, &[], &fault), "{}\n{error}", case.flow);
-            for (label, _) in listed.iter().filter(|_| twice.is_empty()) {
-                let fewer: Vec<_> =
-                    all.iter().filter(|(other, _)| other != label).cloned().collect();
-                assert!(
-                    !forces(case, &fewer, &[label], &fault),
-                    "{label} does not matter:\n{}\n{error}",
-                    case.flow
-                );
-            }
-            checked += 1;
-        }
-    }
-    assert!(checked > 500, "only {checked} were checked");
 }
 
 /// The flow after doing what one offer of an error's help says, if it says something definite.
@@ -211,7 +128,7 @@ fn fixed(flow: &Flow, error: &str, offer: &str) -> Option<Flow> {
         false if named => vec![node(words[0])],
         false => readers.collect(),
     };
-    if offer.starts_with("see that") || edited.is_empty() {
+    if offer.starts_with("see that") || offer.starts_with("let an owner") || edited.is_empty() {
         return None;
     }
     for name in edited {

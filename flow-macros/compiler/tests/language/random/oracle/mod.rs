@@ -2,9 +2,12 @@
 //!
 //! It shares nothing with the compiler. It walks the generator's own tree, in the order of the source.
 
+mod conditions;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Cond, Flow, Kind, Node, Path, Task};
+use self::conditions::Quantity;
+use super::{Cond, Flow, Kind, Measure, Node, Path, Sort, Task};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fault {
@@ -23,6 +26,8 @@ pub(crate) struct World {
     pub ran: BTreeSet<usize>,
     /// The keys that had no value when their scope ended well, by the `for` that it was an item of.
     pub lacking: BTreeSet<(Option<usize>, String)>,
+    /// Each read of each task that ran, and the maker of its value. An input or a `prev` may yet be absent.
+    reads: Vec<(usize, String, Option<usize>)>,
 }
 
 #[derive(Clone)]
@@ -69,10 +74,47 @@ pub(crate) fn faults(flow: &Flow, worlds: &[World]) -> BTreeSet<Fault> {
         .collect()
 }
 
-#[derive(Clone, Copy)]
+/// What a task can find in a read, over all worlds.
+#[derive(Debug, Default)]
+pub(crate) struct Seen {
+    pub is_absent: bool,
+    pub lacks_extra: bool,
+    /// The variants of its `step`.
+    pub steps: BTreeSet<usize>,
+}
+
+/// By task and read. What a world never asked about could be anything.
+pub(crate) fn seen(worlds: &[World]) -> BTreeMap<(usize, String), Seen> {
+    let mut all = BTreeMap::<_, Seen>::new();
+    for world in worlds {
+        for (task, name, maker) in &world.reads {
+            let seen = all.entry((*task, name.clone())).or_default();
+            let chosen = |label: String| {
+                let is_it =
+                    |choice: &&Choice| Some(choice.maker) == *maker && choice.label == label;
+                world.choices.iter().find(is_it).map(|choice| choice.value)
+            };
+            let has = if name.starts_with(['k', 'i', 'r']) {
+                Some(maker.is_some().into())
+            } else {
+                chosen(format!("has({name})"))
+            };
+            seen.is_absent |= has != Some(1);
+            if has != Some(0) {
+                seen.lacks_extra |= chosen(format!("has({name}.extra)")) != Some(1);
+                seen.steps
+                    .extend(chosen(format!("{name}.step")).map_or(0..3, |step| step..step + 1));
+            }
+        }
+    }
+    all
+}
+
+#[derive(Clone)]
 enum Value {
     MadeBy(usize),
-    List { empty: bool },
+    /// What a `for` made. It is as long as the block's own list, or empty if that was absent.
+    List(Option<Quantity>),
 }
 
 struct Run<'a> {
@@ -118,14 +160,17 @@ impl Run<'_> {
                 waiter.when.iter().flat_map(Cond::tests).map(|(_, path)| &path.root).collect();
             match &waiter.kind {
                 Kind::Task(task) => names.extend(task.reads.iter().map(|read| &read.name)),
-                Kind::For(list) => names.push(&list.root),
+                Kind::For(list, _) => names.push(&list.root),
                 Kind::Repeat { until, .. } => {
                     names.extend(until.tests().into_iter().map(|(_, path)| &path.root))
                 }
             }
             earlier.all().into_iter().any(|awaited| {
                 let owns = awaited.task().and_then(|task| task.owns.as_ref());
-                owns.is_some_and(|key| names.contains(&key))
+                // Inside its block, `rounds` waits for nothing.
+                let reads_rounds =
+                    |key: &str| names.contains(&&format!("rounds.{key}")) && !is_own(waiter, key);
+                owns.is_some_and(|key| names.contains(&key) || reads_rounds(key))
                     || after_holds
                         && waiter.task().is_some_and(|task| task.after.contains(&awaited.id))
             })
@@ -139,8 +184,8 @@ impl Run<'_> {
         }
         match &node.kind {
             Kind::Task(task) => self.task(node, task),
-            Kind::For(list) => self.each(node, list),
-            Kind::Repeat { until, or_continue } => self.repeat(node, until, *or_continue),
+            Kind::For(list, _) => self.each(node, list),
+            Kind::Repeat { until, or_continue, .. } => self.repeat(node, until, *or_continue),
         }
     }
 
@@ -160,6 +205,13 @@ impl Run<'_> {
     fn task(&mut self, node: &Node, task: &Task) -> bool {
         self.world.ran.insert(node.id);
         task.reads.iter().filter(|read| read.plain).for_each(|read| self.need(node, &read.name));
+        for read in &task.reads {
+            let maker = match self.found(node, &read.name) {
+                Some(Value::MadeBy(maker)) => Some(maker),
+                other => other.map(|_| 0),
+            };
+            self.world.reads.push((node.id, read.name.clone(), maker));
+        }
         let may_lapse = if task.optional { task.owns.is_some() } else { self.can_fail };
         let lapses = may_lapse && self.choose(&node.name(), 0, 2) == 1;
         if let Some(key) = task.owns.as_ref().filter(|_| !lapses) {
@@ -169,9 +221,12 @@ impl Run<'_> {
     }
 
     fn each(&mut self, node: &Node, list: &Path) -> bool {
-        self.need(node, &list.root);
-        let empty =
-            self.read(node, &list.root).is_none() || self.holds(node, &Cond::Empty(list.clone()));
+        let length = self.quantity(node, &Measure(list.clone(), Sort::Length));
+        if length.is_none() {
+            self.world.faults.insert(Fault::Absent(node.name(), list.root.clone()));
+        }
+        let length = length.flatten();
+        let empty = length.as_ref().is_none_or(|length| self.amount(length) == 0);
         let mut ok = true;
         if !empty {
             self.world.ran.insert(node.id);
@@ -185,7 +240,7 @@ impl Run<'_> {
         keys(&node.body)
             .iter()
             .filter(|_| ok)
-            .for_each(|key| self.write(key, Value::List { empty }));
+            .for_each(|key| self.write(key, Value::List(length.clone())));
         ok
     }
 
@@ -197,7 +252,7 @@ impl Run<'_> {
             self.need_keys(node, until);
         }
         let ok = round_ok && (or_continue || self.holds(node, until));
-        self.scopes.pop().unwrap().iter().for_each(|(key, value)| self.write(key, *value));
+        self.scopes.pop().unwrap().iter().for_each(|(key, value)| self.write(key, value.clone()));
         ok
     }
 
@@ -221,43 +276,36 @@ impl Run<'_> {
     }
 
     fn read(&mut self, reader: &Node, name: &str) -> Option<Value> {
-        if name.starts_with(['k', 'i']) {
-            return self.scopes.iter().rev().find_map(|scope| scope.get(name).copied());
+        let found = self.found(reader, name);
+        let is_optional = name.starts_with("prev.") || name == "note";
+        match found {
+            Some(Value::MadeBy(maker))
+                if is_optional && self.choose(&format!("has({name})"), maker, 2) == 0 =>
+            {
+                None
+            }
+            _ => found,
         }
-        let is_prev = name.starts_with("prev.");
-        let holds_reader = |block: &&Node| block.body.iter().any(|node| node.id == reader.id);
-        let maker =
-            if is_prev { self.flow.all().into_iter().find(holds_reader).unwrap().id } else { 0 };
-        let absent =
-            (is_prev || name == "note") && self.choose(&format!("has({name})"), maker, 2) == 0;
-        (!absent).then_some(Value::MadeBy(maker))
     }
 
-    fn holds(&mut self, node: &Node, condition: &Cond) -> bool {
-        let path = match condition {
-            Cond::Not(inner) => return !self.holds(node, inner),
-            Cond::And(parts) => return parts.iter().all(|part| self.holds(node, part)),
-            Cond::Or(parts) => return parts.iter().any(|part| self.holds(node, part)),
-            Cond::Offered(_) => unreachable!("a fixed flow is only compiled"),
-            Cond::True(path) | Cond::OneOf(path, _) | Cond::Has(path) | Cond::Empty(path) => path,
-        };
-        let maker = match self.read(node, &path.root) {
-            None => return false,
-            Some(Value::List { empty }) => return empty || matches!(condition, Cond::Has(_)),
-            Some(Value::MadeBy(maker)) => maker,
-        };
-        if path.field == ".extra" && self.choose(&format!("has({path})"), maker, 2) == 0 {
-            return false;
+    /// The same, with an input or a `prev` taken to be there.
+    fn found(&self, reader: &Node, name: &str) -> Option<Value> {
+        if name.starts_with(['k', 'i']) {
+            return self.scopes.iter().rev().find_map(|scope| scope.get(name).cloned());
         }
-        match condition {
-            // `mode` too has three values: the two that are restated, and any other.
-            Cond::OneOf(_, variants) => {
-                variants.contains(&self.choose(&path.to_string(), maker, 3))
-            }
-            Cond::Has(_) => true,
-            _ => self.choose(&condition.to_string(), maker, 2) == 1,
-        }
+        let is_of_its_block = match name.split_once('.') {
+            Some(("prev" | "rounds", key)) => is_own(reader, key),
+            _ => false,
+        };
+        let holds_reader = |block: &&Node| block.body.iter().any(|node| node.id == reader.id);
+        let block = self.flow.all().into_iter().find(holds_reader).filter(|_| is_of_its_block);
+        Some(Value::MadeBy(block.map_or(0, |block| block.id)))
     }
+}
+
+/// A task looks at the rounds of its own block just if it owns the key.
+fn is_own(reader: &Node, key: &str) -> bool {
+    reader.task().is_some_and(|task| task.owns.as_deref() == Some(key))
 }
 
 pub(crate) fn keys(nodes: &[Node]) -> BTreeSet<String> {
