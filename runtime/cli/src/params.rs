@@ -1,13 +1,17 @@
 //! Turns what a user typed, or wrote in a file, into a run's inputs, traits and flags.
 
-use preflow_core::flow::contract::Schema;
-use preflow_core::flow::table::{Flow, Slot, SlotId};
+use preflow_core::flow::contract::{Schema, Shape};
+use preflow_core::flow::table::{Bound, Flow, Slot, SlotId};
 use preflow_core::flow::{ParamKind, Params};
 use preflow_core::types::{self, Error, Secret, wording};
 use serde_json::Value;
 
 use crate::document::json_limit;
 use crate::failure::Failure;
+use crate::terminal::bounds;
+
+/// The most characters that describe a type, or one variant of it.
+const MAX_SHAPE_CHARS: usize = 200;
 
 /// Fails if a `needed` parameter other than a secret is missing, and says how to pass it.
 pub(crate) fn require(params: &Params, needed: impl Fn(SlotId) -> bool) -> Result<(), Failure> {
@@ -21,16 +25,44 @@ pub(crate) fn require(params: &Params, needed: impl Fn(SlotId) -> bool) -> Resul
     if lines.is_empty() { Ok(()) } else { Err(Failure::usage(lines.join("\nerror: "))) }
 }
 
-/// A parameter's type, in a few words.
+/// A parameter's type and bounds, in a few words.
 pub(crate) fn describe_type(flow: &Flow, id: SlotId) -> String {
     let (slot, contract) = (flow.slot(id), flow.contract(id));
-    match Schema::root(&contract.schema).choices() {
-        _ if slot.is_secret() => {
-            format!("a secret, from {}", types::secret_variable(slot.name))
-        }
-        Some(choices) => choices.into_iter().map(as_typed).collect::<Vec<_>>().join(" | "),
-        None => wording::shorten(&contract.shown().to_string(), 200),
+    let schema = Schema::root(&contract.schema);
+    if slot.is_secret() {
+        return format!("a secret, from {}", types::secret_variable(slot.name));
     }
+    if let Some(choices) = schema.choices() {
+        return choices.into_iter().map(as_typed).collect::<Vec<_>>().join(" | ");
+    }
+    if let Some(variants) = describe_variants(Schema::root(&flow.ordered_schema(id))) {
+        return variants;
+    }
+    let bounds_a_block = flow.nodes.iter().any(|node| node.bound() == Some(Bound::Given(id)));
+    let shape = wording::shorten(&contract.shown().to_string(), MAX_SHAPE_CHARS);
+    let bounds = bounds::describe(schema, bounds_a_block.then_some(1));
+    [shape].into_iter().chain(bounds).collect::<Vec<_>>().join(", ")
+}
+
+/// An enum with fields as it is typed: a unit variant by its name, and any other as an object.
+fn describe_variants(schema: Schema<'_>) -> Option<String> {
+    let (tag, variants) = schema.tagged()?;
+    let describe = |(name, variant): (&str, Schema<'_>)| {
+        let field = |(name, schema, required): (&str, Schema<'_>, bool)| {
+            let shape = Shape::shown(schema).to_string();
+            let outermost = shape.split(", where ").next().unwrap_or_default();
+            format!(", {name:?}{}: {outermost}", if required { "" } else { "?" })
+        };
+        let held = variant.referent().into_iter().flat_map(|(_, held)| held.fields());
+        let fields = variant.fields().into_iter().chain(held).filter(|field| field.0 != tag);
+        match fields.map(field).collect::<String>() {
+            none if none.is_empty() => name.to_owned(),
+            fields => {
+                format!("{{{tag:?}: {name:?}{}}}", wording::shorten(&fields, MAX_SHAPE_CHARS))
+            }
+        }
+    };
+    Some(variants.into_iter().map(describe).collect::<Vec<_>>().join(" | "))
 }
 
 /// A value as a user would type it.

@@ -1,7 +1,7 @@
 //! Events as plain lines, for logs and pipes.
 
 use std::collections::HashMap;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use preflow_core::coordinator::{Event, EventKind};
 use preflow_core::flow::plan::Edge;
@@ -45,6 +45,10 @@ impl Lines {
                 lines.map(|line| format!("| {line}")).collect()
             }
             EventKind::TaskWaiting { waiting, .. } => vec![labels::waits_for(waiting).to_owned()],
+            EventKind::TaskBackoff { cause, seconds, .. } => {
+                let wait = Duration::try_from_secs_f64(*seconds).unwrap_or_default();
+                vec![backoff(wait, cause)]
+            }
             EventKind::ReportRefused { faults, .. } => vec![refused(faults)],
             EventKind::TaskFinished { state, reason, summary, .. } => {
                 let took =
@@ -58,6 +62,10 @@ impl Lines {
             _ => Vec::new(),
         }
     }
+}
+
+pub(super) fn backoff(left: Duration, cause: &str) -> String {
+    format!("{}, after: {cause}", labels::retrying_in(left))
 }
 
 pub(super) fn refused(faults: &[String]) -> String {

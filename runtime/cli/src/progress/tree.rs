@@ -38,6 +38,8 @@ struct TaskStatus {
     detail: String,
     /// The start of the line that a model is writing.
     line: String,
+    /// When its `backoff` is over. The detail is then why it failed.
+    retry_at: Option<SystemTime>,
 }
 
 struct Row {
@@ -88,6 +90,12 @@ impl Tree {
                 status.enter(State::Waiting, event.time);
                 status.set_detail(labels::waits_for(waiting));
             }
+            EventKind::TaskBackoff { cause, seconds, .. } => {
+                status.enter(State::Pending, event.time);
+                status.set_detail(cause);
+                let wait = Duration::try_from_secs_f64(*seconds).unwrap_or_default();
+                status.retry_at = event.time.checked_add(wait);
+            }
             EventKind::TaskFinished { state, reason, summary, .. } => {
                 status.enter(*state, event.time);
                 status.set_detail(reason.as_deref().or(summary.as_deref()).unwrap_or(""));
@@ -113,6 +121,7 @@ impl Tree {
             took: Duration::ZERO,
             detail: String::new(),
             line: String::new(),
+            retry_at: None,
         })
     }
 
@@ -159,7 +168,8 @@ impl Tree {
     }
 }
 
-/// A row that counts the items of a task, and rows for some that are running, waiting or failed.
+/// A row that counts the items of a task, and rows for some that are running, waiting, failed or
+/// soon to be retried.
 fn items(name: &str, depth: usize, iterations: &BTreeMap<TaskId, TaskStatus>) -> Vec<Row> {
     let with = |state| iterations.iter().filter(move |(_, status)| status.state == state);
     let counts = BY_URGENCY.map(|state| (state, with(state).count()));
@@ -167,7 +177,8 @@ fn items(name: &str, depth: usize, iterations: &BTreeMap<TaskId, TaskStatus>) ->
     let detail: Vec<_> = counts.iter().map(|(state, count)| format!("{count} {state}")).collect();
     let state = counts.first().map(|&(state, _)| state);
     let whole = Row { state, detail: detail.join(", "), ..Row::label(depth, name.to_owned()) };
-    let open = BY_URGENCY[..3].iter().flat_map(|&state| with(state)).take(MAX_ITEMS);
+    let retried = iterations.iter().filter(|(_, status)| status.retry_at.is_some());
+    let open = BY_URGENCY[..3].iter().flat_map(|&state| with(state)).chain(retried).take(MAX_ITEMS);
     [whole].into_iter().chain(open.map(|(task, status)| status.row(depth + 1, task))).collect()
 }
 
@@ -176,6 +187,7 @@ impl TaskStatus {
         self.took = self.took_by(time);
         self.since = (state == State::Running).then_some(time);
         self.state = state;
+        self.retry_at = None;
     }
 
     fn took_by(&self, time: SystemTime) -> Duration {
@@ -197,7 +209,11 @@ impl TaskStatus {
 
     fn row(&self, depth: usize, task: &TaskId) -> Row {
         let took = Some(self.took_by(SystemTime::now())).filter(|took| !took.is_zero());
-        let (time, detail) = (took.map(labels::duration).unwrap_or_default(), self.detail.clone());
+        let time = took.map(labels::duration).unwrap_or_default();
+        let detail = match self.retry_at.map(|at| at.duration_since(SystemTime::now())) {
+            Some(left) => lines::backoff(left.unwrap_or_default(), &self.detail),
+            None => self.detail.clone(),
+        };
         Row { depth, state: Some(self.state), name: task.to_string(), time, detail }
     }
 }

@@ -15,6 +15,14 @@ pub(crate) fn duration(time: Duration) -> String {
     }
 }
 
+/// `retrying in 4s`, rounded up so that it reaches 0 only when the retry is due.
+pub(crate) fn retrying_in(time: Duration) -> String {
+    match time.as_secs_f64().ceil() as u64 {
+        seconds @ 0..60 => format!("retrying in {seconds}s"),
+        seconds => format!("retrying in {}", duration(Duration::from_secs(seconds))),
+    }
+}
+
 /// A run's status, in its colour.
 pub(crate) fn status(status: Option<Status>) -> StyledObject<String> {
     let word = style(status.map_or_else(|| "running".to_owned(), |status| status.to_string()));
@@ -28,7 +36,7 @@ pub(crate) fn status(status: Option<Status>) -> StyledObject<String> {
 
 pub(crate) fn waits_for(wait: &Wait) -> &'static str {
     match wait {
-        Wait::Answer { .. } => "waiting for an answer",
+        Wait::Answer { .. } | Wait::Value { .. } => "waiting for an answer",
         Wait::Approval { .. } => "waiting for approval",
         Wait::Reply { .. } => "waiting for a reply",
         _ => "waiting",

@@ -133,6 +133,14 @@ pub(crate) fn open_question(text: &str) {
     area.held.get_or_insert_default();
 }
 
+/// Adds to the question that is open. Once it has been closed, nothing is written.
+pub(crate) fn extend_question(text: &str) {
+    let mut area = StatusArea::lock();
+    if area.held.is_some() {
+        area.replace(text);
+    }
+}
+
 pub(crate) fn close_question() {
     let mut area = StatusArea::lock();
     if let Some(held) = area.held.take() {

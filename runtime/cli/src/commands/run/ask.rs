@@ -1,15 +1,16 @@
-//! Asks the person at the terminal for approvals, answers and secrets. Other tasks go on meanwhile.
+//! Asks the person at the terminal for approvals, answers, values and secrets. Other tasks go on meanwhile.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use console::{Term, style};
-use preflow_core::flow::table::Slot;
+use preflow_core::flow::table::{Flow, Slot};
 use preflow_core::schedule::Answer;
 use preflow_core::types::{TaskId, Wait};
 use tokio::sync::oneshot;
 
+use super::form::{Form, OpenForm};
 use crate::document::read_text;
 use crate::terminal::{output, sanitize};
 
@@ -37,34 +38,58 @@ pub(super) enum Response {
 
 /// The waiting tasks, whose questions are asked one at a time.
 pub(super) struct QuestionQueue {
+    flow: &'static Flow,
     ended: bool,
     waiting: VecDeque<(TaskId, Wait)>,
+    /// The tasks that have had a question, and have not ended since.
+    unfinished: HashSet<TaskId>,
     /// The first task's answers so far, one for each of its questions.
     answers: Vec<String>,
     pending_line: Option<oneshot::Receiver<Option<String>>>,
+    /// The form that is on the screen. Its task has left `waiting`.
+    open_form: Option<OpenForm>,
+    /// The form that gave the last response, in case the run refuses that.
+    last_form: Option<Form>,
 }
 
 impl QuestionQueue {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(flow: &'static Flow) -> Self {
         Self {
+            flow,
             ended: !can_ask(),
             waiting: VecDeque::new(),
+            unfinished: HashSet::new(),
             answers: Vec::new(),
             pending_line: None,
+            open_form: None,
+            last_form: None,
         }
     }
 
     pub(super) fn add(&mut self, task: TaskId, wait: Wait) {
         if !self.ended {
+            self.unfinished.insert(task.clone());
             self.waiting.push_back((task, wait));
         }
+    }
+
+    /// Forgets the question of a task that has ended, as one does that was answered from elsewhere.
+    pub(super) fn withdraw(&mut self, task: &TaskId) {
+        self.unfinished.remove(task);
+    }
+
+    /// The run has refused the last response. A form is shown again, with all that was typed.
+    pub(super) fn refused(&mut self) {
+        let form = self.last_form.take().filter(|form| self.unfinished.contains(&form.task));
+        self.open_form = form.map(Form::open);
     }
 
     /// Asks nothing more.
     pub(super) fn end(&mut self) {
         self.ended = true;
         self.waiting.clear();
-        if self.pending_line.take().is_some() {
+        let had_form = self.open_form.take().is_some();
+        if self.pending_line.take().is_some() || had_form {
             output::open_question("\n");
         }
         output::close_question();
@@ -72,10 +97,30 @@ impl QuestionQueue {
 
     /// Waits for the next whole response. Dropping the future leaves the question open.
     pub(super) async fn next_response(&mut self) -> Response {
+        self.last_form = None;
         loop {
+            if let Some(open) = &mut self.open_form {
+                let Some((form, answer)) = open.answer().await else {
+                    self.end();
+                    return Response::Later;
+                };
+                let task = form.task.clone();
+                (self.open_form, self.last_form) = (None, Some(form));
+                output::close_question();
+                return Response::Answer(task, answer);
+            }
             let Some((task, wait)) = self.waiting.front() else {
                 return std::future::pending().await;
             };
+            if self.pending_line.is_none() && !self.unfinished.contains(task) {
+                self.waiting.pop_front();
+                continue;
+            }
+            if let Some(form) = Form::new(self.flow, task, wait) {
+                self.waiting.pop_front();
+                self.open_form = Some(form.open());
+                continue;
+            }
             let pending_line = self.pending_line.get_or_insert_with(|| {
                 preflow_engine::sys::platform::terminal::discard_typed_input();
                 output::open_question(&question(task, wait, self.answers.len()));

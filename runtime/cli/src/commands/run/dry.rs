@@ -1,4 +1,4 @@
-//! `--dry-run`: the order of the tasks, and each request in full.
+//! `--dry-run`: the order of the tasks, and each request and question in full.
 
 use std::fmt::Write;
 
@@ -25,6 +25,8 @@ struct TaskJson<'a> {
     contract: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     brief: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    question: Option<&'a str>,
 }
 
 pub(super) fn show(launch: Launch, json: bool) -> CommandResult {
@@ -33,10 +35,11 @@ pub(super) fn show(launch: Launch, json: bool) -> CommandResult {
     overrides.iter().for_each(|file| output::note(&sanitize::line(&format!("override {file}"))));
     let dry = launch.dry_run()?;
     if json {
-        let tasks = dry.tasks.iter().map(|DryTask { task, request, .. }| TaskJson {
+        let tasks = dry.tasks.iter().map(|DryTask { task, request, question, .. }| TaskJson {
             task: task.clone(),
             contract: request.as_ref().map(|request| request.contract.as_str()),
             brief: request.as_ref().map(|request| request.brief.as_str()),
+            question: question.as_deref(),
         });
         output::print_json(&Json { tasks: tasks.collect(), dropped: &dry.dropped })?;
     } else {
@@ -50,10 +53,11 @@ pub(super) fn show(launch: Launch, json: bool) -> CommandResult {
 
 fn text(dry: &DryRun) -> String {
     let mut text = format!("{}\n", style("Order").bold());
-    for (number, DryTask { task, request, .. }) in (1..).zip(&dry.tasks) {
+    for (number, DryTask { task, request, question, .. }) in (1..).zip(&dry.tasks) {
         let by = match request {
             Some(Request { edits: true, .. }) => "agent, may edit",
             Some(_) => "agent",
+            None if question.is_some() => "asks a person",
             None => "Rust",
         };
         let _ = writeln!(text, "{number:>3}. {task} {}", style(format!("({by})")).dim());
@@ -61,9 +65,11 @@ fn text(dry: &DryRun) -> String {
     if !dry.dropped.is_empty() {
         let _ = writeln!(text, "\n{} {}", style("Dropped:").bold(), dry.dropped.join(", "));
     }
-    for request in dry.tasks.iter().filter_map(|task| task.request.as_ref()) {
-        let rule = style(format!("{:═<80}", format!("══ {} ", request.task))).cyan().bold();
-        let _ = writeln!(text, "\n{rule}\n\n{}", sanitize::text(request.text().trim_end()));
+    for DryTask { task, request, question, .. } in &dry.tasks {
+        let asked = request.as_ref().map(Request::text).or_else(|| question.clone());
+        let Some(asked) = asked else { continue };
+        let rule = style(format!("{:═<80}", format!("══ {task} "))).cyan().bold();
+        let _ = writeln!(text, "\n{rule}\n\n{}", sanitize::text(asked.trim_end()));
     }
     text
 }

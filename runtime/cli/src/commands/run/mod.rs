@@ -3,9 +3,11 @@
 mod ask;
 mod dry;
 mod event_file;
+mod form;
 mod local;
 mod outcome;
 mod resume;
+mod sample_answers;
 mod setup;
 pub(crate) mod supervise;
 

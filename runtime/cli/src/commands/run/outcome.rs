@@ -8,6 +8,7 @@ use preflow_core::flow::table::{Flow, Kind, Origin};
 use preflow_core::types::{State, Status, Summary, TaskSummary, Wait};
 use serde_json::{Map, Value};
 
+use super::sample_answers::sample_answers;
 use crate::failure::CommandResult;
 use crate::terminal::{labels, output, sanitize};
 
@@ -28,7 +29,7 @@ pub(super) fn report(flow: &Flow, summary: &Summary, took: Duration, json: bool)
         Status::Waiting => {
             // An `always` task asks about these, and a person should see them before answering.
             list_failures(summary);
-            explain_waits(summary);
+            explain_waits(flow, summary);
         }
         _ => output::note(&format!("to go on: {}", resume(summary, ""))),
     }
@@ -135,7 +136,7 @@ fn retry_advice(flow: &Flow, summary: &Summary) -> String {
     }
 }
 
-fn explain_waits(summary: &Summary) {
+fn explain_waits(flow: &Flow, summary: &Summary) {
     for task in tasks(summary, State::Waiting).take(MAX_LISTED) {
         let id = task.task.to_string();
         let command = |label, option, rest: &str| {
@@ -154,6 +155,18 @@ fn explain_waits(summary: &Summary) {
                 format!("give {} to an assistant, and save its reply", request.display()),
                 vec![command("go on", "reply", "=FILE")],
             ),
+            Some(Wait::Value { question, reads, optional, .. }) => {
+                let show = output::command_for_run("show", &summary.run);
+                let see = format!("    to see what it reads: {show} {}", output::quoted(&id));
+                let answer = |text: String| {
+                    command("answer", "answer", &format!("={}", output::quoted(&text)))
+                };
+                let mut commands = Vec::from_iter((!reads.is_empty()).then_some(see));
+                commands.extend(sample_answers(flow, &task.task).into_iter().map(answer));
+                commands.extend(optional.then(|| command("skip it", "reject", "")));
+                commands.push(format!("    to be asked on a terminal: {}", resume(summary, "")));
+                (question.clone(), commands)
+            }
             _ => continue,
         };
         output::note(&format!("{}\n{}", entry(task, &asked), commands.join("\n")));

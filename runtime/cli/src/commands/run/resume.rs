@@ -26,13 +26,13 @@ use crate::terminal::output;
 pub(crate) struct ResumeArgs {
     /// The run's id, the start of it, or `last`
     pub(crate) run: String,
-    /// Answer a task's questions; TASK=@FILE reads a file. In a `for`, TASK is like write-job[2]
+    /// Answer a task's questions, or give an `ask` its value as for --input; TASK=@FILE reads a file. In a `for`, TASK is like write-job[2]
     #[arg(long, value_name = "TASK=TEXT")]
     answer: Vec<Pair>,
     /// Let a task that waits for approval start
     #[arg(long, value_name = "TASK")]
     approve: Vec<TaskId>,
-    /// Refuse a task that waits for approval
+    /// Refuse a task that waits for approval, or skip an optional `ask`
     #[arg(long, value_name = "TASK")]
     reject: Vec<TaskId>,
     /// Bring the reply to a request of --agent manual

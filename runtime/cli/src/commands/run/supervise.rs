@@ -22,7 +22,7 @@ const DUPLICATE_SIGNAL_WINDOW: Duration = Duration::from_secs(1);
 
 /// Starts a run, supervises it, and prints its outcome. The handle may come from any driver.
 pub(crate) fn run(
-    flow: &Flow,
+    flow: &'static Flow,
     start: impl Future<Output = Result<Handle, Error>>,
     mut progress: Progress,
     events: Option<EventFile>,
@@ -31,7 +31,7 @@ pub(crate) fn run(
     let summary = block_on(async {
         // Before the first task, so that no signal can orphan an agent's process.
         let interrupts = interrupts()?;
-        Ok::<_, Failure>(supervise(start.await?, interrupts, &mut progress, events).await?)
+        Ok::<_, Failure>(supervise(flow, start.await?, interrupts, &mut progress, events).await?)
     })??;
     progress.finish(&summary);
     put_away_requests(&summary);
@@ -51,12 +51,13 @@ pub(crate) fn interrupts() -> Result<Interrupts, Failure> {
 }
 
 async fn supervise(
+    flow: &'static Flow,
     mut run: Handle,
     mut interrupts: Interrupts,
     progress: &mut Progress,
     mut events: Option<EventFile>,
 ) -> Result<Summary, Error> {
-    let mut questions = QuestionQueue::new();
+    let mut questions = QuestionQueue::new(flow);
     let mut interrupted = None::<Instant>;
     loop {
         tokio::select! {
@@ -67,14 +68,17 @@ async fn supervise(
                     events = None;
                 }
                 progress.observe(&event);
-                if let EventKind::TaskWaiting { task, waiting, .. } = event.kind {
-                    questions.add(task, waiting);
+                match event.kind {
+                    EventKind::TaskWaiting { task, waiting, .. } => questions.add(task, waiting),
+                    EventKind::TaskFinished { task, .. } => questions.withdraw(&task),
+                    _ => {}
                 }
             }
             response = questions.next_response() => match response {
                 Response::Answer(task, answer) => {
                     if let Err(why) = run.control.give(task, answer).await {
                         output::warn(&why.to_string());
+                        questions.refused();
                     }
                 }
                 Response::Later => run.control.stop_when_waiting(),

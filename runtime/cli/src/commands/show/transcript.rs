@@ -1,13 +1,14 @@
 //! One task in full: each attempt with its request and replies, each question, and its result.
 
 use console::style;
+use preflow_core::types::Wait;
 use serde_json::Value;
 
 use super::overview::{date, spent, state};
 use preflow_core::inspect::TaskReport;
 use preflow_core::inspect::{Attempt, Request, Step, StepKind};
 
-use crate::terminal::{labels, sanitize};
+use crate::terminal::{labels, readable, sanitize};
 
 pub(super) fn text(task: &TaskReport) -> String {
     let summary = &task.summary;
@@ -19,6 +20,11 @@ pub(super) fn text(task: &TaskReport) -> String {
         text += &quote(&format!("value of {}", sanitize::line(key)), &written(value.json()));
     }
     text += &quote("handoff", &task.handoff);
+    if let Some(Wait::Value { reads, .. }) = &summary.waiting {
+        for (name, value) in reads {
+            text += &quote(&format!("reads {}", sanitize::line(name)), &readable::text(value));
+        }
+    }
     text.extend(task.history.iter().map(step));
     text
 }

@@ -19,7 +19,7 @@ use serde_json::Value;
 use self::check::{Rules, check};
 pub(crate) use self::description::Description;
 use self::pattern::Patterns;
-pub(crate) use self::respell::variant;
+pub use self::respell::variant;
 use self::respell::{Edit, Respeller};
 pub use self::sample::{Choose, sample, sample_by};
 pub(super) use self::sample::{is_within_bounds, resize_sample, varied_samples};
@@ -54,6 +54,14 @@ impl Flow {
     /// A slot's contract, made when it is first needed.
     pub fn contract(&self, slot: SlotId) -> &'static Contract {
         self.derived.contracts.get_or_init(slot, self.slots.len(), || Contract::new(self, slot))
+    }
+}
+
+impl Schema<'_> {
+    /// Each way in which a part of an answer departs from this schema. The faults call that part `name`.
+    pub fn faults(self, name: &str, json: &Value) -> Vec<String> {
+        let patterns = Patterns::default();
+        check(self, Rules { patterns: Some(&patterns), ..Rules::default() }, name, json).faults
     }
 }
 

@@ -95,7 +95,7 @@ pub(super) fn integer(number: &Number) -> Option<Value> {
 }
 
 /// The variant that a text names but for case and separators, if there is exactly one.
-pub(crate) fn variant<'a>(text: &str, all: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn variant<'a>(text: &str, all: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let folded = fold(text);
     let mut matches = all.into_iter().filter(|variant| fold(variant) == folded);
     let first = matches.next()?;

@@ -110,6 +110,23 @@ impl<'a> Schema<'a> {
         Self { json, ..self }
     }
 
+    /// What it has under a keyword, such as `description`, or else null.
+    pub fn keyword(self, keyword: &str) -> &'a Value {
+        &self.json[keyword]
+    }
+
+    /// The bounds that schemars gives an integer for its Rust type alone.
+    pub fn own_range(self) -> Option<(i64, u64)> {
+        Some(match self.json["format"].as_str()? {
+            "int8" => (i8::MIN.into(), i8::MAX.unsigned_abs().into()),
+            "int16" => (i16::MIN.into(), i16::MAX.unsigned_abs().into()),
+            "uint8" => (0, u8::MAX.into()),
+            "uint16" => (0, u16::MAX.into()),
+            unsigned if unsigned.starts_with("uint") => (0, u64::MAX),
+            _ => return None,
+        })
+    }
+
     /// The schema under a keyword, such as `items`.
     pub fn inner(self, keyword: &str) -> Option<Self> {
         self.json.get(keyword).map(|json| self.at(json))

@@ -31,7 +31,7 @@ function aboutRun(run) {
 
 /** @param {Task} task */
 function call(task) {
-  const why = task.reason ?? task.waiting?.text ?? task.waiting?.questions?.join("\n");
+  const why = task.reason ?? task.waiting?.text ?? task.waiting?.question ?? task.waiting?.questions?.join("\n");
   const link = linkTo(idOf(task), "", `${idOf(task)}: ${task.state}`);
   return make("div", `call ${task.state}`, link, why && make("p", "text", why));
 }
@@ -60,6 +60,7 @@ function aboutTask(run, task) {
     section("Reason", task.reason && make("p", "text", task.reason)),
     section(`Value of ${task.key}`, "value" in task && quoted(printed(task.value))),
     section("Handoff", task.handoff && make("p", "text", task.handoff)),
+    ...Object.entries(task.waiting?.reads ?? {}).map(([name, value]) => section(`Reads ${name}`, quoted(printed(value)))),
     steps(task.history.map((step) => aboutStep(run, step))),
   ];
 }
@@ -86,6 +87,10 @@ function aboutStep(run, step) {
       return plain("failed", "Rejected");
     case "asked_reply":
       return plain("waiting", "Asked for a reply", step.file);
+    case "asked_value":
+      return plain("waiting", "Asked", step.question);
+    case "gave":
+      return plain("done", "Answered", printed(step.value));
     case "forgotten":
       return plain("skipped", "Forgotten by --from");
   }

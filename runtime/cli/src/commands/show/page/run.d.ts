@@ -56,7 +56,7 @@ interface Task {
   attempts: number;
   reason?: string;
   summary?: string;
-  waiting?: { text?: string; questions?: string[] };
+  waiting?: { text?: string; questions?: string[]; question?: string; reads?: Record<string, unknown> };
   seconds: number;
   usage?: Usage;
   key?: string;
@@ -75,6 +75,8 @@ type Step = { time: string; at: number } & (
   | { step: "approved"; by_yes: boolean }
   | { step: "rejected" }
   | { step: "asked_reply"; file: string }
+  | { step: "asked_value"; question: string }
+  | { step: "gave"; value: unknown }
   | { step: "forgotten" }
 );
 

@@ -25,20 +25,8 @@ pub(super) fn says_more(schema: Schema<'_>) -> bool {
             }
             ("default", default) => !default.is_null(),
             ("format", _) => !schema.types().any(|kind| kind == "integer" || kind == "number"),
-            ("minimum", least) => range(schema).is_none_or(|(own, _)| *least != own),
-            ("maximum", most) => range(schema).is_none_or(|(_, own)| *most != own),
+            ("minimum", least) => schema.own_range().is_none_or(|(own, _)| *least != own),
+            ("maximum", most) => schema.own_range().is_none_or(|(_, own)| *most != own),
             _ => true,
         })
-}
-
-/// The bounds that schemars gives an integer for its Rust type alone.
-fn range(schema: Schema<'_>) -> Option<(i64, u64)> {
-    Some(match schema.json["format"].as_str()? {
-        "int8" => (i8::MIN.into(), i8::MAX.unsigned_abs().into()),
-        "int16" => (i16::MIN.into(), i16::MAX.unsigned_abs().into()),
-        "uint8" => (0, u8::MAX.into()),
-        "uint16" => (0, u16::MAX.into()),
-        unsigned if unsigned.starts_with("uint") => (0, u64::MAX),
-        _ => return None,
-    })
 }

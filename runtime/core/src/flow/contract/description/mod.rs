@@ -28,12 +28,18 @@ impl Flow {
         let make = || Description::new(self, slot);
         self.derived.descriptions.get_or_init(slot, self.slots.len(), make)
     }
+
+    /// A slot's schema, of which [`Schema`] gives the fields and variants in the order declared.
+    pub fn ordered_schema(&self, slot: SlotId) -> Value {
+        let types = &self.embedded().interface.types;
+        order::noted(&self.contract(slot).schema, self.slot(slot).codec, types)
+    }
 }
 
 impl Description {
     fn new(flow: &Flow, id: SlotId) -> Self {
         let (slot, document) = (flow.slot(id), &flow.contract(id).schema);
-        let ordered = order::noted(document, slot.codec, &flow.embedded().interface.types);
+        let ordered = flow.ordered_schema(id);
         let ordered = Schema::root(&ordered);
         let source = match slot.origin {
             Origin::Key => {

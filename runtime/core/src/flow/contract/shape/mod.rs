@@ -51,7 +51,7 @@ impl Shape {
     }
 
     /// The shape that agents and people are shown.
-    pub(super) fn shown(schema: Schema<'_>) -> Self {
+    pub fn shown(schema: Schema<'_>) -> Self {
         Self::read(schema, Reader::with_tags())
     }
 
