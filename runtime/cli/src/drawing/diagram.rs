@@ -34,14 +34,9 @@ fn mermaid_nodes(
     indent: &str,
     text: &mut String,
 ) {
-    let escape = |line: String| {
-        let entity =
-            |c: char| if "\"#&<>`$%*\\".contains(c) { format!("#{};", c as u32) } else { c.into() };
-        line.chars().map(entity).collect::<String>()
-    };
     for &at in nodes {
         let (node, id) = (&drawing.nodes[at], mermaid_id(drawing, at));
-        let label = lines(node).map(escape).collect::<Vec<_>>().join(if node.is_block() {
+        let label = lines(node).map(mermaid_text).collect::<Vec<_>>().join(if node.is_block() {
             " "
         } else {
             "<br>"
@@ -49,6 +44,7 @@ fn mermaid_nodes(
         let _ = match node.role {
             Role::Agent => writeln!(text, "{indent}{id}(\"{label}\")"),
             Role::Rust => writeln!(text, "{indent}{id}[\"{label}\"]"),
+            Role::Ask => writeln!(text, "{indent}{id}[/\"{label}\"/]"),
             Role::Planner => writeln!(text, "{indent}{id}{{{{\"{label}\"}}}}"),
             Role::Block => {
                 let _ = writeln!(text, "{indent}subgraph {id} [\"{label}\"]");
@@ -58,6 +54,21 @@ fn mermaid_nodes(
             }
         };
     }
+}
+
+/// A text literal may hold Markdown, an icon's name or a keyword, so in one only letters and digits stay.
+fn mermaid_text(line: String) -> String {
+    let (mut text, mut in_literal, mut is_escaped) = (String::new(), false, false);
+    for c in line.chars() {
+        in_literal ^= c == '"' && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        if "\"#&<>`$%*\\".contains(c) || in_literal && c.is_ascii() && !c.is_alphanumeric() {
+            let _ = write!(text, "#{};", u32::from(c));
+        } else {
+            text.push(c);
+        }
+    }
+    text
 }
 
 pub(crate) fn dot(drawing: &Drawing) -> String {
@@ -99,6 +110,7 @@ fn dot_nodes(drawing: &Drawing, scopes: &Scopes, nodes: &[usize], indent: &str, 
         let look = match node.role {
             Role::Agent => format!("style=\"rounded,{line}\""),
             Role::Planner => format!("shape=hexagon, style={line}"),
+            Role::Ask => format!("shape=parallelogram, style={line}"),
             Role::Rust | Role::Block => format!("style={line}"),
         };
         let _ = writeln!(text, "{indent}{} [label={label}, {look}];", quoted(&node.name));
@@ -106,6 +118,13 @@ fn dot_nodes(drawing: &Drawing, scopes: &Scopes, nodes: &[usize], indent: &str, 
 }
 
 fn quoted(text: &str) -> String {
+    // Graphviz reads `&lt;` as HTML does, and leaves the `&&` of a condition alone.
+    let starts_entity = |rest: &str| rest.starts_with(|c: char| c == '#' || c.is_alphanumeric());
+    let ampersand = |(at, c): (usize, char)| match c {
+        '&' if starts_entity(&text[at + 1..]) => "&amp;".to_owned(),
+        _ => c.to_string(),
+    };
+    let text: String = text.char_indices().map(ampersand).collect();
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
 }
 

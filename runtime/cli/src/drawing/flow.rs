@@ -1,6 +1,6 @@
 //! Makes the drawing of a flow.
 
-use preflow_core::flow::table::{self, Flow, Read, Task};
+use preflow_core::flow::table::{self, Bound, Flow, Kind, Origin, Pace, Read, SlotId, Task};
 use preflow_core::flow::{Known, Params, Resolved};
 
 use super::{Drawing, Node, Role};
@@ -36,8 +36,14 @@ impl Node {
         after.sort_unstable();
         Self {
             name: node.name.to_owned(),
-            role: task.map_or(Role::Block, |task| Role::of_task(task.is_agent(), task.planner)),
-            note: task.map(|task| note(flow, task)).unwrap_or_default(),
+            role: task.map_or(Role::Block, |task| {
+                Role::of_task(task.is_agent(), task.ask.is_some(), task.planner)
+            }),
+            note: match &node.kind {
+                Kind::Task(task) => note(flow, task),
+                Kind::For { pace, .. } => pace_as_written(flow, *pace),
+                Kind::Repeat { .. } => String::new(),
+            },
             condition: node.when.as_ref().map(|when| when.text.to_owned()),
             description: node.description.to_owned(),
             optional: task.is_some_and(|task| task.optional),
@@ -45,6 +51,25 @@ impl Node {
             after,
             ..Self::default()
         }
+    }
+}
+
+fn pace_as_written(flow: &Flow, pace: Pace) -> String {
+    match pace {
+        Pace::Together => String::new(),
+        Pace::InOrder => "in order".to_owned(),
+        Pace::Limit(Bound::Fixed(limit)) => format!("limit {limit}"),
+        Pace::Limit(Bound::Given(slot)) => format!("limit {}", name_as_written(flow, slot)),
+    }
+}
+
+/// The name of a slot in a condition or a header.
+pub(super) fn name_as_written(flow: &Flow, slot: SlotId) -> String {
+    let slot = flow.slot(slot);
+    match slot.origin {
+        Origin::Flag => format!("flags.{}", slot.name),
+        Origin::Trait { .. } => format!("traits.{}", slot.name),
+        _ => slot.name.to_owned(),
     }
 }
 

@@ -33,7 +33,8 @@ pub fn text(drawing: &Drawing) -> String {
     for at in scopes.flattened(&scopes.top) {
         let node = &drawing.nodes[at];
         let facts = [
-            (node.role == Role::Rust).then(|| style("rust".to_owned()).dim()),
+            matches!(node.role, Role::Rust | Role::Ask)
+                .then(|| style(node.role.word().to_owned()).dim()),
             (!node.note.is_empty()).then(|| style(node.note.clone()).dim()),
             node.condition.as_ref().map(|condition| style(format!("when {condition}")).yellow()),
         ];
@@ -65,6 +66,8 @@ struct Task<'a> {
     blocks: Vec<Block<'a>>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     planner: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    ask: bool,
 }
 
 #[derive(Serialize)]
@@ -72,6 +75,9 @@ struct Block<'a> {
     block: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     when: Option<&'a str>,
+    /// `limit 4` or `in order`.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    pace: &'a str,
 }
 
 /// The tasks in the order of the source.
@@ -82,8 +88,11 @@ pub(crate) fn json(drawing: &Drawing) -> impl Serialize {
         let earlier = drawing.outwards(at).flat_map(|at| scopes.flattened(&nodes[at].after));
         let mut after: Vec<_> = earlier.filter(is_task).collect();
         after.sort_unstable();
-        let block =
-            |at: usize| Block { block: &nodes[at].name, when: nodes[at].condition.as_deref() };
+        let block = |at: usize| Block {
+            block: &nodes[at].name,
+            when: nodes[at].condition.as_deref(),
+            pace: &nodes[at].note,
+        };
         let mut blocks: Vec<_> = drawing.outwards(at).skip(1).map(block).collect();
         blocks.reverse();
         Task {
@@ -92,6 +101,7 @@ pub(crate) fn json(drawing: &Drawing) -> impl Serialize {
             when: nodes[at].condition.as_deref(),
             blocks,
             planner: nodes[at].role == Role::Planner,
+            ask: nodes[at].role == Role::Ask,
         }
     };
     Graph { tasks: (0..nodes.len()).filter(is_task).map(task).collect(), dropped: &drawing.dropped }

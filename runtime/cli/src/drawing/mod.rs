@@ -33,7 +33,7 @@ pub(crate) struct Node {
     /// A task's name, or a block's header.
     pub(crate) name: String,
     pub(crate) role: Role,
-    /// A short line under the name.
+    /// A short line under the name. For a block, that is its `limit 4` or `in order`.
     pub(crate) note: String,
     pub(crate) condition: Option<String>,
     pub(crate) description: String,
@@ -52,16 +52,19 @@ pub(crate) enum Role {
     #[default]
     Agent,
     Rust,
+    /// A person does it.
+    Ask,
     Planner,
     Block,
 }
 
 impl Role {
-    fn of_task(is_agent: bool, is_planner: bool) -> Self {
-        match (is_agent, is_planner) {
-            (_, true) => Self::Planner,
-            (true, false) => Self::Agent,
-            (false, false) => Self::Rust,
+    fn of_task(is_agent: bool, asks: bool, is_planner: bool) -> Self {
+        match (is_agent, asks, is_planner) {
+            (_, _, true) => Self::Planner,
+            (_, true, _) => Self::Ask,
+            (true, ..) => Self::Agent,
+            (false, ..) => Self::Rust,
         }
     }
 
@@ -69,6 +72,7 @@ impl Role {
         match self {
             Self::Agent => "agent",
             Self::Rust => "rust",
+            Self::Ask => "ask",
             Self::Planner => "planner",
             Self::Block => "block",
         }

@@ -33,7 +33,7 @@ impl Drawing {
         for member in &outline.members {
             match member {
                 Member::Task(task) => {
-                    let role = Role::of_task(task.agent, task.planner);
+                    let role = Role::of_task(task.agent, task.asks, task.planner);
                     tasks.push((self.add(&task.name, role, block), task));
                 }
                 Member::Block(inner) => {

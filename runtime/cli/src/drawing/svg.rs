@@ -144,6 +144,7 @@ fn render_node(at: usize, node: &Node, Rect { x, y, width, height }: Rect, svg: 
     let about = [node.name.clone(), node.description.clone()].into_iter().chain(node.captions());
     let about = about.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
     let radius = match node.role {
+        Role::Ask => 0,
         Role::Rust => 3,
         Role::Agent | Role::Block => 10,
         Role::Planner => 18,

@@ -1,13 +1,16 @@
 //! A flow as one HTML file, in which the reader flips flags and traits and sees it resolve.
 
+mod cases;
 mod controls;
+mod logic;
 
 use preflow_core::flow::Params;
-use preflow_core::flow::table::{Flow, Kind, Read, SlotId, Test};
+use preflow_core::flow::table::{Flow, Kind, Read, SlotId};
 use serde::Serialize;
 
-use self::controls::Control;
 pub(crate) use self::controls::tested_globals;
+use self::controls::{Control, controls};
+use self::logic::{Logic, Translator};
 use super::{Drawing, escape, svg};
 
 /// What resolve.js works on.
@@ -39,40 +42,10 @@ struct Node<'a> {
     exports: &'a [(SlotId, SlotId)],
 }
 
-#[derive(Serialize)]
-#[serde(tag = "op", rename_all = "snake_case")]
-enum Logic {
-    Not {
-        of: Box<Logic>,
-    },
-    All {
-        of: Vec<Logic>,
-    },
-    Any {
-        of: Vec<Logic>,
-    },
-    /// A test of an input, trait or flag, whose every result its control lists.
-    #[serde(rename = "given")]
-    Param {
-        slot: SlotId,
-        test: usize,
-    },
-    /// A test of a key that is in the first of these slots to have a value. `has` asks no more than that.
-    Key {
-        slots: Vec<SlotId>,
-        has: bool,
-    },
-    /// A test of the round before.
-    Prev,
-}
-
 /// The page of a flow. Its controls start at `params`, or else undecided.
-pub fn page(flow: &Flow, params: Option<&Params>) -> serde_json::Result<String> {
+pub fn page(flow: &'static Flow, params: Option<&Params>) -> serde_json::Result<String> {
     let drawing = Drawing::of_flow(flow);
-    let tests = controls::tests_of(flow);
-    let tested = (0..).zip(&tests).filter(|(_, tests)| !tests.is_empty());
-    let controls = tested.map(|(id, tests)| Control::new(flow, id, tests, params)).collect();
-    let mut seen = vec![0; tests.len()];
+    let mut translator = Translator::new(flow);
     let nodes = (drawing.nodes.iter().zip(flow.nodes))
         .map(|(drawn, node)| Node {
             name: &drawn.name,
@@ -83,7 +56,7 @@ pub fn page(flow: &Flow, params: Option<&Params>) -> serde_json::Result<String> 
             block: drawn.block,
             after: &drawn.after,
             condition: drawn.condition.as_deref(),
-            test: node.when.as_ref().map(|when| logic(flow, &when.test, &mut seen)),
+            test: node.when.as_ref().map(|when| translator.logic(&when.test)),
             optional: drawn.optional,
             always: node.task().is_some_and(|task| task.always),
             owns: node.task().and_then(|task| task.owns),
@@ -91,6 +64,7 @@ pub fn page(flow: &Flow, params: Option<&Params>) -> serde_json::Result<String> 
             exports: node.exports(),
         })
         .collect();
+    let controls = controls(flow, &translator, params);
     let model = Model { program: flow.name, controls, nodes, order: drawing.order() };
     Ok(format!(
         include_str!("page.html"),
@@ -106,25 +80,4 @@ pub fn page(flow: &Flow, params: Option<&Params>) -> serde_json::Result<String> 
 
 fn read(flow: &Flow, read: Read) -> String {
     read.name(flow) + if matches!(read, Read::Optional(_)) { "?" } else { "" }
-}
-
-/// `seen` counts each global's tests so far, which numbers them as its control does.
-fn logic(flow: &Flow, test: &Test, seen: &mut [usize]) -> Logic {
-    let mut each = |tests: &[Test]| tests.iter().map(|test| logic(flow, test, seen)).collect();
-    let path = match test {
-        Test::All(tests) => return Logic::All { of: each(tests) },
-        Test::Any(tests) => return Logic::Any { of: each(tests) },
-        Test::Not(test) => return Logic::Not { of: Box::new(logic(flow, test, seen)) },
-        Test::Compare(..) => return Logic::Prev,
-        Test::True(path) | Test::OneOf(path, _) | Test::Has(path) | Test::Empty(path) => path,
-    };
-    let slot = path.read.slot();
-    match (seen.get_mut(slot as usize), path.read) {
-        (Some(count), _) => Logic::Param { slot, test: std::mem::replace(count, *count + 1) },
-        (None, Read::Prev(_)) => Logic::Prev,
-        (None, _) => Logic::Key {
-            slots: std::iter::successors(Some(slot), |&slot| flow.slot(slot).outer).collect(),
-            has: matches!(test, Test::Has(_)) && path.steps.is_empty(),
-        },
-    }
 }

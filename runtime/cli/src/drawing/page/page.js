@@ -124,12 +124,12 @@ function draw() {
   const kept = tasks.filter((at) => !dropped[at]).length;
   byId("tally").replaceChildren(element("strong", {}, `${kept}`), ` of ${tasks.length} tasks can run`);
   const options = model.controls.flatMap(({ block, name, choices, chosen }) =>
-    chosen !== null && choices[chosen].literal ? [`--${block} ${name}=${choices[chosen].label}`] : [],
+    chosen !== null && choices[chosen].typed !== null ? [`--${block} ${name}=${choices[chosen].typed}`] : [],
   );
   byId("options").textContent = options.join("\n");
 }
 
-for (const block of ["flag", "trait", "input"]) {
+for (const block of ["flag", "trait", "input", "comparison"]) {
   const fields = model.controls.filter((control) => control.block === block).map(field);
   if (fields.length > 0) byId("controls").append(element("h2", {}, `${block}s`), ...fields);
 }

@@ -1,14 +1,15 @@
 // Resolves a flow as the runtime does. Each test of an input, trait or flag comes worked out.
 
 /**
- * @typedef {{op: "not", of: Logic} | {op: "all" | "any", of: Logic[]} | {op: "prev"}
- *   | {op: "given", slot: number, test: number} | {op: "key", slots: number[], has: boolean}} Logic
+ * @typedef {{op: "not", of: Logic} | {op: "all" | "any", of: Logic[]} | {op: "open"}
+ *   | {op: "given", control: number, test: number} | {op: "key", slots: number[], has: boolean}
+ *   | {op: "compare", present: Logic[], order: Logic}} Logic
  * @typedef {{name: string, role: string, description: string, note: string, reads: string[],
  *   block: number | null, after: number[], condition: string | null, test: Logic | null,
  *   optional: boolean, always: boolean, owns: number | null, item: number | null,
  *   exports: [number, number][]}} FlowNode
- * @typedef {{label: string, literal: boolean, holds: boolean[]}} Choice
- * @typedef {{slot: number, name: string, block: string, description: string, choices: Choice[],
+ * @typedef {{label: string, typed: string | null, holds: boolean[]}} Choice
+ * @typedef {{id: number, name: string, block: string, description: string, choices: Choice[],
  *   chosen: number | null}} Control
  * @typedef {{program: string, controls: Control[], nodes: FlowNode[], order: number[]}} Model
  */
@@ -22,7 +23,7 @@ const [NEVER, MAYBE, SURE] = [0, 1, 2];
  * @returns {boolean[]}
  */
 function findDropped({ controls, nodes, order }) {
-  const choices = new Map(controls.map((c) => [c.slot, c.chosen === null ? null : c.choices[c.chosen]]));
+  const choices = new Map(controls.map((c) => [c.id, c.chosen === null ? null : c.choices[c.chosen]]));
   const dropped = nodes.map(() => true);
   /** @type {Map<number, number>} */
   const presence = new Map();
@@ -50,13 +51,17 @@ function findDropped({ controls, nodes, order }) {
         return results.includes(null) ? null : !decisive;
       }
       case "given":
-        return choices.get(logic.slot)?.holds[logic.test] ?? null;
+        return choices.get(logic.control)?.holds[logic.test] ?? null;
       case "key": {
         const most = Math.max(...logic.slots.map(present));
         if (most === NEVER) return false;
         return most === SURE && logic.has && !afterFailure ? true : null;
       }
-      case "prev":
+      case "compare":
+        return logic.present.some((side) => holds(side, afterFailure) === false)
+          ? false
+          : holds(logic.order, afterFailure);
+      case "open":
         return null;
     }
   };
