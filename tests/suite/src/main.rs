@@ -7,8 +7,12 @@ use preflow_suite::{cli, durable, language, lossy, memo, noisy};
 fn main() -> ExitCode {
     preflow::cli::main(&[
         &cli::echo::PROGRAM,
+        &cli::essay::PROGRAM,
+        &cli::gauges::PROGRAM,
+        &cli::patience::PROGRAM,
         &cli::survey::PROGRAM,
         &cli::switches::PROGRAM,
+        &cli::trip::PROGRAM,
         &durable::chores::PROGRAM,
         &durable::digest::PROGRAM,
         &durable::inquiry::PROGRAM,

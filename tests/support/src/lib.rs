@@ -18,10 +18,12 @@ pub mod browser;
 mod port;
 mod process;
 mod sandbox;
+mod terminal;
 mod wait;
 
 pub use agent::MockAgent;
 pub use port::free_port;
 pub use process::{Process, Ran};
 pub use sandbox::Sandbox;
+pub use terminal::Terminal;
 pub use wait::{eventually, wait_until};

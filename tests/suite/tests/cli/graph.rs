@@ -1,7 +1,7 @@
 //! `graph`, in the formats that are text.
 
 use preflow_test_support::Sandbox;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::BINARY;
 
@@ -74,4 +74,63 @@ fn text_stays_text() {
         mermaid.contains("traits.big #38;#38; !flags.quick") && mermaid.contains(" end_9["),
         "{mermaid}"
     );
+}
+
+#[test]
+fn every_format_shows_asks_and_paces_and_keeps_a_literal_as_text() {
+    let sandbox = Sandbox::new(BINARY);
+    let graph = |format| sandbox.run(&["graph", "gauges", "--all", "--format", format]).exits(0);
+    for format in ["text", "mermaid", "dot"] {
+        insta::assert_snapshot!(format!("gauges_{format}"), graph(format).stdout);
+    }
+    let tasks = graph("json").json()["tasks"].take();
+    let [.., greet, wave, say] = &tasks.as_array().unwrap()[..] else { panic!("{tasks}") };
+    assert_eq!(
+        greet["blocks"],
+        json!([{"block": "for name in names", "pace": "limit flags.width"}])
+    );
+    assert_eq!(
+        json!([wave["blocks"][0]["pace"], wave.get("ask"), say["ask"]]),
+        json!(["in order", null, true])
+    );
+
+    let svg = graph("svg").stdout;
+    let literal =
+        r"&quot;&lt;b&gt;\&quot;#1\&quot;[2] &amp;lt; `_x_` \\ \n\u{1b}[31m&lt;/script&gt;&quot;<";
+    for part in ["node ask", ">limit flags.width<", ">in order<", literal] {
+        assert!(svg.contains(part), "{part} is not in {svg}");
+    }
+    assert_eq!(graph("html").stdout.matches("</script>").count(), 2);
+}
+
+#[test]
+fn comparisons_of_parameters_drop_tasks() {
+    let line = "graph gauges --format json --input bar=0.1 --input least=5 --input most=5";
+    assert_eq!(
+        Sandbox::new(BINARY).line(line).exits(0).json()["dropped"],
+        json!(["high", "deep", "wide", "small", "busy", "ordered", "count", "over", "wave"])
+    );
+}
+
+/// A line for each control of the page, with its choices. A `*` marks the one that it starts at.
+#[test]
+fn the_page_has_a_choice_for_each_interval_and_variant() {
+    let line =
+        r#"graph gauges --format html --input most=4 --input step={"kind":"wait","seconds":9}"#;
+    let html = Sandbox::new(BINARY).line(line).exits(0).stdout;
+    let model = html.split_once(r#"id="model">"#).unwrap().1.split_once("</script>").unwrap().0;
+    let mut text = String::new();
+    for control in model.parse::<Value>().unwrap()["controls"].as_array().unwrap() {
+        text += &format!("{}\n", control["name"].as_str().unwrap());
+        for (at, choice) in control["choices"].as_array().unwrap().iter().enumerate() {
+            let mark = if control["chosen"] == at { '*' } else { ' ' };
+            let typed = choice["typed"].as_str().map(|typed| format!("  (typed as {typed})"));
+            text += &format!(
+                "  {mark} {}{}\n",
+                choice["label"].as_str().unwrap(),
+                typed.unwrap_or_default()
+            );
+        }
+    }
+    insta::assert_snapshot!(text);
 }

@@ -1,8 +1,10 @@
 //! The command line, end to end.
 
+mod ask;
 mod bad_input;
 mod config;
 mod describe;
+mod form;
 mod graph;
 mod new;
 mod page;

@@ -127,3 +127,61 @@ fn the_page_keeps_text_as_text_and_inside_its_box() {
     ];
     assert_eq!(browser::evaluate(&html, script), json!([about, 0, 0]));
 }
+
+#[test]
+#[ignore = "needs chromium"]
+fn intervals_variants_and_comparisons_resolve_as_their_values_do() {
+    let search = r#"--input step={"kind":"search","depth":4,"topics":["a"]}"#;
+    let steps: [(&[[&str; 2]], &str); 9] = [
+        (&[], ""),
+        (&[["bar", "≥ 0.8"]], "--input bar=0.8"),
+        (&[["step", "search, depth > 3, topics.len() < 2"]], search),
+        (&[["limits", "size ≤ 10, strict true"]], r#"--input limits={"size":10,"strict":true}"#),
+        (&[["lang", "any other"]], "--input lang=fr"),
+        (&[["most", "set"], ["least vs most", "<"]], "--input most=2"),
+        (&[["least vs most", "=="]], "--input least=2"),
+        (&[["names", "len() > 1"]], r#"--input names=["a","b"]"#),
+        (&[["bar", "< 0.7"]], "--input bar=0"),
+    ];
+    let sandbox = Sandbox::new(BINARY);
+    let html = sandbox.line("graph gauges --format html").exits(0).stdout;
+    let clicks = json!(steps.map(|(clicks, _)| clicks));
+    let script = format!(
+        "{READER} return {clicks}.map((clicks) => (clicks.forEach((click) => choose(...click)), look().dropped));"
+    );
+    let seen = browser::evaluate(&html, &script);
+
+    let mut line = "graph gauges --format json".to_owned();
+    for (at, (_, option)) in steps.iter().enumerate() {
+        line = format!("{line} {option}").trim_end().to_owned();
+        assert_eq!(set(&seen[at]), set(&sandbox.line(&line).exits(0).json()["dropped"]), "{line}");
+    }
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn the_page_of_a_run_has_a_question_its_reads_and_its_answer() {
+    let sandbox = crate::ask::essay();
+    sandbox.line("run essay").exits(3);
+    sandbox
+        .run(&["resume", "last", "--answer", r#"sign={"kind": "revise", "comment": "<b>No."}"#])
+        .exits(3);
+    sandbox.line("show last --html run.html").exits(0);
+    let script = r#"
+        const panels = [];
+        for (const task of ["", "sign%231", "sign%232"]) {
+            const changed = new Promise((done) => addEventListener("hashchange", done, { once: true }));
+            location.hash = `task=${task}`;
+            await changed;
+            panels.push(document.getElementById("details").textContent);
+        }
+        return panels;
+    "#;
+    let panels = browser::evaluate(&sandbox.read("run.html"), script);
+    let question = "Are these 2 pages good to go?";
+    for (at, text) in
+        [(0, question), (1, question), (1, "Answered"), (1, "<b>No."), (2, "Second draft.")]
+    {
+        assert!(panels[at].as_str().unwrap().contains(text), "{text} is not in {}", panels[at]);
+    }
+}

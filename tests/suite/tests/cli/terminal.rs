@@ -1,60 +1,10 @@
-//! What a person at a terminal sees and types, in a tmux server of the test's own.
+//! What a person at a terminal sees and types.
 
-use preflow_test_support::{Ran, Sandbox, eventually, wait_until};
+use preflow_test_support::Terminal;
 use serde_json::json;
 
-use crate::BINARY;
 use crate::resume::survey;
 use crate::run::{CHANGELOG, changelog};
-
-struct Terminal<'a>(&'a Sandbox);
-
-impl<'a> Terminal<'a> {
-    fn start(sandbox: &'a Sandbox, variables: &str, line: &str, rows: &str) -> Self {
-        let script = format!("trap : INT; {variables} '{BINARY}' {line}; echo \"exit $?\"; cat");
-        let terminal = Self(sandbox);
-        terminal
-            .tmux(&["new-session", "-d", "-x", "100", "-y", rows, "sh", "-c", &script])
-            .exits(0);
-        terminal
-    }
-
-    fn tmux(&self, args: &[&str]) -> Ran {
-        Ran::of(
-            self.0.command_of("tmux").args(["-u", "-f", "/dev/null", "-S", "../tmux"]).args(args),
-        )
-    }
-
-    /// Waits for a text, and gives the screen with all that has scrolled off it.
-    #[track_caller]
-    fn shows(&self, text: &str) -> String {
-        let screen = || self.tmux(&["capture-pane", "-p", "-J", "-S", "-"]).stdout;
-        eventually(text, || Some(screen()).filter(|screen| screen.contains(text)))
-    }
-
-    /// Waits until a shell command succeeds with the terminal as its stdin.
-    #[track_caller]
-    fn waits_until(&self, what: &str, check: &str) {
-        let device = self.tmux(&["display-message", "-p", "#{pane_tty}"]).exits(0).stdout;
-        let script = format!("{{ {check}; }} < {device}");
-        let passes = || Ran::of(self.0.command_of("sh").args(["-c", &script])).code == 0;
-        wait_until(what, passes);
-    }
-
-    fn press(&self, keys: &[&str]) {
-        self.tmux(&[&["send-keys"], keys].concat()).exits(0);
-    }
-
-    fn has_colour(&self) -> bool {
-        self.tmux(&["capture-pane", "-p", "-e"]).stdout.contains('\x1b')
-    }
-}
-
-impl Drop for Terminal<'_> {
-    fn drop(&mut self) {
-        self.tmux(&["kill-server"]);
-    }
-}
 
 const WAIT_FOR_GO: &str = "echo 'reading the log' >&2; until [ -f go ]; do sleep 0.05; done";
 

@@ -224,3 +224,22 @@ fn a_receiver_that_refuses_or_hangs_costs_a_warning_and_not_the_run() {
         .exits(0)
         .says("did not reach the OTLP receiver");
 }
+
+#[test]
+fn an_ask_is_two_events_of_the_run_that_hold_neither_question_nor_answer() {
+    let (sandbox, receiver) = (Sandbox::with_agent(BINARY), Receiver::start(200));
+    sandbox.agent().value("write#1", json!("A draft."));
+    receiver.run(&sandbox, "run essay --input sources=[]", &[]).exits(3);
+    receiver.run(&sandbox, "resume last --answer sign=accept", &[]).exits(0);
+    let spans = receiver.spans();
+    let names = Vec::from_iter(spans.iter().map(|span| span.name.as_str()));
+    assert_eq!(names, ["invoke_agent write", "invoke_workflow essay", "invoke_workflow essay"]);
+    let events = spans.iter().flat_map(|span| &span.events);
+    let of_sign = events.filter(|event| attribute(&event.attributes, "preflow.task") == "sign#1");
+    assert_eq!(
+        Vec::from_iter(of_sign.map(|event| &*event.name)),
+        ["task_waiting", "task_finished"]
+    );
+    let sent = format!("{spans:?}");
+    assert!(!sent.contains("good to go") && !sent.contains("accept"), "{sent}");
+}
