@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Not;
 
+use foldhash::fast::FixedState;
+
 /// The output of a gate, or its negation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Bit(u32);
@@ -43,7 +45,7 @@ type Samples = u128;
 pub(super) struct Circuit {
     /// Each gate's operands, all of them earlier gates. An input has none, and nor has gate 0, `TRUE`.
     gates: Vec<Box<[Bit]>>,
-    known: HashMap<Box<[Bit]>, Bit>,
+    known: HashMap<Box<[Bit]>, Bit, FixedState>,
     samples: Vec<Samples>,
     /// How many samples have been replaced by the solver's.
     adopted: u32,
@@ -56,7 +58,7 @@ impl Circuit {
         let random = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
         Self {
             gates: vec![Box::new([])],
-            known: HashMap::new(),
+            known: HashMap::default(),
             samples: vec![!0],
             adopted: 0,
             random,

@@ -4,29 +4,28 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crate::model::{Atom, Domain, Flow, Literal, Number, Operand, Path};
+use crate::model::{Atom, Domain, Flow, Literal, Number, Operand, Path, TypeId};
 
-/// The values that share their cuts. A value keeps its last name wherever it goes, but the list that a
+/// The values that share their cuts. A value keeps its name in each scope and round, but the list that a
 /// `for` makes has the length of another.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Family<'f> {
-    Named(&'f str, Domain),
+    /// By the first name and the last step of a path.
+    Named(&'f str, Option<(TypeId, usize)>, Domain),
     Lengths,
 }
 
 impl<'f> Family<'f> {
     pub(super) fn of(flow: &'f Flow, path: &Path) -> Self {
-        let name = path
-            .steps
-            .last()
-            .map_or(&flow.slots[path.read.slot].name, |&step| &flow.field(step).name);
-        Domain::of(flow.ty_at(path).present())
-            .map_or(Self::Lengths, |domain| Self::Named(&name.text, domain))
+        let named = |domain| {
+            Self::Named(&flow.slots[path.read.slot].name.text, path.steps.last().copied(), domain)
+        };
+        Domain::of(flow.ty_at(path).present()).map_or(Self::Lengths, named)
     }
 
     fn domain(self) -> Domain {
         match self {
-            Self::Named(_, domain) => domain,
+            Self::Named(.., domain) => domain,
             Self::Lengths => Domain::LENGTH,
         }
     }

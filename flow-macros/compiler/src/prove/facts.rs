@@ -9,8 +9,6 @@ use super::circuit::Bit;
 use super::encode::Runs;
 use crate::model::{Atom, Fact, Flow, Mode, NodeId, Origin, Path, Read, Ty, TypeId};
 
-type Steps = Vec<(TypeId, usize)>;
-
 /// The facts of each task that has any. They have `steps` of their own, past which no more are found, so
 /// that looking for them cannot make a flow too hard to prove.
 pub(super) fn of_tasks(runs: &mut Runs<'_>, steps: u64) -> Vec<(NodeId, Vec<Fact>)> {
@@ -56,32 +54,47 @@ pub(super) fn of_tasks(runs: &mut Runs<'_>, steps: u64) -> Vec<(NodeId, Vec<Fact
     all
 }
 
-/// Each path of the flow and each start of one, by the name that it begins with.
-fn tested_parts(flow: &Flow) -> HashMap<&str, BTreeSet<&[(TypeId, usize)]>> {
-    let mut tested = HashMap::<_, BTreeSet<_>>::new();
+/// By the name that they begin with: the starts of the flow's paths at which a prompt can take nothing for granted.
+type Tested<'f> = HashMap<&'f str, BTreeSet<&'f [(TypeId, usize)]>>;
+
+fn tested_parts(flow: &Flow) -> Tested<'_> {
+    let mut tested = Tested::new();
     for path in flow.nodes.iter().flat_map(|node| node.paths()) {
-        let starts = (0..=path.steps.len()).map(|length| &path.steps[..length]);
-        tested.entry(&*flow.slots[path.read.slot].name.text).or_default().extend(starts);
+        let slot = &flow.slots[path.read.slot];
+        for length in 0..=path.steps.len() {
+            let is_open = match path.steps[..length].last() {
+                Some(&step) => is_open(flow, &flow.field(step).ty),
+                None => slot.origin.is_optional() || is_open(flow, &slot.ty),
+            };
+            if is_open {
+                tested.entry(&slot.name.text).or_default().insert(&path.steps[..length]);
+            }
+        }
     }
     tested
 }
 
-/// The parts of a read that a prompt cannot take for granted: those that may be absent, and enums with fields.
-fn open_parts(
-    flow: &Flow,
-    tested: &HashMap<&str, BTreeSet<&[(TypeId, usize)]>>,
-    read: Read,
-) -> Vec<Path> {
+/// Those of a read's parts, and the read itself if it is as open.
+fn open_parts(flow: &Flow, tested: &Tested<'_>, read: Read) -> Vec<Path> {
     let slot = &flow.slots[read.slot];
-    let fits = |steps: &&&[(TypeId, usize)]| {
+    let is_own = |steps: &&&[(TypeId, usize)]| {
         steps
             .first()
             .is_some_and(|step| matches!(*slot.ty.present(), Ty::Declared(id, _) if id == step.0))
     };
-    let inner = tested.get(&*slot.name.text).into_iter().flatten().filter(fits);
-    let parts = [Steps::new()].into_iter().chain(inner.map(|steps| steps.to_vec()));
-    let paths = parts.map(|steps| Path { read, steps, text: String::new() });
-    paths.filter(|path| is_optional(flow, path) || tagged(flow, path).is_some()).collect()
+    let path = |steps: &[_]| Path { read, steps: steps.to_vec(), text: String::new() };
+    let mut parts = Vec::new();
+    if read.mode.may_be_absent() || slot.origin.is_optional() || is_open(flow, &slot.ty) {
+        parts.push(path(&[]));
+    }
+    if let Some(inner) = tested.get(&*slot.name.text) {
+        parts.extend(inner.iter().filter(is_own).map(|steps| path(steps)));
+    }
+    parts
+}
+
+fn is_open(flow: &Flow, ty: &Ty) -> bool {
+    ty.is_nullable() || tagged(flow, ty).is_some()
 }
 
 fn is_optional(flow: &Flow, path: &Path) -> bool {
@@ -90,8 +103,9 @@ fn is_optional(flow: &Flow, path: &Path) -> bool {
             && (path.read.mode.may_be_absent() || flow.slots[path.read.slot].origin.is_optional())
 }
 
-fn tagged(flow: &Flow, path: &Path) -> Option<TypeId> {
-    match *flow.ty_at(path).present() {
+/// The enum with fields that this is, if it is one.
+fn tagged(flow: &Flow, ty: &Ty) -> Option<TypeId> {
+    match *ty.present() {
         Ty::Declared(id, _) if flow.types[id].tag.is_some() => Some(id),
         _ => None,
     }
@@ -111,7 +125,7 @@ fn of_part<'f>(
     };
     let has = (is_optional(flow, path) && is_ruled_out(Atom::Has, false))
         .then(|| Fact::Has(path.clone()));
-    let is_not = tagged(flow, path).and_then(|ty| {
+    let is_not = tagged(flow, flow.ty_at(path)).and_then(|ty| {
         let cases = (0..flow.types[ty].cases())
             .filter(|&case| is_ruled_out(Atom::OneOf(ty, vec![case]), true));
         let cases: Vec<_> = cases.collect();

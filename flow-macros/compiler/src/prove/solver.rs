@@ -6,7 +6,7 @@
 //! solutions, so a "no" is final, and a "yes" is final once the window has no edge.
 
 use std::cell::Cell;
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use batsat::{Callbacks, ClauseKind, Lit, SolverInterface, lbool};
 
@@ -25,11 +25,18 @@ pub(super) struct Solver {
     /// A step is an operand given to batsat, a decision, or a literal of a clause that it learnt.
     pub steps_left: u64,
     answers: HashMap<Bit, bool>,
+    /// Lent to each window in turn. See [`Window::positions`].
+    positions: Vec<usize>,
 }
 
 impl Solver {
     pub(super) fn new(steps: u64) -> Self {
-        Self { circuit: Circuit::new(), steps_left: steps, answers: HashMap::new() }
+        Self {
+            circuit: Circuit::new(),
+            steps_left: steps,
+            answers: HashMap::new(),
+            positions: Vec::new(),
+        }
     }
 
     /// Whether all of these can be true at once.
@@ -52,13 +59,19 @@ impl Solver {
     fn search(&mut self, goal: Bit) -> Result<bool> {
         let mut size = 24;
         loop {
-            let mut window = Window::around(&self.circuit, goal, size, &mut self.steps_left);
+            let mut window = Window::around(
+                &self.circuit,
+                goal,
+                size,
+                &mut self.steps_left,
+                &mut self.positions,
+            );
             if !window.solve(true, &[])? {
                 return Ok(false);
             }
             if window.is_whole {
                 // Simulating the circuit again is worth it only when solving cost about as much.
-                if window.literals.len() * 64 >= self.circuit.len() {
+                if window.gates.len() * 64 >= self.circuit.len() {
                     let inputs = window.solution();
                     self.circuit.adopt(&inputs);
                 }
@@ -75,7 +88,13 @@ impl Solver {
         goal: Bit,
         group_of: impl Fn((usize, bool)) -> Option<usize>,
     ) -> Result<Inputs> {
-        let mut window = Window::around(&self.circuit, goal, usize::MAX, &mut self.steps_left);
+        let mut window = Window::around(
+            &self.circuit,
+            goal,
+            usize::MAX,
+            &mut self.steps_left,
+            &mut self.positions,
+        );
         if goal.gate() == 0 || !window.solve(true, &[])? {
             return Ok(Vec::new());
         }
@@ -108,20 +127,32 @@ impl Solver {
 struct Window<'a> {
     sat: batsat::Solver<Budget<'a>>,
     goal: Bit,
-    literals: HashMap<usize, Lit>,
+    /// Nearest first.
+    gates: Vec<(usize, Lit)>,
+    /// By gate: its position in `gates`, or else what an earlier window left. A hash map would take most
+    /// of the time of a proof, since macros are built without optimisation.
+    positions: &'a mut [usize],
     inputs: Vec<usize>,
     is_whole: bool,
 }
 
 impl<'a> Window<'a> {
-    fn around(circuit: &Circuit, goal: Bit, mut room: usize, steps_left: &'a mut u64) -> Self {
+    fn around(
+        circuit: &Circuit,
+        goal: Bit,
+        mut room: usize,
+        steps_left: &'a mut u64,
+        positions: &'a mut Vec<usize>,
+    ) -> Self {
+        positions.resize(circuit.len(), 0);
         let sat =
             batsat::Solver::new(batsat::SolverOpts::default(), Budget(Cell::from_mut(steps_left)));
         let mut window =
-            Self { sat, goal, literals: HashMap::new(), inputs: Vec::new(), is_whole: true };
-        let mut queue = VecDeque::new();
-        window.literal(goal, &mut queue);
-        while let Some((gate, output)) = queue.pop_front() {
+            Self { sat, goal, gates: Vec::new(), positions, inputs: Vec::new(), is_whole: true };
+        window.literal(goal);
+        let mut next = 0;
+        while let Some(&(gate, output)) = window.gates.get(next) {
+            next += 1;
             let operands = circuit.operands(gate);
             if operands.is_empty() {
                 window.inputs.push(gate);
@@ -132,7 +163,7 @@ impl<'a> Window<'a> {
                 window.sat.cb().spend(operands.len());
                 let mut one_is_false = vec![output];
                 for &operand in operands {
-                    let operand = window.literal(operand, &mut queue);
+                    let operand = window.literal(operand);
                     window.sat.add_clause_reuse(&mut vec![!output, operand]);
                     one_is_false.push(!operand);
                 }
@@ -142,17 +173,20 @@ impl<'a> Window<'a> {
         window
     }
 
-    fn literal(&mut self, bit: Bit, queue: &mut VecDeque<(usize, Lit)>) -> Lit {
-        let literal = *self.literals.entry(bit.gate()).or_insert_with(|| {
-            let literal = Lit::new(self.sat.new_var_default(), true);
-            queue.push_back((bit.gate(), literal));
-            literal
-        });
-        if bit.is_negated() { !literal } else { literal }
+    fn literal(&mut self, bit: Bit) -> Lit {
+        let gate = bit.gate();
+        let position = self.positions[gate];
+        if position >= self.gates.len() || self.gates[position].0 != gate {
+            self.positions[gate] = self.gates.len();
+            self.gates.push((gate, Lit::new(self.sat.new_var_default(), true)));
+        }
+        self.assumption((gate, !bit.is_negated()))
     }
 
+    /// That a gate of the window has this value.
     fn assumption(&self, (gate, value): (usize, bool)) -> Lit {
-        if value { self.literals[&gate] } else { !self.literals[&gate] }
+        let (_, literal) = self.gates[self.positions[gate]];
+        if value { literal } else { !literal }
     }
 
     /// Whether the goal can have this value, with these inputs.
@@ -169,7 +203,7 @@ impl<'a> Window<'a> {
     fn solution(&self) -> Inputs {
         self.inputs
             .iter()
-            .map(|&gate| (gate, self.sat.value_lit(self.literals[&gate]) == lbool::TRUE))
+            .map(|&gate| (gate, self.sat.value_lit(self.assumption((gate, true))) == lbool::TRUE))
             .collect()
     }
 
@@ -193,7 +227,7 @@ impl<'a> Window<'a> {
         inputs
             .iter()
             .copied()
-            .filter(|(gate, _)| self.sat.unsat_core_contains_var(self.literals[gate].var()))
+            .filter(|&input| self.sat.unsat_core_contains_var(self.assumption(input).var()))
     }
 }
 

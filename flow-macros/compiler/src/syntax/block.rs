@@ -1,6 +1,7 @@
 //! The headers of `for` and `repeat`.
 
-use super::condition::{condition, path};
+use super::condition::condition;
+use super::path::path;
 use super::{Bound, Condition, Cursor, Kind, Pace, Path, Result, error};
 use crate::diagnostic::{Code, Diagnostic, Place};
 

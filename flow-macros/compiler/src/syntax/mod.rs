@@ -2,10 +2,12 @@
 
 mod attributes;
 mod block;
+mod comparison;
 mod condition;
 mod cursor;
 mod expression;
 mod item;
+mod path;
 mod task;
 mod tree;
 mod types;

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use proc_macro2::Delimiter;
 
-use super::condition::{condition, path};
+use super::condition::condition;
+use super::path::path;
 use super::{
     After, Condition, Cursor, Function, Kind, Mode, Name, Node, Options, Parser, Read, Result,
     Task, Type, error, types,
