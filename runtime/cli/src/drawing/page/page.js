@@ -38,7 +38,7 @@ function field(control) {
   const option = (/** @type {string} */ label, /** @type {number} */ at) =>
     element("option", { value: `${at}`, selected: at === start }, label);
   const input =
-    labels.length <= 4 && labels.join("").length <= 28
+    labels.length <= 4 && labels.join("   ").length <= 31
       ? element("div", { className: "buttons" }, ...labels.map(button))
       : element("select", { name, ariaLabel: name }, ...labels.map(option));
   input.addEventListener("change", (event) => {
