@@ -59,7 +59,7 @@ impl Scheduler {
                     let (name, shape) = (self.flow.slot(key).name, self.flow.contract(key).shown());
                     vec![format!("{name}: expected {shape}, written as JSON: {why}")]
                 })?;
-                self.accept(key, self.redactor.strings(value))?.json().clone()
+                self.accept(key, self.redactor.json(value))?.json().clone()
             }
             (Some(key), Answer::Value(value)) => self.accept(key, value)?.json().clone(),
             (_, other) => return Ok(other),

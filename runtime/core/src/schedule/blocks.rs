@@ -88,7 +88,7 @@ impl Scheduler {
                 self.slots[place].take().map(SharedValue::into_json)
         {
             list.push(made.json().clone());
-            self.slots[place] = Some(Arc::new(SharedValue::new(list.into())));
+            self.slots[place] = Some(Arc::new(SharedValue::new(Value::Array(list))));
         }
         self.swap_rounds(block, round, collect);
     }

@@ -23,7 +23,7 @@ mod slots;
 mod tasks;
 mod view;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -144,7 +144,7 @@ pub struct Scheduler {
     /// The tasks that have begun to wait for a value, until [`Scheduler::poll_question`] gives them.
     questions: VecDeque<InstanceId>,
     running: usize,
-    waiting: usize,
+    waiting: BTreeSet<InstanceId>,
     backing_off: usize,
     /// How many items have yet to have their turn.
     held: usize,
@@ -230,7 +230,7 @@ impl Scheduler {
             redactor: params.redactor(),
             questions: VecDeque::new(),
             running: 0,
-            waiting: 0,
+            waiting: BTreeSet::new(),
             backing_off: 0,
             held: 0,
         };

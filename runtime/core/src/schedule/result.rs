@@ -34,7 +34,7 @@ impl Answer {
         match self {
             Self::Text(text) => Self::Text(redactor.text(text)),
             Self::Reply(text) => Self::Reply(redactor.text(text)),
-            Self::Value(value) => Self::Value(redactor.strings(value)),
+            Self::Value(value) => Self::Value(redactor.json(value)),
             Self::Approve | Self::ApproveAll | Self::Reject => self,
         }
     }

@@ -104,12 +104,12 @@ impl Scheduler {
     }
 
     fn find_waiting(&self, typed: &TaskId) -> Result<InstanceId, String> {
-        let waiting = || self.instance_ids().filter(|&instance| self.is_waiting(instance));
+        let waiting = || self.waiting.iter().copied();
         let node = self.flow.find_task(typed.name())?;
         let meant = |&instance: &InstanceId| {
             self.instance(instance).node == node && self.id(instance).matches(typed)
         };
-        waiting().find(meant).ok_or_else(|| match self.waiting {
+        waiting().find(meant).ok_or_else(|| match self.waiting.len() {
             0 => format!("`{typed}` is not waiting, and no other task is"),
             _ => {
                 let others = wording::list(waiting().map(|instance| self.id(instance)));
@@ -121,7 +121,7 @@ impl Scheduler {
     fn apply_answer(&mut self, instance: InstanceId, answer: Answer) -> Result<(), &'static str> {
         let task = self.node(instance).task().ok_or("is a block")?;
         self.progress(instance).apply_answer(&answer)?;
-        self.waiting -= 1;
+        self.waiting.remove(&instance);
         if matches!(answer, Answer::Reply(_)) {
             self.ready_queue.release(Claim::manual(task));
         }
@@ -220,7 +220,7 @@ impl Scheduler {
         let new = progress.wait.as_ref() != Some(&wait);
         progress.start_wait(wait.clone(), repairs.clone());
         self.instance_mut(instance).phase = Phase::Waiting;
-        self.waiting += 1;
+        self.waiting.insert(instance);
         if let (Wait::Reply { .. }, Some(task)) = (&wait, self.node(instance).task()) {
             self.ready_queue.hold(Claim::manual(task));
         }

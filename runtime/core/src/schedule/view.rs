@@ -82,7 +82,7 @@ impl Scheduler {
     /// The run's status if it goes no further.
     pub fn status(&self) -> Status {
         match self.scope(0) {
-            root if root.open > 0 && self.waiting > 0 => Status::Waiting,
+            root if root.open > 0 && !self.waiting.is_empty() => Status::Waiting,
             root if root.open > 0 => Status::Interrupted,
             root if root.failed => Status::Failed,
             _ => Status::Done,

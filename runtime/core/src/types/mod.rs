@@ -14,7 +14,8 @@ pub mod wording;
 
 pub use self::budget::Budget;
 pub use self::error::{BoxError, Error};
-pub(crate) use self::id::Iteration;
+#[doc(hidden)]
+pub use self::id::Iteration;
 pub use self::id::{RunId, TaskId, fields as id_fields};
 pub use self::repair::Repair;
 pub(crate) use self::secret::{MAX_JSON_LAYERS, secret_parts};

@@ -36,8 +36,11 @@ impl<'a> Varier<'a> {
             match &self.latest.borrow()[partner] {
                 Some(point) => more.extend(around(point)),
                 None => {
-                    more.extend(self.compared[partner].cuts.iter().flat_map(|cut| around(&cut.1)));
-                    later.push(&self.compared[partner]);
+                    let partner = &self.compared[partner];
+                    // One that is compared with its own `prev` meets its literals in any case.
+                    let cuts = partner.cuts.iter().filter(|_| !std::ptr::eq(partner, compared));
+                    more.extend(cuts.flat_map(|cut| around(&cut.1)));
+                    later.push(partner);
                 }
             }
         }

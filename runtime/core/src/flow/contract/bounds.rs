@@ -1,6 +1,7 @@
 //! The bounds that a schema sets on a value of the right type. Each fault names the bound that was broken.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -14,7 +15,8 @@ use crate::types::wording::shorten;
 /// The bound that a value breaks, of those that hold wherever it came from.
 pub(super) fn of_any_value(schema: Schema<'_>, json: &Value) -> Option<String> {
     match json {
-        Value::Number(number) => within(schema, ["minimum", "maximum"], number.as_f64()?, ""),
+        Value::Number(_) => broken(schema, json, "minimum", "at least", Ordering::is_ge)
+            .or_else(|| broken(schema, json, "maximum", "at most", Ordering::is_le)),
         Value::Array(items) => {
             within(schema, ["minItems", "maxItems"], items.len() as f64, " items")
         }
@@ -25,7 +27,7 @@ pub(super) fn of_any_value(schema: Schema<'_>, json: &Value) -> Option<String> {
 /// The bounds that a value breaks, of those that hold only for an agent's answer.
 pub(super) fn of_an_answer(schema: Schema<'_>, json: &Value, patterns: &Patterns) -> Vec<String> {
     let faults = match json {
-        Value::Number(number) => number.as_f64().map(|n| of_number(schema, n)).unwrap_or_default(),
+        Value::Number(_) => of_number(schema, json),
         Value::String(text) => of_text(schema, text, patterns),
         Value::Array(items) if schema.json["uniqueItems"] == true => [repeated(items), None, None],
         Value::Object(fields) => {
@@ -57,17 +59,44 @@ fn within(schema: Schema<'_>, keys: [&str; 2], n: f64, unit: &str) -> Option<Str
     }
 }
 
-fn of_number(schema: Schema<'_>, n: f64) -> [Option<String>; 3] {
-    let fault = |key: &str, expected: &str, holds: &dyn Fn(f64) -> bool| {
-        let bound = schema.json[key].as_f64().filter(|&bound| !holds(bound))?;
-        Some(format!("expected {expected} {bound}, found {n}"))
+/// Compares as the number's own type does, since the proofs rely on a parameter's range.
+fn broken(
+    schema: Schema<'_>,
+    json: &Value,
+    key: &str,
+    expected: &str,
+    holds: fn(Ordering) -> bool,
+) -> Option<String> {
+    let bound = schema.json.get(key)?;
+    let integer = |json: &Value| json.as_number()?.as_i128();
+    let (order, bound, n) = match integer(json).zip(integer(bound)) {
+        Some((n, bound)) => (n.cmp(&bound), bound.to_string(), n.to_string()),
+        None => {
+            let (n, bound) = (as_written(schema, json)?, as_written(schema, bound)?);
+            (n.partial_cmp(&bound)?, bound.to_string(), n.to_string())
+        }
     };
-    // 0.3 is a multiple of 0.1, though not as floats.
-    let divides = |step: f64| (n - (n / step).round() * step).abs() <= n.abs() * 4.0 * f64::EPSILON;
+    (!holds(order)).then(|| format!("expected {expected} {bound}, found {n}"))
+}
+
+/// JSON widens the `f32` 0.8 to 0.800000011920929, which is more than a bound of 0.8.
+fn as_written(schema: Schema<'_>, json: &Value) -> Option<f64> {
+    let wide = json.as_f64()?;
+    let single = Some(wide as f32).filter(|it| schema.json["format"] == "float" && it.is_finite());
+    single.map_or(Some(wide), |single| single.to_string().parse().ok())
+}
+
+fn of_number(schema: Schema<'_>, json: &Value) -> [Option<String>; 3] {
+    let step = schema.json["multipleOf"].as_f64().filter(|&step| step > 0.0);
+    let multiple = step.zip(as_written(schema, json)).and_then(|(step, n)| {
+        // 0.3 is a multiple of 0.1, though not as floats.
+        let divides = (n - (n / step).round() * step).abs() <= n.abs() * 4.0 * f64::EPSILON;
+        (!divides).then(|| format!("expected a multiple of {step}, found {n}"))
+    });
     [
-        fault("exclusiveMinimum", "more than", &|bound| n > bound),
-        fault("exclusiveMaximum", "less than", &|bound| n < bound),
-        fault("multipleOf", "a multiple of", &|step| step <= 0.0 || divides(step)),
+        broken(schema, json, "exclusiveMinimum", "more than", Ordering::is_gt),
+        broken(schema, json, "exclusiveMaximum", "less than", Ordering::is_lt),
+        multiple,
     ]
 }
 

@@ -157,9 +157,11 @@ impl<'a> Scale<'a> {
             Kind::Integer => integer.is_some_and(|number| self.fits_its_bits(number)),
             Kind::Single | Kind::Double => point.is_number(),
         };
-        is_of_its_type
-            && is_between(point, &self.ends(), Ordering::is_le)
-            && (self.kind == Kind::Length || is_within_bounds(self.schema, point))
+        let is_within = match self.kind {
+            Kind::Length => is_between(point, &self.ends(), Ordering::is_le),
+            _ => is_within_bounds(self.schema, point) && !(self.is_bound && *point == 0),
+        };
+        is_of_its_type && is_within
     }
 
     /// A schema gives the range of a wide integer only as its format.
