@@ -1,5 +1,7 @@
 //! Makes random flows, as the tables that the macro would emit, and decides how their tasks behave.
 
+use std::time::Duration;
+
 use preflow_core::flow::Params;
 use preflow_core::flow::plan::GraphMode;
 use preflow_core::flow::plan::Queued;
@@ -11,6 +13,7 @@ use crate::rng::Rng;
 
 const LIST: SlotId = 0;
 const FLAGS: [SlotId; 2] = [1, 2];
+const BOUND: SlotId = 3;
 
 /// A flow and all that a run of it is given.
 pub(crate) struct Case {
@@ -41,6 +44,7 @@ impl Case {
             Codec::of::<Vec<bool>>(),
         );
         FLAGS.iter().for_each(|_| _ = builder.slot(Origin::Flag, None, Codec::of::<bool>()));
+        builder.slot(Origin::Flag, None, Codec::of::<u32>());
         builder.planner = builder.rng.one_in(3);
         builder.scope(None, &[], 0);
 
@@ -57,8 +61,9 @@ impl Case {
             derived: Box::leak(Box::default()),
         }));
         let mut params = Params::new(flow);
-        params.set(LIST, &(0..rng.below(4)).map(|_| rng.one_in(2)).collect()).unwrap();
+        params.set(LIST, &(0..rng.below(5)).map(|_| rng.one_in(2)).collect()).unwrap();
         FLAGS.into_iter().for_each(|flag| params.set(flag, &json!(rng.one_in(2))).unwrap());
+        params.set(BOUND, &json!(1 + rng.below(3))).unwrap();
         let graph = if rng.one_in(3) { GraphMode::Typed } else { GraphMode::Planner };
         let config =
             SchedulerConfig { jobs: 1 + rng.below(3), graph, ..SchedulerConfig::default() };
@@ -70,6 +75,8 @@ impl Case {
         let mut rng = Rng::of((self.seed, id, format!("{reads:?}")));
         let value = rng.one_in(2);
         match rng.below(12) {
+            0..3 if task.ask.is_some() && task.optional => Behavior::IsNotNeeded,
+            _ if task.ask.is_some() => Behavior::Succeeds(value),
             0 => Behavior::Fails,
             1 | 2 if task.optional => Behavior::IsNotNeeded,
             3 | 4 => Behavior::FailsOnce(value),
@@ -165,7 +172,8 @@ impl Builder {
             self.nodes[id as usize].node.kind = kind;
             visible.extend(made.into_iter().map(|slot| (slot, Some(id))));
         }
-        visible[outer.len()..].iter().map(|key| key.0).collect()
+        let made = visible[outer.len()..].iter().map(|key| key.0);
+        made.filter(|&slot| self.slots[slot as usize].origin == Origin::Key).collect()
     }
 
     /// Makes `reader`, or the block around it that is beside `owner`, wait for `owner`.
@@ -179,14 +187,17 @@ impl Builder {
     fn task(&mut self, scope: Option<NodeId>, reads: Vec<Read>) -> (Kind, Vec<SlotId>) {
         let owns = self.rng.one_in(2).then(|| self.slot(Origin::Key, scope, Codec::of::<bool>()));
         let rng = &mut self.rng;
+        let asks = rng.one_in(10);
         let task = Task {
             reads: reads.leak(),
             owns,
-            function: rng.one_in(3).then_some(0),
-            confirm: rng.one_in(8).then_some("Go on?"),
+            function: (!asks && rng.one_in(3)).then_some(0),
+            confirm: (!asks && rng.one_in(8)).then_some("Go on?"),
+            ask: asks.then_some("Is it so?"),
             retries: rng.below(2) as u32,
-            edits: rng.one_in(3),
-            exclusive: rng.one_in(6),
+            backoff: rng.one_in(2).then_some(Duration::from_secs(1)),
+            edits: !asks && rng.one_in(3),
+            exclusive: !asks && rng.one_in(6),
             optional: rng.one_in(4),
             always: rng.one_in(6),
             ..Task::RUST
@@ -204,31 +215,43 @@ impl Builder {
         let around = self.nodes[id as usize].node.scope;
         let export = |&slot: &SlotId| (slot, self.slot(Origin::Key, around, Codec::of::<Value>()));
         let exports = &*inner.iter().map(export).collect::<Vec<_>>().leak();
+        let mut collects = Vec::new();
         let kind = match item {
             Some(item) => Kind::For {
                 list: Path { read: Read::Plain(LIST), steps: &[] },
                 item,
-                pace: Pace::Together,
+                pace: [Pace::Together, Pace::Limit(self.bound()), Pace::InOrder][self.rng.below(3)],
                 exports,
             },
             None => {
-                if let (Kind::Task(task), Some(&key)) =
-                    (&mut self.nodes[first_inner].node.kind, inner.last())
+                collects.extend(inner.last().map(|&key| {
+                    let [earlier, all] = [Some(id), around]
+                        .map(|scope| self.slot(Origin::Rounds, scope, Codec::of::<Value>()));
+                    Collect { key, earlier, all }
+                }));
+                if let (Kind::Task(task), [Collect { key, earlier, .. }]) =
+                    (&mut self.nodes[first_inner].node.kind, &collects[..])
                 {
-                    task.reads = [task.reads, &[Read::Prev(key)]].concat().leak();
+                    task.reads =
+                        [task.reads, &[Read::Prev(*key), Read::Plain(*earlier)]].concat().leak();
                 }
                 let until =
                     self.condition(&Vec::from_iter(inner.iter().copied().map(Read::Optional)));
                 Kind::Repeat {
-                    rounds: Bound::Fixed(1 + self.rng.below(3) as u32),
-                    collects: &[],
+                    rounds: self.bound(),
+                    collects: collects.clone().leak(),
                     until,
                     or_continue: self.rng.one_in(2),
                     exports,
                 }
             }
         };
-        (kind, exports.iter().map(|export| export.1).collect())
+        let lists = collects.iter().map(|collect| collect.all);
+        (kind, exports.iter().map(|export| export.1).chain(lists).collect())
+    }
+
+    fn bound(&mut self) -> Bound {
+        [Bound::Given(BOUND), Bound::Fixed(1), Bound::Fixed(2), Bound::Fixed(3)][self.rng.below(4)]
     }
 
     fn condition(&mut self, reads: &[Read]) -> Condition {
@@ -238,7 +261,14 @@ impl Builder {
         };
         let path = Path { read, steps: &[] };
         let is_flag = FLAGS.contains(&read.slot());
-        let test = if is_flag || self.rng.one_in(2) { Test::True(path) } else { Test::Has(path) };
+        let test = if self.slots[read.slot() as usize].origin == Origin::Rounds {
+            let length = Box::leak(Box::new(Operand::Length(path)));
+            Test::Compare(length, Operator::Greater, &Operand::Integer(1))
+        } else if is_flag || self.rng.one_in(2) {
+            Test::True(path)
+        } else {
+            Test::Has(path)
+        };
         let test = if self.rng.one_in(2) { Test::Not(Box::leak(Box::new(test))) } else { test };
         Condition { text: "its condition", test }
     }

@@ -8,6 +8,7 @@ mod simulate;
 use std::collections::{BTreeMap, HashSet};
 
 use preflow_core::coordinator::journal::Entry;
+use preflow_core::flow::table::Origin;
 use preflow_core::types::{State, Status};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -74,11 +75,33 @@ fn the_random_flows_reach_every_state_and_kind_of_block() {
         seen.extend(model.follows_queue.then(|| "rewired".to_owned()));
         for (id, task) in &model.tasks {
             seen.insert(task.state.to_string());
+            let is_held = task.turns.iter().any(|turn| turn.earlier.len() >= turn.limit);
+            let has_rounds = task
+                .task
+                .reads
+                .iter()
+                .any(|read| case.flow.slot(read.slot()).origin == Origin::Rounds);
+            let kinds =
+                [("held", is_held), ("rounds", has_rounds), ("asked", task.task.ask.is_some())];
+            let kinds = kinds.into_iter().filter(|kind| kind.1 && task.state == State::Done);
+            seen.extend(kinds.map(|kind| kind.0.to_owned()));
             let marks = ["[1]", "#2", "]#"].into_iter().filter(|mark| id.contains(mark));
             seen.extend(marks.filter(|_| task.state == State::Done).map(str::to_owned));
         }
     }
-    for wanted in ["done", "skipped", "failed", "unreached", "[1]", "#2", "]#", "rewired"] {
+    for wanted in [
+        "done",
+        "skipped",
+        "failed",
+        "unreached",
+        "[1]",
+        "#2",
+        "]#",
+        "rewired",
+        "held",
+        "rounds",
+        "asked",
+    ] {
         assert!(seen.contains(wanted), "no flow had {wanted}");
     }
 }

@@ -13,6 +13,8 @@ use crate::flows::{Behavior, Case};
 pub(crate) struct Model<'a> {
     case: &'a Case,
     dropped: BTreeSet<NodeId>,
+    /// Those of the items that it is in now.
+    turns: Vec<Turn>,
     pub(crate) follows_queue: bool,
     pub(crate) tasks: BTreeMap<String, Expected>,
     pub(crate) values: Map<String, Value>,
@@ -26,6 +28,16 @@ pub(crate) struct Expected {
     pub(crate) reads: Option<Vec<Option<Value>>>,
     /// Every task that must have ended before it starts.
     pub(crate) ancestors: BTreeSet<String>,
+    /// One for each `for` with a `limit` around it.
+    pub(crate) turns: Vec<Turn>,
+}
+
+/// An item's turn comes when fewer than `limit` of the items before it are unfinished.
+#[derive(Clone)]
+pub(crate) struct Turn {
+    pub(crate) limit: usize,
+    /// The tasks of each of those items.
+    pub(crate) earlier: Vec<BTreeSet<String>>,
 }
 
 /// The values that one item or round can see.
@@ -47,7 +59,17 @@ impl Sight {
             Test::Not(test) => !self.holds(test),
             Test::True(path) => self.read(path.read) == Some(true.into()),
             Test::Has(path) => self.read(path.read).is_some(),
+            Test::Compare(Operand::Length(path), Operator::Greater, Operand::Integer(least)) => {
+                self.read(path.read).unwrap().as_array().unwrap().len() as i128 > *least
+            }
             _ => unreachable!("the flows have no other test"),
+        }
+    }
+
+    fn count(&self, bound: Bound) -> u64 {
+        match bound {
+            Bound::Fixed(count) => count.into(),
+            Bound::Given(slot) => self.now[&slot].as_u64().unwrap(),
         }
     }
 }
@@ -68,8 +90,9 @@ impl Trail {
 
 impl<'a> Model<'a> {
     pub(crate) fn run(case: &'a Case) -> Self {
-        let (dropped, tasks, values) = Default::default();
-        let mut model = Self { case, dropped, follows_queue: false, tasks, values, failed: false };
+        let (dropped, turns, tasks, values) = Default::default();
+        let mut model =
+            Self { case, dropped, turns, follows_queue: false, tasks, values, failed: false };
         let params =
             (0..).zip(case.params.values()).map(|(id, v)| (id, v.as_ref().unwrap().json().clone()));
         let mut sight = Sight { now: params.collect(), ..Sight::default() };
@@ -113,7 +136,7 @@ impl<'a> Model<'a> {
         let Some(when) = &self.node(id).when else { return Some(true) };
         let (negated, test) =
             if let Test::Not(test) = when.test { (true, test) } else { (false, &when.test) };
-        let (Test::True(path) | Test::Has(path)) = test else { unreachable!() };
+        let (Test::True(path) | Test::Has(path)) = test else { return None };
         let trusts = matches!(test, Test::Has(_)) && !self.task(id).is_some_and(|task| task.always);
         let holds = match self.case.flow.slots[path.read.slot() as usize].origin {
             Origin::Key => self.presence(path.read.slot(), params).filter(|&sure| trusts || !sure),
@@ -197,6 +220,12 @@ impl<'a> Model<'a> {
         let mut open: Vec<_> = self.ids().filter(|&id| self.node(id).scope == scope).collect();
         let mut trails: HashMap<NodeId, Trail> = HashMap::new();
         let mut whole = start.clone();
+        for &id in &open {
+            let Kind::Repeat { collects, .. } = self.node(id).kind else { continue };
+            sight
+                .now
+                .extend(collects.iter().map(|collect| (collect.all, Value::Array(Vec::new()))));
+        }
         while !open.is_empty() {
             let is_ready = |id: &NodeId| {
                 self.before(*id, self.follows_queue).iter().all(|n| trails.contains_key(n))
@@ -235,18 +264,28 @@ impl<'a> Model<'a> {
             Kind::Task(ref task) => {
                 self.run_task(format!("{}{iterations}", node.name), task, sight, trail)
             }
-            Kind::For { ref list, item, exports, .. } => {
+            Kind::For { ref list, item, pace, exports } => {
                 let items = sight.read(list.read).unwrap().as_array().unwrap().clone();
                 let (start, mut lists) = (trail.clone(), vec![Vec::new(); exports.len()]);
+                let limit = if let Pace::Limit(limit) = pace {
+                    sight.count(limit) as usize
+                } else {
+                    usize::MAX
+                };
+                let mut earlier = Vec::new();
                 for (index, value) in items.iter().enumerate() {
-                    let mut inner = sight.clone();
+                    let (mut inner, iterations) = (sight.clone(), format!("{iterations}[{index}]"));
                     inner.now.insert(item, value.clone());
-                    trail.join(&self.scope(
-                        Some(id),
-                        &format!("{iterations}[{index}]"),
-                        &mut inner,
-                        &start,
-                    ));
+                    if pace == Pace::InOrder && trail.failed {
+                        self.pass_over(id, &iterations, State::Unreached, trail);
+                        continue;
+                    }
+                    let start = if pace == Pace::InOrder { trail.clone() } else { start.clone() };
+                    self.turns.push(Turn { limit, earlier: earlier.clone() });
+                    let whole = self.scope(Some(id), &iterations, &mut inner, &start);
+                    self.turns.pop();
+                    earlier.push(&whole.ancestors - &start.ancestors);
+                    trail.join(&whole);
                     lists
                         .iter_mut()
                         .zip(exports)
@@ -261,15 +300,19 @@ impl<'a> Model<'a> {
                     );
                 }
             }
-            Kind::Repeat { rounds, ref until, or_continue, exports, .. } => {
-                let Bound::Fixed(rounds) = rounds else {
-                    unreachable!("a bound is a literal here")
-                };
+            Kind::Repeat { rounds, ref until, or_continue, exports, collects } => {
                 let (mut inner, mut over) = (Sight::default(), false);
-                for round in 1..=rounds {
+                for round in 1..=sight.count(rounds) {
                     inner = Sight { now: sight.now.clone(), before: inner.now };
+                    inner
+                        .now
+                        .extend(collects.iter().map(|it| (it.earlier, sight.now[&it.all].clone())));
                     *trail =
                         self.scope(Some(id), &format!("{iterations}#{round}"), &mut inner, trail);
+                    for collect in collects.iter().filter(|_| !trail.failed) {
+                        let all = sight.now.get_mut(&collect.all).unwrap().as_array_mut().unwrap();
+                        all.extend(inner.now.get(&collect.key).cloned());
+                    }
                     over = trail.failed || inner.holds(&until.test);
                     if over {
                         break;
@@ -333,7 +376,13 @@ impl<'a> Model<'a> {
     ) {
         self.tasks.insert(
             id.clone(),
-            Expected { state, task, reads, ancestors: trail.ancestors.clone() },
+            Expected {
+                state,
+                task,
+                reads,
+                ancestors: trail.ancestors.clone(),
+                turns: self.turns.clone(),
+            },
         );
         trail.failed |= state == State::Failed && !task.optional;
         trail.ancestors.insert(id);

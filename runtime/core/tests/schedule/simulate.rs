@@ -1,6 +1,6 @@
 //! Drives the real scheduler with random timing, and checks each start against the model.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -14,7 +14,7 @@ use preflow_core::types::{State, Status, TaskSummary, Wait};
 use serde_json::{Map, Value, json};
 
 use crate::flows::{Behavior, Case};
-use crate::model::Model;
+use crate::model::{Expected, Model};
 use crate::rng::Rng;
 
 pub(crate) struct Simulated {
@@ -41,13 +41,19 @@ pub(crate) fn simulate(case: &Case, model: &Model<'_>, timing: u64, kept: &[Entr
     let mut scheduler = Scheduler::new(&case.params, case.config, history.tasks);
     let mut rng = Rng(timing);
     let mut running: Vec<(InstanceId, Job)> = Vec::new();
-    let mut waiting: Vec<(InstanceId, Wait)> = Vec::new();
+    // With no wait for a person, a task waits for its backoff.
+    let mut waiting: Vec<(InstanceId, Option<Wait>)> = Vec::new();
     let mut ended = HashSet::new();
     loop {
         while let Some(event) = scheduler.poll_event() {
             match &event {
-                SchedulerEvent::Waiting { instance, wait, .. } => {
-                    waiting.push((*instance, wait.clone()))
+                SchedulerEvent::Waiting { instance, wait, new, .. } => {
+                    let id = scheduler.id(*instance).to_string();
+                    assert!(!new || is_ready(&model.tasks[&id], &ended), "{id} asked early");
+                    waiting.push((*instance, Some(wait.clone())))
+                }
+                SchedulerEvent::Retrying { instance, backoff: Some(_), .. } => {
+                    waiting.push((*instance, None))
                 }
                 SchedulerEvent::Finished { instance, .. } => {
                     assert!(
@@ -62,11 +68,7 @@ pub(crate) fn simulate(case: &Case, model: &Model<'_>, timing: u64, kept: &[Entr
         while let Some(instance) = scheduler.poll_start() {
             let job = scheduler.job(instance);
             let expected = &model.tasks[&job.id.to_string()];
-            assert!(
-                expected.ancestors.iter().all(|task| ended.contains(task)),
-                "{} began early",
-                job.id
-            );
+            assert!(is_ready(expected, &ended), "{} began early", job.id);
             assert_eq!(Some(reads(&job)), expected.reads, "what {} reads", job.id);
             assert!(may_start(case, model, expected.task, &running), "{} broke a limit", job.id);
             journal.push(Entry::Started { task: job.id.clone(), attempt: job.attempt });
@@ -77,10 +79,9 @@ pub(crate) fn simulate(case: &Case, model: &Model<'_>, timing: u64, kept: &[Entr
         for (id, task) in
             model.tasks.iter().filter(|(id, _)| !ended.contains(*id) && !busy.contains(*id))
         {
-            let is_ready =
-                task.reads.is_some() && task.ancestors.iter().all(|task| ended.contains(task));
+            let is_free = task.task.ask.is_some() || may_start(case, model, task.task, &running);
             assert!(
-                !is_ready || !may_start(case, model, task.task, &running),
+                !(task.reads.is_some() && is_ready(task, &ended) && is_free),
                 "{id} is kept waiting"
             );
         }
@@ -100,13 +101,39 @@ pub(crate) fn simulate(case: &Case, model: &Model<'_>, timing: u64, kept: &[Entr
         } else {
             let (instance, wait) = waiting.swap_remove(next - running.len());
             let id = scheduler.id(instance);
+            let Some(wait) = wait else {
+                scheduler.handle_backoff_over(instance);
+                continue;
+            };
             let answer = match wait {
+                Wait::Value { reads, .. } => person(case, &id.to_string(), model, &reads),
                 Wait::Approval { .. } if case.approves(&id.to_string()) => Answer::Approve,
                 Wait::Approval { .. } => Answer::Reject,
                 _ => Answer::Text("yes".to_owned()),
             };
             scheduler.handle_answer(&id, answer).unwrap();
         }
+    }
+}
+
+fn is_ready(task: &Expected, ended: &HashSet<String>) -> bool {
+    let all_ended = |tasks: &BTreeSet<String>| tasks.iter().all(|task| ended.contains(task));
+    all_ended(&task.ancestors)
+        && task
+            .turns
+            .iter()
+            .all(|turn| turn.earlier.iter().filter(|item| !all_ended(item)).count() < turn.limit)
+}
+
+/// What a person says to an `ask` that shows them these reads.
+fn person(case: &Case, id: &str, model: &Model<'_>, shown: &Map<String, Value>) -> Answer {
+    let Expected { task, reads, .. } = &model.tasks[id];
+    let shown =
+        Vec::from_iter(task.reads.iter().map(|read| shown.get(&read.name(case.flow)).cloned()));
+    assert_eq!(Some(&shown), reads.as_ref(), "what {id} shows");
+    match case.behavior(id, task, &shown) {
+        Behavior::Succeeds(value) => Answer::Text(if value { "yes" } else { "no" }.to_owned()),
+        _ => Answer::Reject,
     }
 }
 

@@ -1,44 +1,25 @@
 //! Turns a source into the tables that the macro would emit. A read is plain wherever the proof would allow.
 
+use std::time::Duration;
+
 use preflow_core::flow::table::*;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::source::{Id, Item, ItemKind, KeyType, Source, TaskSource, Tested, When};
+use super::keys::codec;
+use super::source::{
+    BoundSource, Id, Item, ItemKind, Judge, KeyType, PaceSource, Source, TaskSource, Tested, When,
+};
 
 const LIST: SlotId = 0;
 const FLAG: SlotId = 1;
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-struct Bare {
-    ok: bool,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-struct Noted {
-    ok: bool,
-    note: Option<String>,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-struct Sized {
-    ok: bool,
-    #[serde(default)]
-    size: u32,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-struct Counted {
-    ok: bool,
-    count: u32,
-}
+pub(super) const BOUND: SlotId = 2;
 
 pub(super) fn build(source: &Source) -> &'static Flow {
     let mut builder = Builder { slots: vec![], nodes: vec![], late_flag: FLAG, planner: None };
     let input = Origin::Input { optional: false, secret: false };
     builder.slot("list".into(), input, None, Codec::of::<Vec<bool>>());
     builder.slot("flag".into(), Origin::Flag, None, Codec::of::<bool>());
+    builder.slot("bound".into(), input, None, Codec::of::<u32>());
     if source.unused_input {
         let unused = builder.slot("unused".into(), input, None, Codec::of::<String>());
         builder.slots[unused as usize].default = Some(|| json!("nothing"));
@@ -52,7 +33,7 @@ pub(super) fn build(source: &Source) -> &'static Flow {
         let kind = Kind::Task(Task { planner: true, ..Task::AGENT });
         builder.planner = Some(builder.node("plan".into(), None, None, kind));
     }
-    builder.scope(&source.items, None, &[]);
+    builder.scope(&source.items, None, false, &[]);
     Box::leak(Box::new(Flow {
         name: "random",
         description: "",
@@ -80,6 +61,8 @@ struct Visible {
     nodes: Vec<NodeId>,
     key: Option<SlotId>,
     sure: bool,
+    /// The list of its rounds, if its task is directly in a `repeat`.
+    rounds: Option<SlotId>,
 }
 
 impl Builder {
@@ -123,12 +106,22 @@ impl Builder {
     }
 
     /// Fills a scope, and returns what is in it.
-    fn scope(&mut self, items: &[Item], scope: Option<NodeId>, outer: &[Visible]) -> Vec<Visible> {
+    fn scope(
+        &mut self,
+        items: &[Item],
+        scope: Option<NodeId>,
+        repeats: bool,
+        outer: &[Visible],
+    ) -> Vec<Visible> {
         let mut visible = outer.to_vec();
         for item in items {
             let made = match &item.kind {
-                ItemKind::Task(task) => vec![self.task(item, task, scope, &visible)],
-                ItemKind::For(body) | ItemKind::Repeat { body, .. } => {
+                ItemKind::Task(task) => {
+                    let made = self.task(item, task, scope, &visible);
+                    let rounds = made.key.filter(|_| repeats).map(|key| self.rounds(key, scope));
+                    vec![Visible { rounds, ..made }]
+                }
+                ItemKind::For { body, .. } | ItemKind::Repeat { body, .. } => {
                     self.block(item, body, scope, &visible)
                 }
             };
@@ -141,6 +134,11 @@ impl Builder {
         visible.split_off(outer.len())
     }
 
+    fn rounds(&mut self, key: SlotId, scope: Option<NodeId>) -> SlotId {
+        let name = format!("rounds.{}", self.slots[key as usize].name);
+        self.slot(name, Origin::Rounds, scope, Codec::of::<Vec<Value>>())
+    }
+
     fn condition(&self, when: When, visible: &[Visible]) -> Condition {
         let key = |id| visible.iter().find(|earlier| earlier.id == id)?.key.map(Read::Optional);
         let flag = |slot| Test::True(Path { read: Read::Plain(slot), steps: &[] });
@@ -149,6 +147,17 @@ impl Builder {
             Tested::LateFlag => Some(flag(self.late_flag)),
             Tested::Ok(id) => key(id).map(is_ok),
             Tested::Has(id) => key(id).map(|read| Test::Has(Path { read, steps: &[] })),
+            Tested::Goes(id) => key(id)
+                .map(|read| Test::OneOf(Path { read, steps: &[Step::Field("kind")] }, &["go"])),
+            Tested::Below(id) => key(id).map(|read| {
+                let count = Operand::Value(Path { read, steps: &[Step::Field("count")] });
+                let bound = &Operand::Value(Path { read: Read::Plain(BOUND), steps: &[] });
+                Test::Compare(Box::leak(Box::new(count)), Operator::Less, bound)
+            }),
+            Tested::LongList => {
+                let length = &Operand::Length(Path { read: Read::Plain(LIST), steps: &[] });
+                Some(Test::Compare(length, Operator::AtLeast, &Operand::Integer(2)))
+            }
         };
         let test = test.unwrap_or_else(|| flag(FLAG));
         let test = if when.negated { Test::Not(Box::leak(Box::new(test))) } else { test };
@@ -162,13 +171,22 @@ impl Builder {
         scope: Option<NodeId>,
         visible: &[Visible],
     ) -> Visible {
-        let is_tested =
-            |id| item.when.is_some_and(|w| [Tested::Ok(id), Tested::Has(id)].contains(&w.tests));
+        let is_tested = |id| item.when.and_then(|when| when.tests.key()) == Some(id);
         let read = visible.iter().filter(|v| task.reads.contains(&v.id) || is_tested(v.id));
         let read = Vec::from_iter(read.filter_map(|earlier| Some((earlier, earlier.key?))));
-        let reads = read.iter().map(|&(earlier, key)| {
-            if earlier.sure && !task.always { Read::Plain(key) } else { Read::Optional(key) }
+        let rounds = |earlier: &Visible| {
+            earlier.rounds.filter(|_| task.reads_rounds && !is_tested(earlier.id))
+        };
+        let reads = read.iter().map(|&(earlier, key)| match rounds(earlier) {
+            Some(rounds) => Read::Plain(rounds),
+            None if earlier.sure && !task.always => Read::Plain(key),
+            None => Read::Optional(key),
         });
+        // A read of the rounds so far waits for nothing.
+        let is_task = |earlier: &Visible| self.nodes[earlier.nodes[0] as usize].task().is_some();
+        let awaited =
+            read.iter().filter(|(earlier, _)| rounds(earlier).is_none() || !is_task(earlier));
+        let owners = Vec::from_iter(awaited.flat_map(|(earlier, _)| earlier.nodes.clone()));
         let reads = &*Vec::from_iter(reads).leak();
         let owns =
             task.owns.map(|ty| self.slot(format!("k{}", item.id), Origin::Key, scope, codec(ty)));
@@ -179,21 +197,22 @@ impl Builder {
             let kind = Kind::Task(Task {
                 reads,
                 owns,
-                function: (!task.agent).then_some(0),
-                confirm: task.confirm.then_some("Go on?"),
-                retries: item.id % 2,
+                function: (!task.agent && !task.asks).then_some(0),
+                confirm: (task.confirm && !task.asks).then_some("Go on?"),
+                ask: task.asks.then_some("What now?"),
+                retries: item.id % 3,
+                backoff: task.backoff.then_some(Duration::from_secs(2)),
                 optional: task.optional,
                 always: task.always,
                 ..Task::RUST
             });
             let when = when.map(|when| self.condition(when, visible));
             let node = self.node(format!("{prefix}{}", item.id), scope, when, kind);
-            let owners = read.iter().flat_map(|(earlier, _)| &earlier.nodes);
-            owners.for_each(|&owner| self.depend(node, owner, true));
+            owners.iter().for_each(|&owner| self.depend(node, owner, true));
             nodes.push(node);
         }
         let sure = !task.optional && (item.when.is_none() || twin.is_some());
-        Visible { id: item.id, nodes, key: owns, sure }
+        Visible { id: item.id, nodes, key: owns, sure, rounds: None }
     }
 
     fn block(
@@ -205,10 +224,11 @@ impl Builder {
     ) -> Vec<Visible> {
         let when = item.when.map(|when| self.condition(when, &[]));
         let block = self.node(String::new(), scope, when, Kind::Task(Task::RUST));
-        let (is_for, id) = (matches!(item.kind, ItemKind::For(_)), item.id);
-        let mut made = vec![Visible { id, nodes: vec![block], key: None, sure: false }];
-        let mut exports = Vec::new();
-        for inner in self.scope(body, Some(block), visible) {
+        let (is_for, id) = (matches!(item.kind, ItemKind::For { .. }), item.id);
+        let mut made =
+            vec![Visible { id, nodes: vec![block], key: None, sure: false, rounds: None }];
+        let (mut exports, mut collects) = (Vec::new(), Vec::new());
+        for inner in self.scope(body, Some(block), !is_for, visible) {
             let key = inner.key.map(|key| {
                 let Slot { name, codec, .. } = self.slots[key as usize];
                 let codec = if is_for { Codec::of::<Value>() } else { codec };
@@ -217,46 +237,74 @@ impl Builder {
                 outer
             });
             let sure = item.when.is_none() && (is_for || inner.sure);
-            made.push(Visible { id: inner.id, nodes: vec![block], key, sure });
+            let is_direct = self.nodes[inner.nodes[0] as usize].task().is_some();
+            let collect = inner.key.zip(inner.rounds).filter(|_| is_direct);
+            let collect = collect.map(|(key, earlier)| Collect {
+                key,
+                earlier,
+                all: self.rounds(key, scope),
+            });
+            collects.extend(collect);
+            let rounds = collect.map(|collect| collect.all);
+            made.push(Visible { id: inner.id, nodes: vec![block], key, sure, rounds });
         }
         let exports = exports.leak();
-        let (header, kind) = if let ItemKind::Repeat { rounds, or_continue, .. } = item.kind {
-            let verdict =
-                self.slot(format!("v{id}"), Origin::Key, Some(block), codec(KeyType::Bare));
-            let reads = vec![Read::Prev(verdict)].leak();
-            let judge = Kind::Task(Task { reads, owns: Some(verdict), ..Task::AGENT });
-            self.node(format!("judge{id}"), Some(block), None, judge);
-            let until = Condition { text: "ok", test: is_ok(Read::Plain(verdict)) };
-            (
-                format!("repeat {rounds} until v{id}.ok"),
-                Kind::Repeat {
-                    rounds: Bound::Fixed(rounds),
-                    until,
-                    or_continue,
-                    exports,
-                    collects: &[],
-                },
-            )
-        } else {
-            let item = self.slot(format!("x{id}"), Origin::Item, Some(block), Codec::of::<bool>());
-            let list = Path { read: Read::Plain(LIST), steps: &[] };
-            (format!("for x{id} in list"), Kind::For { list, item, pace: Pace::Together, exports })
+        let (header, kind) = match item.kind {
+            ItemKind::Repeat { rounds, or_continue, judge, .. } => {
+                let (until, collect) = self.judge(id, block, judge);
+                let collects = [collects, vec![collect]].concat().leak();
+                let header = format!(
+                    "repeat {} until v{id}.ok",
+                    rounds.map_or("bound".into(), |n| n.to_string())
+                );
+                (
+                    header,
+                    Kind::Repeat { rounds: bound(rounds), until, or_continue, exports, collects },
+                )
+            }
+            ItemKind::For { pace, .. } => {
+                let item =
+                    self.slot(format!("x{id}"), Origin::Item, Some(block), Codec::of::<bool>());
+                let list = Path { read: Read::Plain(LIST), steps: &[] };
+                let pace = match pace {
+                    PaceSource::Together => Pace::Together,
+                    PaceSource::Limit(limit) => Pace::Limit(bound(limit)),
+                    PaceSource::InOrder => Pace::InOrder,
+                };
+                (format!("for x{id} in list"), Kind::For { list, item, pace, exports })
+            }
+            ItemKind::Task(_) => unreachable!("it is a block"),
         };
         let node = &mut self.nodes[block as usize];
         (node.name, node.kind) = (header.leak(), kind);
         made
     }
+
+    /// Adds the last task of a `repeat`, which reads its own earlier verdicts.
+    fn judge(&mut self, id: Id, block: NodeId, judge: Judge) -> (Condition, Collect) {
+        let key = self.slot(format!("v{id}"), Origin::Key, Some(block), codec(KeyType::Bare));
+        let around = self.nodes[block as usize].scope;
+        let (earlier, all) = (self.rounds(key, Some(block)), self.rounds(key, around));
+        let task = Task {
+            reads: vec![Read::Prev(key), Read::Plain(earlier)].leak(),
+            owns: Some(key),
+            optional: judge == Judge::Optional,
+            ask: (judge == Judge::Person).then_some("Will it do?"),
+            ..Task::AGENT
+        };
+        self.node(format!("judge{id}"), Some(block), None, Kind::Task(task));
+        let test = match judge {
+            Judge::Optional => Test::Has(Path { read: Read::Optional(key), steps: &[] }),
+            Judge::Agent | Judge::Person => is_ok(Read::Plain(key)),
+        };
+        (Condition { text: "ok", test }, Collect { key, earlier, all })
+    }
+}
+
+fn bound(bound: BoundSource) -> Bound {
+    bound.map_or(Bound::Given(BOUND), Bound::Fixed)
 }
 
 fn is_ok(read: Read) -> Test {
     Test::True(Path { read, steps: &[Step::Field("ok")] })
-}
-
-fn codec(ty: KeyType) -> Codec {
-    match ty {
-        KeyType::Bare => Codec::of::<Bare>(),
-        KeyType::Noted => Codec::of::<Noted>(),
-        KeyType::Sized => Codec::of::<Sized>(),
-        KeyType::Counted => Codec::of::<Counted>(),
-    }
 }

@@ -1,7 +1,9 @@
 //! A person takes a random flow through random stops, answers each wait by a resume, and edits the flow in
 //! between. Each resume must keep the build's promise, or be refused with a command that works.
 
+mod blocks;
 mod build;
+mod keys;
 mod run;
 mod source;
 mod witness;
@@ -80,7 +82,16 @@ impl Person {
             2 => options.yes = true,
             _ if waiting.is_empty() => {
                 let block = blocks.find(|(_, block)| is_failed(block.name));
-                options.from = block.map(|(block, _)| name(self.flow.tasks_in(block)[0]));
+                // No round can end a `repeat` whose judge the planner has left out.
+                let is_left_out = |task: &TaskSummary| {
+                    task.task.name().starts_with("judge")
+                        && task.reason.as_deref() == Some("left out by the planner")
+                };
+                let plans_again =
+                    name(0) == "plan" && self.tasks(State::Skipped).iter().any(is_left_out);
+                options.from = block.map(|(block, _)| {
+                    name(if plans_again { 0 } else { self.flow.tasks_in(block)[0] })
+                });
             }
             _ => {
                 let one = self.rng.below(waiting.len());
@@ -99,6 +110,13 @@ impl Person {
         let (kind, answer) = match task.waiting {
             Some(Wait::Answer { .. }) => ("question", Answer::Text("That one.".to_owned())),
             Some(Wait::Reply { .. }) => ("reply", Answer::Reply("Done.".to_owned())),
+            Some(Wait::Value { .. }) => {
+                let is_optional = task_of(self.flow, &task.task).is_some_and(|task| task.optional);
+                match is_optional && !self.run.lucky && self.rng.one_in(2) {
+                    true => ("skip", Answer::Reject),
+                    false => ("value", self.run.value_for(self.flow, &task.task)),
+                }
+            }
             _ if self.run.lucky || !self.rng.one_in(4) => ("approval", Answer::Approve),
             _ => ("rejection", Answer::Reject),
         };
@@ -111,7 +129,29 @@ impl Person {
         answer
     }
 
+    /// A wrong answer to an `ask` is refused. The resume that follows shows that it has lost nothing.
+    fn answer_badly(&mut self) {
+        let waiting = self.tasks(State::Waiting);
+        let Some(listed) = waiting.iter().find(|it| matches!(it.waiting, Some(Wait::Value { .. })))
+        else {
+            return;
+        };
+        let task = task_of(self.flow, &listed.task).unwrap();
+        let (answer, refusal) = match self.rng.below(3) {
+            0 if !task.optional => (Answer::Reject, "is not optional"),
+            1 if task.owns.is_some() => (Answer::Text("{\"ok\": 7}".to_owned()), "does not fit"),
+            _ => (Answer::Reply("Done.".to_owned()), "waits for an answer to its question"),
+        };
+        let answers = vec![(listed.task.clone(), answer)];
+        let said = self.run.invoke(self.flow, RunOptions { answers, ..RunOptions::default() });
+        assert!(said.as_ref().is_err_and(|why| why.contains(refusal)), "{said:?}");
+        self.met.insert(refusal.to_owned());
+    }
+
     fn resume(&mut self) {
+        if !self.edited && self.rng.one_in(3) {
+            self.answer_badly();
+        }
         let mut options = self.choose();
         let (waiting, entries) = (self.tasks(State::Waiting), self.run.journal.len());
         let said = self.run.invoke(self.flow, options.clone()).or_else(|refusal| {
@@ -165,7 +205,7 @@ impl Person {
 }
 
 /// A phrase of each kind of refusal.
-const REFUSALS: [&str; 8] = [
+const REFUSALS: [&str; 9] = [
     "its condition is now false",
     "which now has work to do",
     "its value no longer fits",
@@ -173,6 +213,7 @@ const REFUSALS: [&str; 8] = [
     "its blocks have changed",
     "it now waits for",
     "it now reads",
+    "now goes in order",
     "a wait that no longer stands",
 ];
 
@@ -187,12 +228,12 @@ fn simulate(seed: u64) -> BTreeSet<String> {
         person.resume();
     }
     person.run.lucky = true;
-    let ends = (0..60).any(|_| {
+    let ends = (0..120).any(|_| {
         person.resume();
         person.said.as_ref().is_some_and(|summary| summary.status == Status::Done)
     });
     assert!(ends, "the advice leads nowhere: {:#?}", person.said);
-    person.met
+    &person.met | &person.run.witness.met
 }
 
 #[test]
@@ -206,10 +247,23 @@ fn a_resume_keeps_the_promise_or_is_refused_with_a_command_that_works() {
         .collect();
 
     // Guards against a generator that has stopped making anything hard.
-    let waits = ["question", "reply", "approval", "rejection"].into_iter();
+    let waits = ["question", "reply", "approval", "rejection", "value", "skip"].into_iter();
     let waits = waits
         .flat_map(|kind| ["for", "repeat", "always"].map(|place| format!("{kind} in {place}")));
-    let others = REFUSALS.into_iter().chain(["except", "also", "an edit that is taken"]);
+    let others = REFUSALS.into_iter().chain([
+        "except",
+        "also",
+        "an edit that is taken",
+        "is not optional",
+        "does not fit",
+        "a stop in a backoff",
+        "a second backoff",
+        "several rounds inside",
+        "several rounds outside",
+        "an item that waited for a limit",
+        "an item that waited for a given limit",
+        "an item that waited for an order",
+    ]);
     for wanted in waits.chain(others.map(str::to_owned)) {
         assert!(met.contains(&wanted), "no run met: {wanted}");
     }

@@ -9,11 +9,13 @@ use preflow_core::coordinator::{AttemptEvent, Coordinator, RunOptions};
 use preflow_core::flow::plan::Queued;
 use preflow_core::flow::table::Flow;
 use preflow_core::flow::{Params, ParamsJson};
-use preflow_core::schedule::{AttemptResult, Done, Job};
-use preflow_core::types::{RunId, Status, Summary};
+use preflow_core::schedule::{Answer, AttemptResult, Done, Job};
+use preflow_core::types::{RunId, Status, Summary, TaskId};
 use serde_json::json;
 
-use super::witness::Witness;
+use super::blocks::Moment;
+use super::keys;
+use super::witness::{Witness, task_of};
 use crate::rng::Rng;
 
 pub(super) struct Run {
@@ -22,14 +24,13 @@ pub(super) struct Run {
     pub(super) lucky: bool,
     pub(super) journal: Vec<TimedEntry>,
     given: ParamsJson,
-    witness: Witness,
+    pub(super) witness: Witness,
 }
 
 impl Run {
     pub(super) fn new(mut rng: Rng) -> Self {
-        let list = vec![true; [0, 1, 2, 2][rng.below(4)]];
-        let given =
-            json!({ "inputs": { "list": list }, "traits": {}, "flags": { "flag": rng.one_in(2) } });
+        let list = vec![true; [0, 1, 2, 2, 3][rng.below(5)]];
+        let given = json!({ "inputs": { "list": list, "bound": 1 + rng.below(3) }, "traits": {}, "flags": { "flag": rng.one_in(2) } });
         let given = serde_json::from_value(given).unwrap();
         Self { rng, lucky: false, journal: Vec::new(), given, witness: Witness::default() }
     }
@@ -48,16 +49,28 @@ impl Run {
         let options = RunOptions { resume_command: Some("resume run".to_owned()), ..options };
         let mut coordinator = Coordinator::open(id.clone(), &params, options, history, true)
             .map_err(|refusal| refusal.to_string())?;
-        let mut running = Vec::new();
+        let (mut running, mut backoffs) = (Vec::new(), Vec::new());
+        // The asks that a resume finds waiting are left to the person who resumes.
+        let is_first = self.journal.is_empty();
         loop {
+            while let Some((task, _)) = coordinator.poll_question() {
+                if is_first && self.rng.one_in(2) {
+                    coordinator.handle_answer(&task, self.value_for(flow, &task)).unwrap();
+                }
+            }
             let started = Vec::from_iter(from_fn(|| coordinator.poll_start()));
-            self.commit(&mut coordinator);
+            self.commit(flow, &mut coordinator);
             for instance in started {
                 let job = coordinator.job(instance);
-                self.witness.see_start(flow, &job);
+                self.witness.see_start(&Moment::of(flow, &coordinator), &job);
                 running.push((instance, job));
             }
-            if running.is_empty() {
+            while let Some((instance, wait)) = coordinator.poll_backoff() {
+                let id = coordinator.job(instance).id;
+                self.witness.see_backoff(flow, &id, wait);
+                backoffs.push((instance, id));
+            }
+            if running.is_empty() && !coordinator.awaits_retries() {
                 break;
             }
             match self.rng.below(30) {
@@ -65,7 +78,14 @@ impl Run {
                 1 if !self.lucky => coordinator.handle_stop(None),
                 _ => {}
             }
-            let (instance, job) = running.swap_remove(self.rng.below(running.len()));
+            let next = self.rng.below(running.len() + backoffs.len());
+            if let Some(next) = next.checked_sub(running.len()) {
+                let (instance, id) = backoffs.swap_remove(next);
+                self.witness.resting.remove(&id);
+                coordinator.handle_backoff_over(instance);
+                continue;
+            }
+            let (instance, job) = running.swap_remove(next);
             let result = if coordinator.is_stopping() {
                 AttemptResult::Interrupted
             } else {
@@ -74,7 +94,7 @@ impl Run {
             coordinator.handle_attempt_event(instance, AttemptEvent::Ended(result));
         }
         coordinator.close();
-        self.commit(&mut coordinator);
+        self.commit(flow, &mut coordinator);
         let summary = coordinator.summary();
         self.witness.see_summary(flow, &summary);
         if summary.status != Status::Interrupted {
@@ -84,12 +104,25 @@ impl Run {
         Ok(Some(summary))
     }
 
-    fn commit(&mut self, coordinator: &mut Coordinator) {
-        while let Some(TimedEntry { time, entry }) = coordinator.poll_entry(SystemTime::UNIX_EPOCH)
-        {
+    /// An answer that fits an `ask`: a value, or that as a person might type it.
+    pub(super) fn value_for(&mut self, flow: &Flow, task: &TaskId) -> Answer {
+        let key = task_of(flow, task).and_then(|task| task.owns);
+        let value = key.map(|key| keys::value(flow, key, self.lucky, &mut self.rng).json().clone());
+        match value {
+            None => Answer::Text("Seen.".to_owned()),
+            Some(value) if value["kind"] == "stop" => Answer::Text("Stop".to_owned()),
+            Some(value) if self.rng.one_in(2) => Answer::Text(value.to_string()),
+            Some(value) => Answer::Value(value),
+        }
+    }
+
+    fn commit(&mut self, flow: &'static Flow, coordinator: &mut Coordinator) {
+        let entries = Vec::from_iter(from_fn(|| coordinator.poll_entry(SystemTime::UNIX_EPOCH)));
+        let now = Moment::of(flow, coordinator);
+        for TimedEntry { time, entry } in entries {
             let entry: Entry =
                 serde_json::from_str(&serde_json::to_string(&entry).unwrap()).unwrap();
-            self.witness.see_entry(&entry);
+            self.witness.see_entry(&entry, &now);
             self.journal.push(TimedEntry { time, entry });
         }
     }
@@ -100,7 +133,7 @@ impl Run {
             task.is_agent() && !task.planner && (task.optional || task.owns.is_none());
         match if self.lucky { usize::MAX } else { self.rng.below(14) } {
             luck @ 0..3 => {
-                AttemptResult::Failed { cause: format!("bad luck {}", luck / 2), retry: luck == 0 }
+                AttemptResult::Failed { cause: format!("bad luck {}", luck / 2), retry: luck < 2 }
             }
             3 | 4 if task.is_agent() => {
                 let wait = json!({ "for": "answer", "questions": ["Which?"], "summary": "" });
@@ -111,9 +144,9 @@ impl Run {
             }
             7 if may_be_unneeded => AttemptResult::NotNeeded(String::new()),
             _ => {
-                let value = json!({ "ok": self.lucky || self.rng.one_in(2), "count": 1 });
-                let value =
-                    task.owns.map(|key| Arc::new((flow.slot(key).codec.decode)(&value).unwrap()));
+                let value = task
+                    .owns
+                    .map(|key| Arc::new(keys::value(flow, key, self.lucky, &mut self.rng)));
                 let queue = if task.planner { self.queue(flow) } else { Vec::new() };
                 AttemptResult::Done(Done { value, queue, ..Done::default() })
             }
@@ -123,7 +156,7 @@ impl Run {
     fn queue(&mut self, flow: &Flow) -> Vec<Queued> {
         let mut queue: Vec<Queued> = Vec::new();
         for (id, task) in flow.tasks().skip(1) {
-            if !(task.optional && self.rng.one_in(3)) {
+            if !(task.optional && !self.lucky && self.rng.one_in(3)) {
                 let after = queue.iter().filter(|_| self.rng.one_in(4)).map(|q| q.task.clone());
                 let (task, after) = (flow.node(id).name.to_owned(), after.collect());
                 queue.push(Queued { task, after, note: String::new() });

@@ -28,19 +28,43 @@ pub(super) struct Item {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum ItemKind {
     Task(TaskSource),
-    For(Vec<Item>),
-    /// Its last task is a judge, whose key decides the `until`.
-    Repeat {
-        rounds: u32,
-        or_continue: bool,
+    For {
+        pace: PaceSource,
         body: Vec<Item>,
     },
+    /// Its last task is a judge, whose key decides the `until`.
+    Repeat {
+        rounds: BoundSource,
+        or_continue: bool,
+        judge: Judge,
+        body: Vec<Item>,
+    },
+}
+
+/// A literal, or `None` for the input `bound`.
+pub(super) type BoundSource = Option<u32>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum PaceSource {
+    Together,
+    Limit(BoundSource),
+    InOrder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Judge {
+    Agent,
+    /// An optional one, under `until has(key)`.
+    Optional,
+    Person,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct TaskSource {
     /// Each is plain if its key is sure.
     pub(super) reads: Vec<Id>,
+    /// Whether it reads with `rounds` wherever it can.
+    pub(super) reads_rounds: bool,
     pub(super) owns: Option<KeyType>,
     /// Whether a second owner runs when its `when` is false.
     pub(super) has_twin: bool,
@@ -48,6 +72,9 @@ pub(super) struct TaskSource {
     pub(super) optional: bool,
     pub(super) always: bool,
     pub(super) confirm: bool,
+    /// A person does it, whatever `agent` and `confirm` say.
+    pub(super) asks: bool,
+    pub(super) backoff: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,15 +89,32 @@ pub(super) enum Tested {
     LateFlag,
     Ok(Id),
     Has(Id),
+    /// `key == Go`.
+    Goes(Id),
+    /// `key.count < bound`.
+    Below(Id),
+    /// `list.len() >= 2`.
+    LongList,
 }
 
-/// A struct with the field `ok`, and one more that is optional, has a default, or is required.
+impl Tested {
+    pub(super) fn key(self) -> Option<Id> {
+        match self {
+            Self::Ok(id) | Self::Has(id) | Self::Goes(id) | Self::Below(id) => Some(id),
+            Self::Flag | Self::LateFlag | Self::LongList => None,
+        }
+    }
+}
+
+/// A struct with the field `ok`, and one more that is optional, has a default, or is required. Or an enum
+/// with those fields in one of its variants.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum KeyType {
     Bare,
     Noted,
     Sized,
     Counted,
+    Routed,
 }
 
 impl Source {
@@ -87,8 +131,16 @@ impl Source {
 
     fn when(&self, rng: &mut Rng) -> When {
         let key = rng.below(self.next_id as usize + 1) as Id;
-        let tests = [Tested::Flag, Tested::LateFlag, Tested::Ok(key), Tested::Has(key)];
-        When { negated: rng.one_in(2), tests: tests[rng.below(4)] }
+        let tests = [
+            Tested::Flag,
+            Tested::LateFlag,
+            Tested::Ok(key),
+            Tested::Has(key),
+            Tested::Goes(key),
+            Tested::Below(key),
+            Tested::LongList,
+        ];
+        When { negated: rng.one_in(2), tests: tests[rng.below(tests.len())] }
     }
 
     fn item(&mut self, rng: &mut Rng, depth: usize) -> Item {
@@ -97,21 +149,19 @@ impl Source {
         self.next_id += 1;
         let kind = if depth < 2 && rng.one_in(4) {
             let body = (0..1 + rng.below(3)).map(|_| self.item(rng, depth + 1)).collect();
-            match rng.below(4) {
-                0 | 1 => ItemKind::For(body),
-                rounds => {
-                    ItemKind::Repeat { rounds: rounds as u32 - 1, or_continue: rng.one_in(2), body }
-                }
-            }
+            if rng.one_in(2) { ItemKind::For { pace: pace(rng), body } } else { repeat(body, rng) }
         } else {
             ItemKind::Task(TaskSource {
                 reads,
+                reads_rounds: rng.one_in(2),
                 owns: (!rng.one_in(3)).then(|| key_type(rng)),
                 has_twin: rng.one_in(2),
                 agent: rng.one_in(2),
                 optional: rng.one_in(4),
                 always: rng.one_in(4),
                 confirm: rng.one_in(3),
+                asks: rng.one_in(4),
+                backoff: rng.one_in(2),
             })
         };
         Item { id, after, when, kind }
@@ -119,10 +169,11 @@ impl Source {
 
     pub(super) fn edit(&mut self, rng: &mut Rng) {
         let (new, when, earlier) = (self.item(rng, 1), self.when(rng), self.earlier(rng));
-        match rng.below(24) {
+        match rng.below(26) {
             0 => self.planner ^= true,
             1 => self.unused_input ^= true,
             2 => self.late_flag = Some(rng.one_in(2)),
+            3 | 4 => put_in_order(&mut self.items),
             _ => {
                 let (items, at) = pick(&mut self.items, rng);
                 match rng.below(16) {
@@ -131,7 +182,7 @@ impl Source {
                     2 if items.len() > 1 => drop(items.remove(at)),
                     3 => items.swap(0, at),
                     4 => {
-                        let kind = ItemKind::For(vec![items[at].clone()]);
+                        let kind = ItemKind::For { pace: pace(rng), body: vec![items[at].clone()] };
                         items[at] = Item { kind, ..new };
                     }
                     5 => items[at].after = earlier,
@@ -145,7 +196,21 @@ impl Source {
 }
 
 fn key_type(rng: &mut Rng) -> KeyType {
-    [KeyType::Bare, KeyType::Bare, KeyType::Noted, KeyType::Sized, KeyType::Counted][rng.below(5)]
+    use KeyType::{Bare, Counted, Noted, Routed, Sized};
+    [Bare, Bare, Noted, Sized, Counted, Routed, Routed][rng.below(7)]
+}
+
+fn bound(rng: &mut Rng) -> BoundSource {
+    [Some(1), Some(2), Some(2), Some(3), None][rng.below(5)]
+}
+
+fn pace(rng: &mut Rng) -> PaceSource {
+    [PaceSource::Together, PaceSource::Limit(bound(rng)), PaceSource::InOrder][rng.below(3)]
+}
+
+fn repeat(body: Vec<Item>, rng: &mut Rng) -> ItemKind {
+    let judge = [Judge::Agent, Judge::Agent, Judge::Optional, Judge::Person][rng.below(4)];
+    ItemKind::Repeat { rounds: bound(rng), or_continue: rng.one_in(2), judge, body }
 }
 
 /// An item at any depth, as its scope and its position there.
@@ -154,20 +219,28 @@ fn pick<'a>(items: &'a mut Vec<Item>, rng: &mut Rng) -> (&'a mut Vec<Item>, usiz
     if matches!(items[at].kind, ItemKind::Task(_)) || rng.one_in(2) {
         return (items, at);
     }
-    let (ItemKind::For(body) | ItemKind::Repeat { body, .. }) = &mut items[at].kind else {
+    let (ItemKind::For { body, .. } | ItemKind::Repeat { body, .. }) = &mut items[at].kind else {
         unreachable!("it is a block")
     };
     pick(body, rng)
 }
 
+fn put_in_order(items: &mut [Item]) {
+    for item in items {
+        if let ItemKind::For { pace, .. } = &mut item.kind {
+            *pace = PaceSource::InOrder;
+        }
+    }
+}
+
 fn edit_kind(kind: &mut ItemKind, earlier: Vec<Id>, rng: &mut Rng) {
     match kind {
-        ItemKind::For(body) => {
-            *kind = ItemKind::Repeat { rounds: 2, or_continue: false, body: std::mem::take(body) }
-        }
+        ItemKind::For { pace: was, .. } if !rng.one_in(3) => *was = pace(rng),
+        ItemKind::For { body, .. } => *kind = repeat(std::mem::take(body), rng),
         ItemKind::Repeat { or_continue, .. } if rng.one_in(2) => *or_continue ^= true,
-        ItemKind::Repeat { rounds, .. } => *rounds = 1 + rng.below(3) as u32,
-        ItemKind::Task(task) => match rng.below(11) {
+        ItemKind::Repeat { body, .. } if rng.one_in(3) => *kind = repeat(std::mem::take(body), rng),
+        ItemKind::Repeat { rounds, .. } => *rounds = bound(rng),
+        ItemKind::Task(task) => match rng.below(14) {
             0 => task.reads = earlier,
             1 => task.owns = task.owns.xor(Some(KeyType::Bare)),
             2 | 3 => task.owns = task.owns.map(|_| key_type(rng)),
@@ -175,6 +248,9 @@ fn edit_kind(kind: &mut ItemKind, earlier: Vec<Id>, rng: &mut Rng) {
             5 => task.agent ^= true,
             6 => task.always ^= true,
             7 => task.confirm ^= true,
+            8 => task.asks ^= true,
+            9 => task.reads_rounds ^= true,
+            10 => task.backoff ^= true,
             _ => task.optional ^= true,
         },
     }

@@ -1,11 +1,15 @@
 //! Watches a run from outside, as the world that its tasks act on does, and holds it to the build's promise.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use preflow_core::coordinator::journal::Entry;
 use preflow_core::flow::table::{Flow, Read, Task};
 use preflow_core::schedule::{Answer, Job, TaskResult};
 use preflow_core::types::{Failure, State, Status, Summary, TaskId};
+use serde_json::{Value, json};
+
+use super::blocks::Moment;
 
 #[derive(Default)]
 pub(super) struct Witness {
@@ -15,6 +19,17 @@ pub(super) struct Witness {
     told: BTreeMap<TaskId, Vec<Failure>>,
     /// The approvals, with what the task was told when it first started on each.
     approved: BTreeMap<TaskId, Option<Vec<Failure>>>,
+    /// The value that each task last made, and that each `ask` was last given.
+    made: BTreeMap<TaskId, Value>,
+    given: BTreeMap<TaskId, Value>,
+    /// The tasks that have ever waited for a person.
+    waited: BTreeSet<TaskId>,
+    /// How many retries each task has had in this invocation.
+    retries: BTreeMap<TaskId, u32>,
+    /// The tasks whose `backoff` has yet to pass.
+    pub(super) resting: BTreeSet<TaskId>,
+    /// The kinds of situation that have come up.
+    pub(super) met: BTreeSet<String>,
 }
 
 pub(super) fn task_of(flow: &Flow, id: &TaskId) -> Option<&'static Task> {
@@ -22,8 +37,27 @@ pub(super) fn task_of(flow: &Flow, id: &TaskId) -> Option<&'static Task> {
 }
 
 impl Witness {
-    pub(super) fn see_entry(&mut self, entry: &Entry) {
+    pub(super) fn see_entry(&mut self, entry: &Entry, now: &Moment<'_>) {
         match entry {
+            Entry::Opened(_) => {
+                self.met.extend(self.resting.first().map(|_| "a stop in a backoff".to_owned()));
+                self.resting.clear();
+                self.retries.clear();
+            }
+            Entry::Retrying { task, .. } => {
+                *self.retries.entry(task.clone()).or_default() += 1;
+                self.resting.extend(task_of(now.flow, task).unwrap().backoff.map(|_| task.clone()));
+            }
+            Entry::Waiting { task, .. } => {
+                assert!(!self.done.contains(task), "{task} asks again");
+                // A wait that an earlier invocation began stands, whatever the items before it now do.
+                if self.waited.insert(task.clone()) {
+                    now.check_turn(task, &mut self.met);
+                }
+            }
+            Entry::Answered { task, answer: Answer::Value(value) } => {
+                self.given.insert(task.clone(), value.clone());
+            }
             Entry::Forgot { tasks } => {
                 let is_kept = |id: &TaskId| !tasks.iter().any(|name| name == id.name());
                 self.done.retain(is_kept);
@@ -32,10 +66,27 @@ impl Witness {
             Entry::Answered { task, answer: Answer::Approve | Answer::ApproveAll } => {
                 self.approved.insert(task.clone(), None);
             }
-            Entry::Finished { task, result: TaskResult::Done(_), .. }
-                if self.told[task].iter().all(|failure| failure.optional) =>
-            {
-                self.done.insert(task.clone());
+            Entry::Finished {
+                task,
+                result: TaskResult::Done(done),
+                told_digest,
+                upstream_failures,
+            } => {
+                let value = done.value.as_ref().map(|value| value.json().clone());
+                let is_for_good = if task_of(now.flow, task).unwrap().ask.is_some() {
+                    let given =
+                        self.given.remove(task).unwrap_or_else(|| panic!("nobody answered {task}"));
+                    assert!(
+                        value.as_ref().is_none_or(|value| *value == given),
+                        "{task} is not as given"
+                    );
+                    json!(told_digest)["required"] != true
+                        && upstream_failures.iter().all(|failure| failure.optional)
+                } else {
+                    self.told[task].iter().all(|failure| failure.optional)
+                };
+                self.made.extend(value.map(|value| (task.clone(), value)));
+                self.done.extend(is_for_good.then(|| task.clone()));
             }
             Entry::Finished { result: TaskResult::Failed { cause, .. }, .. } => {
                 assert!(!cause.contains("absent"), "{cause}");
@@ -44,9 +95,20 @@ impl Witness {
         }
     }
 
-    pub(super) fn see_start(&mut self, flow: &Flow, job: &Job) {
+    pub(super) fn see_backoff(&mut self, flow: &Flow, id: &TaskId, wait: Duration) {
+        let least = task_of(flow, id).unwrap().backoff.unwrap() * (1 << (self.retries[id] - 1));
+        assert!((least..=least * 3 / 2).contains(&wait), "{id} waits for {wait:?}");
+        self.met.extend((self.retries[id] > 1).then(|| "a second backoff".to_owned()));
+    }
+
+    pub(super) fn see_start(&mut self, now: &Moment<'_>, job: &Job) {
+        let flow = now.flow;
         let (id, task) = (&job.id, flow.node(job.node).task().unwrap());
         assert!(!self.done.contains(id), "{id} is repeated");
+        assert!(!self.resting.contains(id), "{id} is retried early");
+        assert!(task.ask.is_none(), "{id} is a person's to do");
+        now.check_turn(id, &mut self.met);
+        now.check_rounds(job, &self.made, &mut self.met);
         for (other, _) in flow.tasks().filter(|(_, t)| t.owns.is_some() && t.owns == task.owns) {
             let other = TaskId::new(flow.node(other).name, id.iterations().to_vec());
             assert!(!self.done.contains(&other), "{id} makes the key that {other} has made");
