@@ -4,23 +4,13 @@ use std::time::Duration;
 
 use preflow::agent::{Agent, Error as AgentError, Reply, Request, Session, Usage};
 use preflow::testing::{Line, Script};
-use preflow::{Budget, Error, Event, EventKind, Run, Signature, Status, TaskId};
+use preflow::{Budget, Error, Event, Status};
 use preflow_suite::runtime::{intake, planned, rework};
 use serde_json::json;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
-use crate::{reason, states, watch};
-
-async fn next_wait<S: Signature>(run: &mut Run<S>) -> TaskId {
-    loop {
-        if let EventKind::TaskWaiting { task, .. } =
-            run.next_event().await.expect("a task waits").kind
-        {
-            return task;
-        }
-    }
-}
+use crate::{next_wait, reason, states, watch};
 
 #[tokio::test]
 async fn events_tell_the_run_in_order_and_survive_json() {

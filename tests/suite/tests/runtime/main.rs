@@ -1,9 +1,14 @@
 //! What a run does, through the library, with scripted agents and on virtual time.
 
+mod asks;
 mod blocks;
+mod comparisons;
+mod enums;
 mod graph;
 mod handle;
+mod intervals;
 mod lean_requests;
+mod loops;
 mod planner;
 mod preflight;
 mod replies;
@@ -13,7 +18,7 @@ mod schemas;
 mod script;
 mod variants;
 
-use preflow::{Event, Run, Signature, Summary};
+use preflow::{Context, Event, EventKind, Run, Signature, State, Summary, TaskId};
 
 /// Reads a run to its end.
 async fn watch<S: Signature>(mut run: Run<S>) -> (Vec<Event>, Summary) {
@@ -22,6 +27,27 @@ async fn watch<S: Signature>(mut run: Run<S>) -> (Vec<Event>, Summary) {
         events.push(event);
     }
     (events, run.summary().await.unwrap())
+}
+
+async fn next_wait<S: Signature>(run: &mut Run<S>) -> TaskId {
+    loop {
+        if let EventKind::TaskWaiting { task, .. } =
+            run.next_event().await.expect("a task waits").kind
+        {
+            return task;
+        }
+    }
+}
+
+/// The body of a Rust task that only has to run.
+async fn nothing<S: Signature>(_: &Context<S>) -> std::io::Result<()> {
+    Ok(())
+}
+
+/// The tasks that are done.
+fn ran(summary: &Summary) -> String {
+    let done = summary.tasks.iter().filter(|task| task.state == State::Done);
+    Vec::from_iter(done.map(|task| task.task.to_string())).join(" ")
 }
 
 /// Each task and its state, as in `draft:done`.
