@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use preflow::AnyProgram;
-use preflow_temporal_suite::{mixed, plain};
+use preflow_temporal_suite::{mixed, paced, plain};
 
 fn main() -> ExitCode {
     // Stands for a binary that was built from another version of one flow.
@@ -16,5 +16,7 @@ fn main() -> ExitCode {
         steps,
         &plain::large::PROGRAM,
         &plain::wide::PROGRAM,
+        &paced::survey::PROGRAM,
+        &paced::patient::PROGRAM,
     ])
 }

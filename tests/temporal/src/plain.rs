@@ -7,7 +7,7 @@ use anyhow::Result;
 use preflow::{Context, Signature};
 
 /// Notes its name in the file `trace`, and then waits for as long as the file `hold-NAME` exists.
-async fn step<S: Signature>(cx: &Context<S>) -> Result<()> {
+pub(crate) async fn step<S: Signature>(cx: &Context<S>) -> Result<()> {
     let mut trace =
         std::fs::File::options().create(true).append(true).open(cx.dir().join("trace"))?;
     trace.write_all(format!("{} {}\n", cx.task(), std::process::id()).as_bytes())?;

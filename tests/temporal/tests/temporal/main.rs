@@ -3,6 +3,7 @@
 mod faults;
 mod heartbeat;
 mod library;
+mod paced;
 mod parity;
 
 use std::process::{Command, Stdio};
