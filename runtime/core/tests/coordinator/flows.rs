@@ -10,15 +10,20 @@ use preflow_core::flow::table::*;
 
 /// The parameters of a run of the flow, whose key has this type.
 pub(crate) fn params(notes: Codec) -> Params {
-    with_publish(notes, Task { reads: &[Read::Plain(0)], ..Task::RUST })
+    with_owner("draft", notes)
+}
+
+/// The same where `draft` has another name.
+pub(crate) fn with_owner(owner: &'static str, notes: Codec) -> Params {
+    with_publish(owner, notes, Task { reads: &[Read::Plain(0)], ..Task::RUST })
 }
 
 /// The same where `publish` is an `always` task.
 pub(crate) fn with_always() -> Params {
-    with_publish(Codec::of::<bool>(), Task { always: true, ..Task::RUST })
+    with_publish("draft", Codec::of::<bool>(), Task { always: true, ..Task::RUST })
 }
 
-fn with_publish(notes: Codec, publish: Task) -> Params {
+fn with_publish(owner: &'static str, notes: Codec, publish: Task) -> Params {
     let slot = Slot {
         name: "notes",
         description: "",
@@ -39,7 +44,7 @@ fn with_publish(notes: Codec, publish: Task) -> Params {
         kind: Kind::Task(Task { function: Some(0), ..task }),
     };
     let nodes = vec![
-        node("draft", &[], Task { owns: Some(0), ..Task::RUST }),
+        node(owner, &[], Task { owns: Some(0), ..Task::RUST }),
         node("publish", &[0], Task { confirm: Some("Publish?"), ..publish }),
     ];
     Params::new(Box::leak(Box::new(Flow {

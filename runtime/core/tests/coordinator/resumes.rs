@@ -1,10 +1,15 @@
 //! Resumes of a run that its driver has kept open, and the end of one whose store has failed.
 
+use std::sync::Arc;
+
 use preflow_core::coordinator::{AttemptEvent, Coordinator, RunOptions};
-use preflow_core::schedule::{Answer, AttemptResult};
-use preflow_core::types::Status;
+use preflow_core::flow::table::Codec;
+use preflow_core::schedule::{Answer, AttemptResult, Done};
+use preflow_core::types::{SharedValue, Status};
+use serde_json::{Value, json};
 
 use crate::driver::Driver;
+use crate::flows::with_owner;
 
 fn approving(task: &str) -> RunOptions {
     RunOptions { answers: vec![(task.parse().unwrap(), Answer::Approve)], ..RunOptions::default() }
@@ -34,6 +39,27 @@ fn a_resume_that_is_refused_changes_nothing() {
     assert!(!driver.coordinator.has_output() && driver.coordinator.awaits_answers());
 }
 
+#[test]
+fn a_task_that_an_edit_brings_back_is_held_to_its_new_type() {
+    #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+    struct Notes {
+        title: String,
+    }
+    let mut driver = Driver::start_with(Codec::of::<Value>());
+    let draft = driver.coordinator.poll_start().unwrap();
+    let value = Some(Arc::new(SharedValue::new(json!({ "title": "Tides", "body": "High." }))));
+    let done = AttemptResult::Done(Done { value, ..Done::default() });
+    driver.coordinator.handle_attempt_event(draft, AttemptEvent::Ended(done));
+    let mut resume = |owner| {
+        driver.commit();
+        let (params, history) = (with_owner(owner, Codec::of::<Notes>()), driver.history());
+        driver.coordinator.handle_resume(&params, RunOptions::default(), history)
+    };
+    resume("sketch").unwrap();
+    let refusal = resume("draft").unwrap_err().to_string();
+    assert!(refusal.contains("no longer fits: notes.body: unknown field"), "{refusal}");
+}
+
 /// Temporal replays the resumes of an open workflow, from options that an earlier release may have stored.
 #[test]
 fn options_that_the_first_release_stored_still_try_a_failed_task_again() {
@@ -48,7 +74,7 @@ fn options_that_the_first_release_stored_still_try_a_failed_task_again() {
         let next = driver.coordinator.poll_start().unwrap();
         driver.coordinator.job(next).id.to_string()
     };
-    let mut stored = serde_json::json!(RunOptions { yes: true, ..RunOptions::default() });
+    let mut stored = json!(RunOptions { yes: true, ..RunOptions::default() });
     assert_eq!(first_to_start(stored.clone()), "publish");
     stored.as_object_mut().unwrap().remove("first_release").unwrap();
     assert_eq!(first_to_start(stored), "draft");

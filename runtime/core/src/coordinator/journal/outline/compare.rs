@@ -25,12 +25,19 @@ impl Outline {
         changes.collect()
     }
 
-    /// Each task whose key has another type in `now`, with the two types in words.
+    /// Each task whose key may have another type in `now`, with the two types in words. A task that an
+    /// edit removed can come back with any type, and its stored value is still there.
     pub(crate) fn retyped_in(&self, now: &Self) -> HashMap<String, String> {
-        let now: HashMap<_, _> = now.tasks().into_iter().map(|task| (&task.name, task)).collect();
-        let retyped = self.tasks().into_iter().filter_map(|was| {
-            let now = now.get(&was.name)?;
-            let is_same = was.owns.as_ref()?.has_type_of(now.owns.as_ref()?);
+        let was: HashMap<_, _> = self.tasks().into_iter().map(|task| (&task.name, task)).collect();
+        let retyped = now.tasks().into_iter().filter_map(|now| {
+            let key = now.owns.as_ref()?;
+            let Some(was) = was.get(&now.name) else {
+                return Some((
+                    now.name.clone(),
+                    format!("it is back, and owns {}", key.describe()),
+                ));
+            };
+            let is_same = was.owns.as_ref()?.has_type_of(key);
             (!is_same).then(|| (was.name.clone(), change_of_key(was, now)))
         });
         retyped.collect()
