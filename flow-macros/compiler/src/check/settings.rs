@@ -53,9 +53,7 @@ impl<'a> Checker<'a> {
         let mut slot = Slot { attributes: field.attributes.clone(), default, ..slot };
         for hint in &field.attributes.hints {
             match self.hint(hint, &slot.ty) {
-                Ok(range) if hint.name.text == "range" => {
-                    slot.range = range.map(|end| end.filter(is_exact))
-                }
+                Ok(range) if hint.name.text == "range" => slot.range = range,
                 Ok(_) => {}
                 Err(_) => slot.attributes.schemars = TokenStream::new(),
             }
@@ -192,11 +190,6 @@ impl<'a> Checker<'a> {
         let (name, variant) = (&self.flow.types[id].name.ident, &word.ident);
         Ok(quote!(#name::#variant #fields))
     }
-}
-
-/// A run checks a bound as an `f64`, so the proofs cannot rely on one that it would round.
-fn is_exact(end: &Number) -> bool {
-    !matches!(end, Number::Integer(end) if end.abs() >= 1 << f64::MANTISSA_DIGITS)
 }
 
 /// What `read` finds, if that is all that there is.

@@ -36,10 +36,10 @@ impl Scheduler {
         let named = task.reads.iter().zip(reads).filter_map(|(read, value)| {
             Some((read.name(self.flow), self.redactor.strings(value?.json().clone())))
         });
-        let (schema, optional) = (self.schema(task), task.optional);
+        let (schema, optional) = (Arc::new(self.schema(task)), task.optional);
         self.wait(
             instance,
-            Wait::Value { question, schema, reads: named.collect(), optional },
+            Wait::Value { question, schema, reads: Arc::new(named.collect()), optional },
             Vec::new(),
         );
         self.questions.push_back(instance);

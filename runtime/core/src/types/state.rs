@@ -1,6 +1,7 @@
 //! The state of a task, what it can wait for, and how it can fail.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -65,9 +66,9 @@ pub enum Wait {
         /// Its `ask` text, rendered.
         question: String,
         /// The JSON Schema of its key. With no key it is `{}`, and any answer will do.
-        schema: Value,
+        schema: Arc<Value>,
         /// What it reads, by the names that its question would use. What is absent is left out.
-        reads: Map<String, Value>,
+        reads: Arc<Map<String, Value>>,
         /// Whether it may be rejected, which skips it.
         optional: bool,
     },

@@ -36,6 +36,8 @@ const MAX_HISTORY_BYTES: usize = 12 << 20;
 /// An attempt enforces its task's own timeout, and Temporal insists on having one too.
 const NO_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 
+type Timer = Pin<Box<dyn Future<Output = ()>>>;
+
 type ActivityResult = Result<Vec<AttemptEvent>, ActivityExecutionError>;
 
 pub(super) struct PendingActivities {
@@ -48,7 +50,7 @@ pub(super) struct PendingActivities {
     heartbeat_timeout: Duration,
     stop: WorkflowCancellationToken,
     attempts: Vec<Attempt>,
-    backoffs: Vec<(InstanceId, Pin<Box<dyn Future<Output = ()>>>)>,
+    backoffs: Vec<(InstanceId, Timer)>,
     /// What the attempts of this execution have added to its history.
     bytes: usize,
 }

@@ -21,7 +21,7 @@ pub(super) fn text(task: &TaskReport) -> String {
     }
     text += &quote("handoff", &task.handoff);
     if let Some(Wait::Value { reads, .. }) = &summary.waiting {
-        for (name, value) in reads {
+        for (name, value) in reads.iter() {
             text += &quote(&format!("reads {}", sanitize::line(name)), &readable::text(value));
         }
     }

@@ -157,9 +157,10 @@ impl<'a> Cases<'a> {
                     && all.iter().all(|it| with_part(&it.value, fields, part.clone()) == *whole);
                 let forms = all.into_iter().map(|interval| {
                     let part = part_of(&interval.value);
+                    let written = part.to_string();
                     // With a partner, one number would not do for the whole interval.
                     let is_short = compared.partners.is_empty()
-                        && (part.is_number() || part.to_string() == interval.label && part != "");
+                        && (part.is_number() || written == interval.label && part != "");
                     let typed = is_short.then(|| word_for_a_shell(&part)).flatten();
                     Form { word: interval.label, part, schema: None, is_named: true, typed }
                 });

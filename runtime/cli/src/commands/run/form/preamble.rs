@@ -25,7 +25,7 @@ impl Preamble {
         let Wait::Value { question, reads, optional, .. } = wait else { return None };
         let declared = flow.find_task(task.name()).ok().and_then(|id| flow.node(id).task());
         let declared = declared.map(|task| task.reads).unwrap_or_default();
-        let mut reads = Vec::from_iter(reads.clone());
+        let mut reads = Vec::from_iter(reads.as_ref().clone());
         reads.sort_by_key(|(name, _)| declared.iter().position(|read| read.name(flow) == *name));
         Some(Self {
             task: task.to_string(),
