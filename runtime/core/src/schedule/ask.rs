@@ -25,7 +25,7 @@ impl Scheduler {
     /// Ends the task with the answer that it has, or else asks for one.
     pub(super) fn ask(&mut self, instance: InstanceId, task: &Task) {
         let answer = self.progress(instance).value.take();
-        if let Some(done) = answer.and_then(|answer| self.done_with(task, answer)) {
+        if let Some(done) = answer.and_then(|answer| self.done_with(task, *answer)) {
             return self.end(instance, TaskResult::Done(done));
         }
         let reads = self.reads(instance, task);

@@ -27,7 +27,7 @@ pub struct Progress {
     pub manual_reply: Option<String>,
     /// The answer to its `ask`. No attempt needs it.
     #[serde(skip)]
-    pub value: Option<Value>,
+    pub value: Option<Box<Value>>,
 }
 
 /// One round of an agent's questions.
@@ -107,7 +107,7 @@ impl Progress {
             (Some(Wait::Reply { .. }), Answer::Reply(reply)) => {
                 self.manual_reply = Some(reply.clone())
             }
-            (Some(Wait::Value { .. }), Answer::Value(value)) => self.value = Some(value.clone()),
+            (Some(Wait::Value { .. }), Answer::Value(value)) => self.value = Some(Box::new(value.clone())),
             (Some(Wait::Value { optional: true, .. }), Answer::Reject) => {}
             (Some(Wait::Value { .. }), Answer::Reject) => {
                 return Err("is not optional, so it cannot be rejected; it waits for an answer");
