@@ -30,12 +30,16 @@ pub(crate) enum Expression {
 
 /// A comparison. `a != b` is `!(a == b)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it")]
 pub enum Operator {
+    /// `<`.
     Less,
+    /// `<=`.
     AtMost,
+    /// `==`.
     Equal,
+    /// `>=`.
     AtLeast,
+    /// `>`.
     Greater,
 }
 

@@ -107,7 +107,9 @@ impl Progress {
             (Some(Wait::Reply { .. }), Answer::Reply(reply)) => {
                 self.manual_reply = Some(reply.clone())
             }
-            (Some(Wait::Value { .. }), Answer::Value(value)) => self.value = Some(Box::new(value.clone())),
+            (Some(Wait::Value { .. }), Answer::Value(value)) => {
+                self.value = Some(Box::new(value.clone()))
+            }
             (Some(Wait::Value { optional: true, .. }), Answer::Reject) => {}
             (Some(Wait::Value { .. }), Answer::Reject) => {
                 return Err("is not optional, so it cannot be rejected; it waits for an answer");
