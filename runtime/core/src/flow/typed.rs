@@ -21,7 +21,7 @@ impl Flow {
         let parsed = if let Some(choices) = schema.choices() {
             let names = Vec::from_iter(choices.into_iter().filter_map(Value::as_str));
             self.variant_named(id, &names, word).map(Value::from)
-        } else if let Some((tag, variants)) = schema.tagged().filter(|_| !word.starts_with('{')) {
+        } else if let Some((tag, variants)) = schema.tagged().filter(|_| !word.contains('{')) {
             let names = Vec::from_iter(variants.iter().map(|&(name, _)| name));
             Some(json!({ tag: self.variant_named(id, &names, word).unwrap_or(word) }))
         } else if is("string") {

@@ -51,7 +51,7 @@ impl Scheduler {
             self.write(scope, item, Some(Arc::new(SharedValue::new(value.clone()))));
             block.scopes.push(scope);
         }
-        self.blocks.insert(instance, block);
+        self.blocks.insert(instance, Box::new(block));
         self.hold_items(instance, pace);
         if items.is_empty() {
             self.gather(instance);

@@ -23,7 +23,7 @@ mod slots;
 mod tasks;
 mod view;
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -134,7 +134,7 @@ pub struct Scheduler {
     instances: Vec<Instance>,
     /// The flow's own scope, then each item and round that has begun.
     scopes: Vec<Scope>,
-    blocks: HashMap<InstanceId, Block>,
+    blocks: BTreeMap<InstanceId, Box<Block>>,
     slots: Vec<Option<Arc<SharedValue>>>,
     viewed: Viewed,
     work: VecDeque<WorkItem>,
@@ -221,7 +221,7 @@ impl Scheduler {
             history,
             instances: Vec::new(),
             scopes: Vec::new(),
-            blocks: HashMap::new(),
+            blocks: BTreeMap::new(),
             slots: Vec::new(),
             viewed: Viewed::default(),
             work: VecDeque::new(),

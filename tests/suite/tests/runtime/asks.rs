@@ -46,6 +46,8 @@ async fn a_wrong_answer_is_refused_with_its_faults_and_the_task_goes_on_waiting(
     }
     let refusals = Vec::from_iter(refusals.into_iter().map(|it| it.unwrap_err().to_string()));
     insta::assert_snapshot!(refusals.join("\n\n"));
+    let commented = run.answer("sign", "// mine\n{\"kind\": \"accept\"}").await.unwrap_err();
+    assert!(commented.to_string().contains("written as JSON"), "{commented}");
 
     run.answer("sign", r#"{"kind": "revise", "comment": "Shorter."}"#).await.unwrap();
     let task = next_wait(&mut run).await;

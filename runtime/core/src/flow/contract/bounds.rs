@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use serde_json::Value;
@@ -69,14 +70,13 @@ fn broken(
 ) -> Option<String> {
     let bound = schema.json.get(key)?;
     let integer = |json: &Value| json.as_number()?.as_i128();
-    let (order, bound, n) = match integer(json).zip(integer(bound)) {
-        Some((n, bound)) => (n.cmp(&bound), bound.to_string(), n.to_string()),
-        None => {
-            let (n, bound) = (as_written(schema, json)?, as_written(schema, bound)?);
-            (n.partial_cmp(&bound)?, bound.to_string(), n.to_string())
-        }
-    };
-    (!holds(order)).then(|| format!("expected {expected} {bound}, found {n}"))
+    let fault =
+        |bound: &dyn Display, n: &dyn Display| format!("expected {expected} {bound}, found {n}");
+    if let Some((n, bound)) = integer(json).zip(integer(bound)) {
+        return (!holds(n.cmp(&bound))).then(|| fault(&bound, &n));
+    }
+    let (n, bound) = (as_written(schema, json)?, as_written(schema, bound)?);
+    (!holds(n.partial_cmp(&bound)?)).then(|| fault(&bound, &n))
 }
 
 /// JSON widens the `f32` 0.8 to 0.800000011920929, which is more than a bound of 0.8.
