@@ -204,6 +204,8 @@ fn pasted_lines_are_one_text_and_a_line_that_the_terminal_cut_is_refused() {
     // The last line ends the text, unless it came with the others.
     wait_until("the next round", || {
         terminal.press(&["Enter"]);
+        // Presses that came faster than a person's would be taken for more of the paste.
+        std::thread::sleep(std::time::Duration::from_millis(500));
         sandbox.agent().calls_of("write#2") == 1
     });
     terminal.shows("| Second draft.");
