@@ -185,13 +185,15 @@ impl Faults<'_> {
 fn condition_faults(design: &Design) -> Result<Vec<String>> {
     let stand_in = |step| {
         let keys = design.owned_by(step).map(|contract| {
-            let fields =
-                contract.fields.iter().map(|field| format!("{}: s.data,", json!(field.name)));
+            let fields = contract
+                .fields
+                .iter()
+                .map(|field| format!("{}: s.configuration,", json!(field.name)));
             let record = format!("{{ {} }}", fields.collect::<String>());
             match contract.holds {
                 Holds::Record => format!("{}: {record},", contract.key),
                 Holds::List => format!("{}: [{record}],", contract.key),
-                Holds::Value => format!("{}: s.data,", contract.key),
+                Holds::Value => format!("{}: s.configuration,", contract.key),
             }
         });
         format!("fn(s => ({{ ...s, {} }}));\n", keys.collect::<String>())

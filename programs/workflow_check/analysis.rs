@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::project::{Project, Workflow};
 use super::trace::{self, Trace};
 use super::{drift, js};
+use crate::markdown;
 
-/// Everything that a check has to say about one file.
+/// Everything that a check has to say about one file or folder.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Analysis {
-    /// How many jobs the file holds.
+    /// How many jobs it holds.
     pub jobs: usize,
     /// How many reads were matched to a write upstream.
     pub matched: usize,
@@ -27,12 +28,15 @@ pub struct Analysis {
     pub unchecked: Vec<Unchecked>,
 }
 
-/// A read of a key or field that is not there.
+/// A read of a key or field that is not there, or the code that is to blame for one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
     /// Whether it is a key of the state that is missing, or a field of one.
     pub kind: DriftKind,
+    /// How sure it is.
+    #[serde(default)]
+    pub level: Level,
     /// The id of the job that reads it, or that is guarded by the condition that does.
     pub step: String,
     /// What is read, such as `state.patients[*].gender`.
@@ -43,7 +47,25 @@ pub struct Finding {
     pub nearest: Option<String>,
 }
 
-/// The two ways in which jobs disagree.
+/// How sure a finding is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Level {
+    /// The workflow's own code shows it. It fails the check.
+    #[default]
+    Certain,
+    /// Data from outside could prove it wrong. It fails only a strict check.
+    Likely,
+}
+
+impl Level {
+    pub(super) fn fails(self, strict: bool) -> bool {
+        strict || self == Self::Certain
+    }
+}
+
+/// The ways in which jobs disagree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -52,6 +74,8 @@ pub enum DriftKind {
     Key,
     /// The key is right, and what it holds has no such field.
     Field,
+    /// The code does not run as it is written: a name is not defined, or an operation never runs.
+    Code,
 }
 
 /// A finding, with its explanation.
@@ -72,7 +96,7 @@ pub struct Drift {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Broken {
-    /// The job's id.
+    /// The job's id, or the file's name if none of its jobs could be read.
     pub step: String,
     /// The place and the cause, in one line.
     pub cause: String,
@@ -119,7 +143,12 @@ impl Analysis {
         mut inspect: impl FnMut(&Workflow, &Trace) + Send,
     ) -> io::Result<Self> {
         js::with_stack_for(project.scripts().map(|script| &*script.code), || {
-            let mut analysis = Self::default();
+            let refused = project.refused.iter().map(|(file, cause)| Broken {
+                step: file.clone(),
+                cause: cause.clone(),
+                message: format!("error[not checked]: {}", markdown::visible(cause)),
+            });
+            let mut analysis = Self { broken: refused.collect(), ..Self::default() };
             for workflow in &project.workflows {
                 let trace = trace::follow(workflow);
                 drift::workflow(workflow, &trace, strict, &mut analysis);

@@ -1,6 +1,6 @@
 //! `workflow-check`: finds where the jobs of an OpenFn workflow disagree on their data.
 //!
-//! `project` reads the file, `js` parses each job, `trace` follows the state through them without
+//! `project` reads the files, `js` parses each job, `trace` follows the state through them without
 //! running anything, `drift` decides which reads are drift, and `render` says so.
 
 mod analysis;
@@ -15,7 +15,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-pub use analysis::{Analysis, Broken, Drift, DriftKind, Expected, Finding, Unchecked};
+pub use analysis::{Analysis, Broken, Drift, DriftKind, Expected, Finding, Level, Unchecked};
 use project::Project;
 pub(crate) use trace::RUNTIME_KEYS;
 
@@ -24,11 +24,11 @@ preflow::flow! {
     program workflow_check { returns: report }
 
     inputs {
-        /// The file of a workflow or a project export, in YAML or JSON.
+        /// A project's folder, or the file of a workflow or a project export, in YAML or JSON.
         workflow: String,
     }
     flags {
-        /// Treats every key that no job writes as drift.
+        /// Fails on likely findings too, and counts every key that no job writes as one.
         strict: bool = false,
     }
 
@@ -37,7 +37,7 @@ preflow::flow! {
     task list_expects(analysis) -> expects: Vec<Expected> { run: list_expects }
     task list_unchecked(analysis) -> unchecked: Vec<Unchecked> { run: list_unchecked }
 
-    /// Fails the run on any finding. The report is printed all the same.
+    /// Fails the run on a certain finding, or if it is strict on any. The report is printed all the same.
     task verdict(analysis) { run: verdict }
     task report(analysis?) -> report: String { sink, always, run: report }
 }
@@ -58,9 +58,11 @@ async fn list_unchecked(_: &Context, analysis: &Analysis) -> Result<Vec<Unchecke
     Ok(analysis.unchecked.clone())
 }
 
-async fn verdict(_: &Context, analysis: &Analysis) -> Result<()> {
-    let findings = render::count(analysis.drift.len(), "finding");
-    match (analysis.broken.first(), analysis.drift.is_empty()) {
+async fn verdict(cx: &Context, analysis: &Analysis) -> Result<()> {
+    let failing =
+        analysis.drift.iter().filter(|it| it.finding.level.fails(cx.flags().strict)).count();
+    let findings = render::count(failing, "finding");
+    match (analysis.broken.first(), failing == 0) {
         (None, true) => Ok(()),
         (None, false) => bail!("the jobs disagree on their data: {findings}"),
         (Some(broken), true) => bail!("{}", broken.cause),
@@ -72,7 +74,7 @@ async fn report(_: &Context, analysis: Option<&Analysis>) -> Result<String> {
     Ok(analysis.map(Analysis::to_string).unwrap_or_default())
 }
 
-/// Checks the workflow or project export at `path`, which is relative to `dir`.
+/// Checks the workflow, project export or project folder at `path`, which is relative to `dir`.
 ///
 /// With `strict`, a key that no job writes is drift even if nothing upstream looks meant.
 pub fn check_file(dir: &Path, path: &Path, strict: bool) -> Result<Analysis> {

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::analysis::{Analysis, Unchecked};
+use super::analysis::{Analysis, Level, Unchecked};
 use super::project::Place;
 use crate::markdown::visible;
 
@@ -14,7 +14,7 @@ const MAX_EXCERPT_CONTEXT: usize = 80;
 /// How many names a sentence lists.
 const MAX_LISTED: usize = 8;
 
-/// One error, with excerpts of the code.
+/// One error or warning, with excerpts of the code.
 pub(super) struct Message {
     heading: String,
     /// Each place with the arrow that introduces it, the mark that underlines it, and a label.
@@ -22,9 +22,13 @@ pub(super) struct Message {
 }
 
 impl Message {
-    pub(super) fn new(kind: &str, title: &str, place: &Place) -> Self {
+    pub(super) fn error(kind: &str, title: &str, place: &Place) -> Self {
+        Self::new("error", kind, title, place)
+    }
+
+    pub(super) fn new(severity: &str, kind: &str, title: &str, place: &Place) -> Self {
         let excerpts = vec![(place.clone(), "-->", "^", String::new())];
-        Self { heading: format!("error[{kind}]: {title}"), excerpts }
+        Self { heading: format!("{severity}[{kind}]: {title}"), excerpts }
     }
 
     pub(super) fn relate(&mut self, place: &Place, label: &str) {
@@ -112,10 +116,12 @@ impl Display for Analysis {
 impl Analysis {
     /// The report's last line.
     pub(crate) fn summary(&self) -> String {
-        let verdict = if self.drift.is_empty() {
-            "No drift".to_owned()
-        } else {
-            count(self.drift.len(), "finding")
+        let likely = self.drift.iter().filter(|it| it.finding.level == Level::Likely).count();
+        let verdict = match (self.drift.len(), likely) {
+            (0, _) => "No drift".to_owned(),
+            (all, 0) => count(all, "finding"),
+            (all, _) if all == likely => count(all, "likely finding"),
+            (all, _) => format!("{} ({likely} likely)", count(all, "finding")),
         };
         let (jobs, matched) = (count(self.jobs, "job"), count(self.matched, "read"));
         let broken = match self.broken.len() {

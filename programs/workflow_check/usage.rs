@@ -45,7 +45,7 @@ pub(crate) fn observe(project: &Project) -> io::Result<(Analysis, Vec<StateUsage
 
 /// An error message with an excerpt of the code.
 pub(crate) fn error_message(kind: &str, title: &str, place: &Place) -> String {
-    Message::new(kind, title, place).finish(None)
+    Message::error(kind, title, place).finish(None)
 }
 
 impl StateUsage {
@@ -158,7 +158,6 @@ fn explain(hazard: &Hazard) -> String {
         Hazard::MisplacedLazyState => {
             "`$` can stand only in the argument of an operation".to_owned()
         }
-        Hazard::Undefined(name) => format!("`{name}` is not defined"),
         Hazard::Unavailable(name) => format!("`{name}` is not available in OpenFn's sandbox"),
         Hazard::Import => "a job cannot import modules; it has what its adaptor exports".to_owned(),
     }

@@ -119,7 +119,7 @@ async fn code_that_openfn_would_not_run_goes_back() {
         ("fn(state => { post('/x', {}); return state; });", "`post(…)` never runs"),
         ("fn(state => { state.data = 1; });", "does not return the state"),
         ("const all = $.customers; post('/x', all);", "`$` can stand only in the argument"),
-        ("post('/x', customers);", "`customers` is not defined"),
+        ("post('/x', customers);", "uses `customers`, but that name is not defined"),
         ("import fs from 'node:fs'; get('/x');", "cannot import modules"),
         ("const axios = require('axios'); get('/x');", "`require` is not available"),
         ("fn(async state => { await fetch('/x'); return state; });", "`fetch` is not available"),

@@ -3,12 +3,14 @@
 //! - `//== title` starts a workflow and its first job, `j1`. A title can end in `[cron]` or
 //!   `[manual]`; otherwise a webhook starts it.
 //! - `//--` starts the next job. After it can come `from j1 j2`, and `if CONDITION`.
-//! - `//~ key|field PATH NEAREST` is a finding on that line, and `//~ expects PATH` an expected
-//!   key. There must be no others.
+//! - `//~ [likely] key|field|code PATH NEAREST` is a finding on that line, and `//~ expects PATH`
+//!   an expected key. There must be no others.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
+
+use preflow_programs::workflow_check::Level;
 
 use crate::scratch::check;
 
@@ -50,7 +52,8 @@ fn found(yaml: &str) -> BTreeSet<String> {
     let drift = analysis.drift.iter().map(|drift| {
         let it = &drift.finding;
         let kind = format!("{:?}", it.kind).to_lowercase();
-        format!("{}: {kind} {} {}", it.line, it.path, it.nearest.as_deref().unwrap_or("-"))
+        let level = if it.level == Level::Likely { "likely " } else { "" };
+        format!("{}: {level}{kind} {} {}", it.line, it.path, it.nearest.as_deref().unwrap_or("-"))
     });
     let expects = analysis.expects.iter().map(|it| format!("{}: expects {}", it.line, it.path));
     drift.chain(expects).chain(analysis.broken.iter().map(|it| it.cause.clone())).collect()
@@ -88,4 +91,19 @@ fn state_moves_along_operations_and_edges() {
 #[test]
 fn sound_code_raises_no_alarm() {
     run("sound.txt");
+}
+
+#[test]
+fn records_that_are_stored_as_they_came_are_compared_between_jobs() {
+    run("outside.txt");
+}
+
+#[test]
+fn a_value_must_be_what_its_reader_takes_it_for() {
+    run("values.txt");
+}
+
+#[test]
+fn code_that_does_not_run_as_written_is_found() {
+    run("code.txt");
 }

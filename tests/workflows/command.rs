@@ -24,8 +24,8 @@ fn findings_fail_the_run_and_are_still_printed() {
     let (code, out, _) = run(&dir, &[&CHECK[..], &["--json"]].concat());
     let values = &serde_json::from_str::<Value>(&out).unwrap()["values"];
     let findings = json!([
-        { "kind": "field", "step": "register", "path": "state.event.gender", "line": 16, "nearest": "sex" },
-        { "kind": "key", "step": "notify", "path": "state.validatedEvent", "line": 18, "nearest": "event" },
+        { "kind": "field", "level": "certain", "step": "register", "path": "state.event.gender", "line": 16, "nearest": "sex" },
+        { "kind": "key", "level": "certain", "step": "notify", "path": "state.validatedEvent", "line": 18, "nearest": "event" },
     ]);
     assert_eq!((code, &values["findings"]), (1, &findings));
     assert_eq!(
@@ -39,6 +39,25 @@ fn an_expected_key_fails_only_a_strict_run() {
     let dir = folder(&[("workflow.yaml", "steps: [{ expression: get($.orgUnitId) }]")]);
     assert_eq!(run(&dir, &CHECK).0, 0);
     assert_eq!(run(&dir, &[&CHECK[..], &["--flag", "strict=true"]].concat()).0, 1);
+}
+
+#[test]
+fn a_likely_finding_is_a_warning_and_fails_only_a_strict_run() {
+    let steps = "\
+steps:
+  - { id: a, expression: 'fn(s => ({ ...s, form: s.data.sex && s.data }))', next: b }
+  - { id: b, expression: post($.form.gender) }
+";
+    let dir = folder(&[("workflow.yaml", steps)]);
+    let (code, out, _) = run(&dir, &CHECK);
+    assert!(
+        code == 0
+            && out.contains("warning[likely field drift]")
+            && out.contains("1 likely finding in"),
+        "{out}"
+    );
+    let (code, out, _) = run(&dir, &[&CHECK[..], &["--flag", "strict=true"]].concat());
+    assert!(code == 1 && out.contains("error[likely field drift]"), "{out}");
 }
 
 #[test]

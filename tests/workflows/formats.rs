@@ -215,6 +215,61 @@ fn a_link_cannot_lead_out_of_the_project() {
 }
 
 #[test]
+fn a_folder_is_searched_for_its_workflows() {
+    let steps =
+        "steps: [{ id: a, expression: ../../shared/a.js, next: b }, { id: b, expression: b.js }]";
+    let dir = folder(&[
+        ("p/shared/a.js", WRITER),
+        ("p/workflows/one/one.yaml", steps),
+        ("p/workflows/one/b.js", READER),
+        ("p/workflows/torn.yml", "steps: [{ expression: "),
+        ("p/two.yaml", SINGLE),
+        ("p/package.json", "{}"),
+        ("p/tsconfig.json", "{ /* not JSON"),
+        ("p/projectState.json", SINGLE),
+        ("p/.projects/main.yaml", SINGLE),
+        ("p/node_modules/x/w.yaml", SINGLE),
+        ("empty/notes.yaml", "a: 1"),
+    ]);
+    let check = |path| check_file(&dir.dir(), Path::new(path), false);
+    let analysis = check("p").unwrap();
+    let files: Vec<&str> = analysis.drift.iter().map(|it| &*it.file).collect();
+    assert_eq!(files, ["p/two.yaml", "p/two.yaml", "p/workflows/one/b.js"]);
+    assert_eq!(analysis.broken.len(), 1);
+    assert!(analysis.broken[0].cause.starts_with("p/workflows/torn.yml:1:"), "{analysis}");
+
+    dir.write("p/openfn.yaml", "");
+    assert_eq!(check("p/openfn.yaml").unwrap(), analysis);
+    assert!(check("empty").unwrap_err().to_string().starts_with("empty holds no OpenFn workflow"));
+}
+
+#[test]
+fn a_trigger_may_name_the_job_that_keeps_the_cursor_and_a_workflow_may_have_globals() {
+    let steps = "\
+steps:
+  - { id: cron, type: cron, cron_cursor_job_id: a, next: a }
+  - { id: a, expression: 'get($.cursor); fn(s => ({ ...s, cursor: NOW }))', next: b }
+  - { id: b, expression: 'fn(s => ({}))' }
+";
+    assert_eq!(
+        findings(&check(&steps.replace("_id: a", "_id: b"))),
+        ["a:3 state.cursor", "a:3 NOW"]
+    );
+    assert_eq!(findings(&check(&format!("{steps}globals: ./globals.js"))), [""; 0]);
+}
+
+#[test]
+fn operations_that_never_run_are_named_as_the_cause() {
+    let steps = "\
+steps:
+  - { id: a, expression: 'get(1), fn(s => ({ ...s, total: 1 }))', next: b }
+  - { id: b, expression: post($.total) }
+";
+    let report = check(steps).to_string();
+    assert!(report.contains("help: operations that are joined by commas never run"), "{report}");
+}
+
+#[test]
 fn what_is_no_workflow_is_refused_with_its_place() {
     let jobs = "jobs: { fetch: { body: a() }, send: { body: b() } }\nedges:\n";
     let edge = |from, to| format!("- {{ source_job: {from}, target_job: {to} }}\n");

@@ -1,7 +1,7 @@
 //! Drift that is planted in the golden workflows: what the checker finds, and what the builder repairs.
 
 use preflow::testing::Line;
-use preflow_programs::workflow_check::{DriftKind, Finding};
+use preflow_programs::workflow_check::{DriftKind, Finding, Level};
 
 use crate::golden::{Golden, SIX};
 use crate::scratch::{check, manual};
@@ -102,8 +102,14 @@ async fn the_manual_gives_the_counts_of_renamings_found_and_missed() {
                 let (twin, _) = replace_job(&sound.workflow, &golden.jobs[job], &code);
                 let findings = findings(&twin);
                 let step = &golden.design.steps[job].id;
-                assert!(findings.iter().all(|it| it.step == *step), "{findings:?} in:\n{twin}");
-                *(if findings.is_empty() { &mut *missed } else { &mut *found }) += 1;
+                let (own, others): (Vec<_>, Vec<_>) =
+                    findings.iter().partition(|it| it.step == *step);
+                // A job that stores the wrong records may well make a later one miss a field.
+                assert!(
+                    others.iter().all(|it| it.level == Level::Likely),
+                    "{others:?} in:\n{twin}"
+                );
+                *(if own.is_empty() { &mut *missed } else { &mut *found }) += 1;
             }
         }
     }

@@ -1,9 +1,9 @@
 //! Field drift: the key is there, and what it holds has no such field.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::{DriftFinder, Explanation, Verdict, names};
-use crate::workflow_check::analysis::DriftKind;
+use crate::workflow_check::analysis::{DriftKind, Level};
 use crate::workflow_check::render::enumerate;
 use crate::workflow_check::trace::{Field, Kind, ObjectId, Outcome, Read};
 
@@ -12,8 +12,11 @@ const MAX_CANDIDATES: usize = 200;
 
 impl<'a> DriftFinder<'a> {
     pub(super) fn missing_fields(&self) -> Vec<(&'a Read, Verdict)> {
+        if !self.reads.iter().any(|read| matches!(read.outcome, Outcome::NoField(_))) {
+            return Vec::new();
+        }
         let found = self.reads.iter().filter(|read| matches!(read.outcome, Outcome::Found(_)));
-        let found: HashSet<&str> = found.map(|read| &*read.path).collect();
+        let found: FxHashSet<&str> = found.map(|read| &*read.path).collect();
         let missing = self.reads.iter().filter_map(|&read| match &read.outcome {
             Outcome::NoField(objects)
                 if !read.has_alternative && !self.is_filled_in(read, objects) =>
@@ -38,37 +41,37 @@ impl<'a> DriftFinder<'a> {
         &self,
         read: &Read,
         objects: &[ObjectId],
-        found: &HashSet<&str>,
+        found: &FxHashSet<&str>,
     ) -> Explanation {
-        let holder =
-            read.path.strip_suffix(&*read.name).map_or(&*read.path, |it| it.trim_end_matches('.'));
+        let holder = read.holder_path();
         let fields = self.fields_of(read, objects);
         let mut names: Vec<&str> = fields.iter().map(|&(name, _)| name).collect();
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         names.retain(|name| seen.insert(*name));
         let unread: Vec<&str> = names
             .iter()
             .copied()
             .filter(|name| !found.contains(&*format!("{holder}.{name}")))
             .collect();
-        let nearest = (names::closest(&read.name, &unread))
-            .or_else(|| names::closest(&read.name, &names))
-            .or_else(|| unread.first().copied().filter(|_| unread.len() == 1));
+        let nearest =
+            names::closest(&read.name, &unread).or_else(|| names::closest(&read.name, &names));
         let shown = fields.iter().find(|&&(name, _)| nearest.is_none_or(|nearest| nearest == name));
         let related = shown.and_then(|&(name, field)| {
-            let site = field.written?.site;
-            Some((site, format!("`{}` writes `{name}` here", self.step(site.unit))))
+            let write = field.written?;
+            let built = || (write.site, format!("`{}` builds it here", self.step(write.site.unit)));
+            Some(if nearest.is_some() { self.writing(write, name) } else { built() })
         });
-        let is_list = objects.iter().all(|&id| self.heap[id].kind == Kind::List);
-        Explanation {
-            kind: DriftKind::Field,
-            fault: match is_list {
-                true => format!("but `{holder}` is a list"),
-                false => format!("but `{holder}` has only {}", enumerate(&names)),
-            },
-            nearest: nearest.map(Into::into),
-            help: nearest.map(|name| format!("did you mean `{name}`?")),
-            related: related.into_iter().collect(),
+        let fault = match objects.iter().all(|&id| self.heap[id].kind == Kind::List) {
+            true => format!("but `{holder}` is a list"),
+            false => format!("but `{holder}` has only {}", enumerate(&names)),
+        };
+        // The other side of its `||` may well be there.
+        let level = if read.has_fallback { Level::Likely } else { Level::Certain };
+        let explanation =
+            Explanation { level, ..Explanation::certain(DriftKind::Field, fault) }.relate(related);
+        match nearest {
+            Some(name) => explanation.suggest(name, name),
+            None => explanation,
         }
     }
 

@@ -1,10 +1,10 @@
 //! Key drift: a key is read that is not on the state. This file has the cases in which some job
 //! does write it, at the wrong time or in the wrong place.
 
-use std::collections::HashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{DriftFinder, Explanation, Verdict};
-use crate::workflow_check::analysis::DriftKind;
+use crate::workflow_check::analysis::{DriftKind, Level};
 use crate::workflow_check::project::Start;
 use crate::workflow_check::trace::{Fields, Outcome, Read, Traced, Write};
 
@@ -17,7 +17,26 @@ pub(super) struct MissingKey<'a> {
     pub uses: Vec<&'a Traced>,
 }
 
-impl MissingKey<'_> {
+impl<'a> MissingKey<'a> {
+    /// The fields that are read from it, each with whether that is from its items.
+    pub(super) fn fields(&self) -> FxHashSet<(&'a str, bool)> {
+        let uses = self.uses.iter().flat_map(|traced| &traced.uses);
+        uses.map(|it| (&*it.name, it.of_item)).collect()
+    }
+
+    /// Whether the operation that reads it writes it too, which says nothing of where it came from.
+    pub(super) fn is_rewritten(&self, writes: &[Write]) -> bool {
+        let Read { site, operation, .. } = *self.read;
+        writes
+            .iter()
+            .any(|write| write.site.unit == site.unit && Some(write.operation) == operation)
+    }
+
+    /// Whether the code would work on a first run, when it is not there.
+    pub(super) fn can_be_absent(&self) -> bool {
+        self.guarded || !self.is_looked_into()
+    }
+
     pub(super) fn is_iterated(&self) -> bool {
         self.uses.iter().any(|traced| traced.iterated)
     }
@@ -35,10 +54,12 @@ impl<'a> DriftFinder<'a> {
             let writes = self.log.writes.get(&missing.read.name).map_or(&[][..], Vec::as_slice);
             let starts_it = missing.guarded
                 && writes.iter().any(|write| write.site.unit == missing.read.site.unit);
-            if starts_it {
+            let lost = if starts_it { None } else { self.lost(&missing, writes) };
+            let verdict = lost.or_else(|| self.dropped_cursor(&missing, writes));
+            if starts_it && verdict.is_none() {
                 continue;
             }
-            match self.lost(&missing, writes).or_else(|| self.not_yet_written(&missing, writes)) {
+            match verdict.or_else(|| self.not_yet_written(&missing, writes)) {
                 Some(verdict) => verdicts.push((missing.read, verdict)),
                 None => unwritten.push(missing),
             }
@@ -49,7 +70,7 @@ impl<'a> DriftFinder<'a> {
 
     fn group_by_key(&self) -> Vec<MissingKey<'a>> {
         let mut missing_keys: Vec<MissingKey> = Vec::new();
-        let mut positions = HashMap::new();
+        let mut positions = FxHashMap::default();
         for &read in self.reads.iter().filter(|read| !read.has_alternative) {
             let Outcome::NoKey { present, traced } = &read.outcome else { continue };
             let step = self.workflow.step(read.site.unit);
@@ -96,10 +117,7 @@ impl<'a> DriftFinder<'a> {
     /// The key is written later, or on another branch.
     fn not_yet_written(&self, missing: &MissingKey, writes: &[Write]) -> Option<Verdict> {
         let Read { site, operation, .. } = *missing.read;
-        // An operation that reads a key and writes it back says nothing of where it came from.
-        let is_rewrite =
-            |write: &Write| write.site.unit == site.unit && Some(write.operation) == operation;
-        let write = writes.first().filter(|_| !writes.iter().any(is_rewrite))?;
+        let write = writes.first().filter(|_| !missing.is_rewritten(writes))?;
         let writer = self.workflow.step(write.site.unit);
         let is_later = self.workflow.graph.reaches(self.workflow.step(site.unit), writer);
         if operation.is_none() && write.site.unit == site.unit && self.workflow.start != Start::Cron
@@ -115,7 +133,7 @@ impl<'a> DriftFinder<'a> {
                 &help,
             ));
         }
-        let can_do_without = missing.guarded || !missing.is_looked_into();
+        let can_do_without = missing.can_be_absent();
         match self.workflow.start {
             Start::Cron if can_do_without && (is_later || missing.guarded) => {
                 Some(Verdict::Unchecked("left by the previous run"))
@@ -145,24 +163,16 @@ impl<'a> DriftFinder<'a> {
     }
 
     fn misplaced(&self, missing: &MissingKey, write: &Write, fault: String, help: &str) -> Verdict {
-        let label = format!("`{}` writes `{}` here", self.step(write.site.unit), missing.read.path);
-        Verdict::Drift(Explanation {
-            kind: DriftKind::Key,
-            fault,
-            nearest: None,
-            help: Some(help.to_owned()),
-            related: vec![(write.site, label)],
-        })
+        let written = self.writing(*write, &missing.read.path);
+        Verdict::Drift(Explanation::certain(DriftKind::Key, fault).help(help).relate([written]))
     }
 }
 
 /// The plainest finding, which `--flag strict=true` makes of every expected key.
-pub(super) fn never_written(key: &str) -> Explanation {
+pub(super) fn never_written(key: &str, level: Level) -> Explanation {
+    let explanation = Explanation::certain(DriftKind::Key, "which no job before it writes");
     Explanation {
-        kind: DriftKind::Key,
-        fault: "which no job before it writes".to_owned(),
-        nearest: None,
-        help: Some(format!("it is undefined unless the initial state has `{key}`")),
-        related: Vec::new(),
+        level,
+        ..explanation.help(format!("it is undefined unless the initial state has `{key}`"))
     }
 }

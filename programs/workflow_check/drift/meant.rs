@@ -1,25 +1,30 @@
 //! A key that no job writes is often a setting in the initial state. It is drift only when a key
 //! that is on the state looks like the one that was meant.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::keys::{self, MissingKey};
-use super::names::{self, Likeness, Words};
+use super::names::{self, Kinship, Likeness, Words};
 use super::{DriftFinder, Explanation, Verdict};
+use crate::workflow_check::analysis::Level;
 use crate::workflow_check::js::tree::Name;
-use crate::workflow_check::project::{JobId, Start};
-use crate::workflow_check::trace::{Kind, Outcome, Read, Value, Write};
+use crate::workflow_check::project::{JobId, Start, Unit};
+use crate::workflow_check::trace::{Fields, Kind, Outcome, Read, Value, Write};
 
 /// A key that a job has put on the state.
 #[derive(Clone, Copy)]
-struct Candidate<'a> {
-    name: &'a Name,
-    value: &'a Value,
-    write: Write,
+pub(super) struct Candidate<'a> {
+    pub name: &'a Name,
+    pub value: &'a Value,
+    pub write: Write,
     /// Whether no other job reads it.
     unclaimed: bool,
-    /// Whether it is another job's, and not even that job reads it.
-    left_over: bool,
+    /// Whether not even its writer has a use for it.
+    pub is_unread: bool,
+    /// Whether it is that, and another job's.
+    pub left_over: bool,
 }
 
 /// Why a candidate looks meant, weakest first.
@@ -32,15 +37,18 @@ enum Evidence {
 }
 
 /// A search of one workflow for the keys that were meant.
-struct Search<'j, 'a> {
-    finder: &'j DriftFinder<'a>,
-    words: HashMap<&'a Name, Words>,
+pub(super) struct Search<'j, 'a> {
+    pub finder: &'j DriftFinder<'a>,
+    /// The words of each key, which are worked out only for those that are compared.
+    words: FxHashMap<&'a Name, OnceCell<Words>>,
     /// The keys that a job other than their writer reads.
-    claimed: HashSet<&'a Name>,
+    claimed: FxHashSet<&'a Name>,
     /// The keys that their own writer has a use for, or that the next run reads.
-    used: HashSet<&'a Name>,
+    used: FxHashSet<&'a Name>,
     /// The steps that read a key which another job wrote.
-    consumers: HashSet<JobId>,
+    pub consumers: FxHashSet<JobId>,
+    /// Each key that each step reads or looks for.
+    pub reads: FxHashSet<(JobId, &'a Name)>,
 }
 
 impl<'a> DriftFinder<'a> {
@@ -48,21 +56,24 @@ impl<'a> DriftFinder<'a> {
         &self,
         missing_keys: Vec<MissingKey<'a>>,
     ) -> Vec<(&'a Read, Verdict)> {
+        if missing_keys.is_empty() {
+            return Vec::new();
+        }
         let search = Search::new(self, &missing_keys);
         // What is read before any job has written anything can only be in the initial state.
         let read_first =
             missing_keys.iter().filter(|missing| search.candidates(missing).next().is_none());
-        let settings: HashSet<&Name> = read_first.map(|missing| &missing.read.name).collect();
+        let settings: FxHashSet<&Name> = read_first.map(|missing| &missing.read.name).collect();
         let (expected, doubtful): (Vec<_>, Vec<_>) =
             missing_keys.iter().partition(|missing| settings.contains(&missing.read.name));
 
         let alike: Vec<_> = doubtful.iter().map(|missing| search.most_alike(missing)).collect();
         let pairs = doubtful.iter().zip(&alike);
-        let explained: HashMap<&Name, &Name> = pairs
+        let explained: FxHashMap<&Name, &Name> = pairs
             .filter_map(|(missing, alike)| Some((&missing.read.name, alike.as_ref()?.1.name)))
             .collect();
-        let taken: HashSet<&Name> = explained.values().copied().collect();
-        let unexplained: HashSet<&Name> = missing_keys
+        let taken: FxHashSet<&Name> = explained.values().copied().collect();
+        let unexplained: FxHashSet<&Name> = missing_keys
             .iter()
             .map(|missing| &missing.read.name)
             .filter(|name| !explained.contains_key(name))
@@ -79,45 +90,38 @@ impl<'a> DriftFinder<'a> {
                     search.left_over(missing, &taken, unexplained.len())?,
                 )),
             });
-            (
-                missing.read,
-                meant.map_or(Verdict::Expected, |(evidence, it)| self.meant(evidence, it)),
-            )
+            let explanation = match meant {
+                Some((evidence, it)) => Some(search.explain(missing, evidence, it)),
+                None => search
+                    .renamed_cursor(missing)
+                    .or_else(|| search.suspected(missing, unexplained.len())),
+            };
+            (missing, explanation)
         });
-        judged
-            .chain(expected.into_iter().map(|missing| (missing.read, Verdict::Expected)))
-            .collect()
-    }
-
-    fn meant(&self, evidence: Evidence, Candidate { name, write, .. }: Candidate) -> Verdict {
-        let reason = match evidence {
-            Evidence::SameFields => ", with the fields that are read",
-            Evidence::NeverRead => ", and nothing reads it",
-            Evidence::SameThing | Evidence::Misspelt => "",
-        };
-        let label = format!("`{}` writes `state.{name}` here{reason}", self.step(write.site.unit));
-        Verdict::Drift(Explanation {
-            nearest: Some(name.clone()),
-            help: Some(format!("did you mean `state.{name}`?")),
-            related: vec![(write.site, label)],
-            ..keys::never_written(name)
-        })
+        let expected =
+            expected.into_iter().map(|missing| (missing, search.renamed_cursor(missing)));
+        let verdict = |it: Option<Explanation>| it.map_or(Verdict::Expected, Verdict::Drift);
+        judged.chain(expected).map(|(missing, it)| (missing.read, verdict(it))).collect()
     }
 }
 
 impl<'j, 'a> Search<'j, 'a> {
-    fn new(finder: &'j DriftFinder<'a>, missing_keys: &[MissingKey<'a>]) -> Self {
-        let mut words = HashMap::new();
+    pub(super) fn new(finder: &'j DriftFinder<'a>, missing_keys: &[MissingKey<'a>]) -> Self {
+        let mut words = FxHashMap::default();
         for name in
             finder.log.writes.keys().chain(missing_keys.iter().map(|missing| &missing.read.name))
         {
-            words.entry(name).or_insert_with(|| Words::of(name));
+            words.entry(name).or_insert_with(OnceCell::new);
         }
+        let mut reads = FxHashSet::default();
         let (mut claimed, mut used, mut consumers) =
-            (HashSet::new(), HashSet::new(), HashSet::new());
+            (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
         for read in finder.log.reads.iter().filter(|read| read.is_key && !read.discarded) {
+            reads.insert((finder.workflow.step(read.site.unit), &read.name));
             match read.outcome {
-                Outcome::Found(write) if write.site.unit != read.site.unit => {
+                Outcome::Found(write) | Outcome::NotKept(write, _)
+                    if write.site.unit != read.site.unit =>
+                {
                     claimed.insert(&read.name);
                     consumers.insert(finder.workflow.step(read.site.unit));
                 }
@@ -128,23 +132,71 @@ impl<'j, 'a> Search<'j, 'a> {
                 _ => _ = used.insert(&read.name),
             }
         }
-        Self { finder, words, claimed, used, consumers }
+        Self { finder, words, claimed, used, consumers, reads }
     }
 
-    fn candidates(&self, missing: &MissingKey<'a>) -> impl Iterator<Item = Candidate<'a>> {
-        let keys = missing.present.searchable().filter(|(name, _)| self.words.contains_key(name));
-        keys.filter_map(|(name, field)| {
+    pub(super) fn words(&self, key: &Name) -> &Words {
+        self.words[key].get_or_init(|| Words::of(key))
+    }
+
+    fn explain(
+        &self,
+        missing: &MissingKey,
+        evidence: Evidence,
+        candidate: Candidate,
+    ) -> Explanation {
+        let reason = match evidence {
+            Evidence::SameFields => ", with the fields that are read",
+            Evidence::NeverRead if !self.is_related(missing, candidate) => {
+                return keys::never_written(&missing.read.name, Level::Certain);
+            }
+            Evidence::NeverRead => ", and nothing reads it",
+            Evidence::SameThing | Evidence::Misspelt => "",
+        };
+        self.suggest(candidate, Level::Certain, reason)
+    }
+
+    /// Whether the names have enough in common for one to be offered in place of the other.
+    pub(super) fn is_related(&self, missing: &MissingKey, candidate: Candidate) -> bool {
+        let (words, other) = (self.words(&missing.read.name), self.words(candidate.name));
+        words.likeness(other) > Likeness::None || words.kinship(other) > Kinship::None
+    }
+
+    pub(super) fn suggest(
+        &self,
+        Candidate { name, write, .. }: Candidate,
+        level: Level,
+        reason: &str,
+    ) -> Explanation {
+        let path = format!("state.{name}");
+        let (site, label) = self.finder.writing(write, &path);
+        keys::never_written(name, level).suggest(name, &path).relate([(site, label + reason)])
+    }
+
+    pub(super) fn candidates(
+        &self,
+        missing: &MissingKey<'a>,
+    ) -> impl Iterator<Item = Candidate<'a>> {
+        self.candidates_among(missing.present, missing.read.site.unit)
+    }
+
+    pub(super) fn candidates_among(
+        &self,
+        keys: &'a Fields,
+        reader: Unit,
+    ) -> impl Iterator<Item = Candidate<'a>> {
+        let keys = keys.searchable().filter(|(name, _)| self.words.contains_key(name));
+        keys.filter_map(move |(name, field)| {
             let write = field.written?;
             let unclaimed = !self.claimed.contains(name);
-            let left_over =
-                unclaimed && !self.used.contains(name) && write.site.unit != missing.read.site.unit;
-            Some(Candidate { name, value: &field.value, write, unclaimed, left_over })
+            let is_unread = unclaimed && !self.used.contains(name);
+            let left_over = is_unread && write.site.unit != reader;
+            Some(Candidate { name, value: &field.value, write, unclaimed, is_unread, left_over })
         })
     }
 
     fn most_alike(&self, missing: &MissingKey<'a>) -> Option<(Evidence, Candidate<'a>)> {
-        let uses = missing.uses.iter().flat_map(|traced| &traced.uses);
-        let fields: HashSet<(&str, bool)> = uses.map(|it| (&*it.name, it.of_item)).collect();
+        let fields = missing.fields();
         let weighed = self
             .candidates(missing)
             .filter_map(|it| Some((self.evidence(missing, &fields, it)?, it)));
@@ -154,11 +206,11 @@ impl<'j, 'a> Search<'j, 'a> {
     fn evidence(
         &self,
         missing: &MissingKey,
-        fields: &HashSet<(&str, bool)>,
+        fields: &FxHashSet<(&str, bool)>,
         candidate: Candidate,
     ) -> Option<Evidence> {
-        let words = &self.words[&missing.read.name];
-        let likeness = words.likeness(&self.words[candidate.name]);
+        let words = self.words(&missing.read.name);
+        let likeness = words.likeness(self.words(candidate.name));
         // `orgUnitId` is not `orgUnits`, nor is `defaultLocation` a `location` that is in use.
         let fits = if missing.is_looked_into() {
             !candidate.value.is_scalar()
@@ -169,7 +221,7 @@ impl<'j, 'a> Search<'j, 'a> {
         };
         match likeness {
             Likeness::Misspelt => Some(Evidence::Misspelt),
-            _ if self.has_most_of(fields, candidate) => Some(Evidence::SameFields),
+            _ if self.has_most_of(words, fields, candidate) => Some(Evidence::SameFields),
             Likeness::SameThing if fits => Some(Evidence::SameThing),
             Likeness::SharedWord
                 if fits && candidate.left_over && !words.sounds_like_a_setting() =>
@@ -181,14 +233,32 @@ impl<'j, 'a> Search<'j, 'a> {
     }
 
     /// Whether most of the fields that are read from the missing key are the candidate's.
-    fn has_most_of(&self, fields: &HashSet<(&str, bool)>, candidate: Candidate) -> bool {
-        let held = fields
-            .iter()
-            .filter(|&&(name, of_item)| self.finder.may_hold(candidate.value, name, of_item));
-        let held: Vec<&str> = held.map(|&(name, _)| name).collect();
+    fn has_most_of(
+        &self,
+        key: &Words,
+        fields: &FxHashSet<(&str, bool)>,
+        candidate: Candidate,
+    ) -> bool {
+        let held = self.held(key, fields, candidate);
         let is_telling = held.len() > 1
             || held.iter().any(|name| candidate.unclaimed || !names::is_commonplace(name));
         is_telling && held.len() * 2 >= fields.len()
+    }
+
+    /// Those of the `fields` that the candidate has, or that other code reads from it. A setting
+    /// may well give defaults for what a record from outside lacks.
+    pub(super) fn held<'f>(
+        &self,
+        key: &Words,
+        fields: &FxHashSet<(&'f str, bool)>,
+        Candidate { value, .. }: Candidate,
+    ) -> Vec<&'f str> {
+        let is_setting = key.sounds_like_a_setting() || key.sounds_like_a_default();
+        let held = fields.iter().filter(|&&(name, of_item)| {
+            self.finder.may_hold(value, name, of_item)
+                || (!is_setting && self.finder.is_taken_to_hold(value, name, of_item))
+        });
+        held.map(|&(name, _)| name).collect()
     }
 
     /// The latest key that was written for a later job, is read by none, and would do here. Settings
@@ -196,21 +266,21 @@ impl<'j, 'a> Search<'j, 'a> {
     fn left_over(
         &self,
         missing: &MissingKey<'a>,
-        taken: &HashSet<&Name>,
+        taken: &FxHashSet<&Name>,
         unexplained: usize,
     ) -> Option<Candidate<'a>> {
         let DriftFinder { workflow, log, .. } = self.finder;
-        let words = &self.words[&missing.read.name];
+        let words = self.words(&missing.read.name);
         let has_no_other_data = !self.consumers.contains(&workflow.step(missing.read.site.unit));
         let fits = |it: &Candidate| {
             if words.sounds_like_a_setting() && !missing.is_iterated() {
                 let is_alike =
-                    words.is_same_sort(&self.words[it.name]) && it.value.objects().next().is_none();
+                    words.is_same_sort(self.words(it.name)) && it.value.objects().next().is_none();
                 is_alike && !missing.guarded && unexplained == 1 && has_no_other_data
             } else if missing.is_looked_into() {
                 let wrong_kind = if missing.is_iterated() { Kind::Record } else { Kind::List };
                 let is_setting = it.value.objects().next().is_none()
-                    && self.words[it.name].sounds_like_a_setting();
+                    && self.words(it.name).sounds_like_a_setting();
                 !is_setting && !it.value.is_scalar() && !self.finder.is_surely(it.value, wrong_kind)
             } else {
                 !missing.guarded && (unexplained == 1 || (unexplained == 2 && has_no_other_data))

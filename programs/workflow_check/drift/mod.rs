@@ -1,22 +1,27 @@
 //! Decides which of the reads in a trace are drift. A false alarm costs more than a miss, so each
 //! rule asks for evidence, and a read with none is listed as expected or unchecked.
 
+mod code;
+mod cursor;
 mod fields;
 mod keys;
 mod meant;
 mod names;
+mod outside;
+mod passed_over;
+mod report;
 mod stale;
+mod suspected;
+mod values;
+mod vocabulary;
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use oxc_span::Span;
-
-use super::analysis::{Analysis, Broken, Drift, DriftKind, Expected, Finding, Unchecked};
+use super::analysis::{Analysis, DriftKind, Level};
 use super::js::tree::Name;
-use super::project::{JobId, Place, Unit, Workflow};
-use super::render::Message;
+use super::project::{JobId, Unit, Workflow};
 use super::trace::{
-    Atom, Heap, Kind, Log, Origin, Outcome, RUNTIME_KEYS, Read, Site, Trace, Value,
+    Atom, Heap, Kind, Log, ObjectId, Origin, Outcome, RUNTIME_KEYS, Read, Site, Trace, Value, Write,
 };
 
 struct DriftFinder<'a> {
@@ -25,6 +30,8 @@ struct DriftFinder<'a> {
     log: &'a Log,
     /// The reads that are checked: one for each place in the code and name.
     reads: Vec<&'a Read>,
+    /// The states that a cron run can leave for the next, each with the job that ends with it.
+    carried: Vec<(JobId, ObjectId)>,
 }
 
 /// What a rule makes of a read.
@@ -36,6 +43,7 @@ enum Verdict {
 
 struct Explanation {
     kind: DriftKind,
+    level: Level,
     /// What is wrong, to follow "`job` reads `path`, ".
     fault: String,
     nearest: Option<Name>,
@@ -44,35 +52,54 @@ struct Explanation {
     related: Vec<(Site, String)>,
 }
 
+impl Explanation {
+    fn certain(kind: DriftKind, fault: impl Into<String>) -> Self {
+        let (level, fault) = (Level::Certain, fault.into());
+        Self { kind, level, fault, nearest: None, help: None, related: Vec::new() }
+    }
+
+    fn likely(kind: DriftKind, fault: impl Into<String>) -> Self {
+        Self { level: Level::Likely, ..Self::certain(kind, fault) }
+    }
+
+    fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    /// Suggests the name `nearest`, which the code would write as `spelled`.
+    fn suggest(self, nearest: &str, spelled: &str) -> Self {
+        Self { nearest: Some(nearest.into()), ..self.help(format!("did you mean `{spelled}`?")) }
+    }
+
+    fn relate(mut self, places: impl IntoIterator<Item = (Site, String)>) -> Self {
+        self.related.extend(places);
+        self
+    }
+}
+
 pub(super) fn workflow(workflow: &Workflow, trace: &Trace, strict: bool, analysis: &mut Analysis) {
     let finder = DriftFinder {
         workflow,
         heap: &trace.heap,
         log: &trace.log,
         reads: distinct_reads(&trace.log),
+        carried: cursor::carried_states(workflow, trace),
     };
+    // Where two rules judge one read, the first stands.
     let mut verdicts = finder.missing_keys();
     verdicts.extend(finder.missing_fields());
+    verdicts.extend(finder.misused_values());
     verdicts.extend(finder.stale_data());
+    verdicts.extend(finder.fields_from_outside());
+    verdicts.extend(finder.keys_passed_over(&verdicts));
     verdicts.extend(finder.unknown_reads());
-    // The sort is stable, so where a read is both stale and unknown, stale comes first and wins.
-    verdicts.sort_by_key(|(read, _)| finder.position(read.site));
-    let mut listed = HashSet::new();
-    for (read, verdict) in verdicts {
-        if listed.insert((workflow.step(read.site.unit), &read.path)) {
-            finder.record(read, verdict, strict, analysis);
-        }
-    }
-    analysis.jobs += workflow.jobs.len();
-    analysis.matched +=
-        finder.reads.iter().filter(|read| matches!(read.outcome, Outcome::Found(_))).count();
-    analysis.broken.extend(finder.broken());
-    analysis.unchecked.extend(trace.log.abandoned.iter().map(|&unit| Unchecked {
-        step: finder.step(unit).to_owned(),
-        path: "state".to_owned(),
-        line: finder.place(Site { unit, span: Span::default() }).line(),
-        reason: "the job's code is too intricate to follow".to_owned(),
-    }));
+    verdicts.sort_by_key(|(read, verdict)| {
+        (!matches!(verdict, Verdict::Drift(_)), finder.position(read.site))
+    });
+    let mut listed = FxHashSet::default();
+    verdicts.retain(|(read, _)| listed.insert((workflow.step(read.site.unit), &read.path)));
+    let faults = finder.faulty_code(&mut verdicts);
+    finder.report(verdicts, faults, strict, analysis);
 }
 
 /// Code in a loop or a helper is followed more than once. If any pass finds the name, or cannot
@@ -81,10 +108,10 @@ fn distinct_reads(log: &Log) -> Vec<&Read> {
     let doubt = |read: &Read| match read.outcome {
         Outcome::Found(_) => 0,
         Outcome::Unchecked(_) => 1,
-        Outcome::NoKey { .. } | Outcome::NoField(_) => 2,
+        _ => 2,
     };
     let mut reads: Vec<&Read> = Vec::new();
-    let mut positions = HashMap::new();
+    let mut positions = FxHashMap::with_capacity_and_hasher(log.reads.len(), Default::default());
     for read in log.reads.iter().filter(|read| !log.abandoned.contains(&read.site.unit)) {
         let position = *positions.entry((read.site, &read.name)).or_insert(reads.len());
         match reads.get_mut(position) {
@@ -99,10 +126,21 @@ fn distinct_reads(log: &Log) -> Vec<&Read> {
 
 impl<'a> DriftFinder<'a> {
     fn unknown_reads(&self) -> Vec<(&'a Read, Verdict)> {
+        let is_unknown =
+            |read: &&&Read| !read.is_key && matches!(read.outcome, Outcome::Unchecked(_));
+        let unknown_paths: FxHashSet<(Unit, &str)> = self
+            .reads
+            .iter()
+            .filter(is_unknown)
+            .map(|read| (read.site.unit, &*read.path))
+            .collect();
+        let is_inner = |read: &Read| {
+            unknown_paths.contains(&(read.site.unit, read.holder_path().trim_end_matches("[*]")))
+        };
         let unknown = self.reads.iter().filter_map(|&read| match read.outcome {
             // That the runtime's own keys are there is not in doubt.
             Outcome::Unchecked(_) if read.is_key && RUNTIME_KEYS.contains(&&*read.name) => None,
-            Outcome::Unchecked(origin) => Some((read, origin)),
+            Outcome::Unchecked(origin) if !is_inner(read) => Some((read, origin)),
             _ => None,
         });
         let reason = |origin| match origin {
@@ -115,76 +153,13 @@ impl<'a> DriftFinder<'a> {
         unknown.map(|(read, origin)| (read, Verdict::Unchecked(reason(origin)))).collect()
     }
 
-    fn record(&self, read: &Read, verdict: Verdict, strict: bool, analysis: &mut Analysis) {
-        let (step, path) = (self.step(read.site.unit).to_owned(), read.path.to_string());
-        let line = self.place(read.site).line();
-        match verdict {
-            Verdict::Drift(explanation) => analysis.drift.push(self.drift(read, explanation)),
-            Verdict::Unchecked(reason) => {
-                analysis.unchecked.push(Unchecked { step, path, line, reason: reason.to_owned() });
-            }
-            Verdict::Expected => {
-                analysis.expects.push(Expected { step, path, line });
-                analysis
-                    .drift
-                    .extend(strict.then(|| self.drift(read, keys::never_written(&read.name))));
-            }
-        }
-    }
-
-    fn drift(&self, read: &Read, explanation: Explanation) -> Drift {
-        let Explanation { kind, fault, nearest, help, related } = explanation;
-        let place = self.place(read.site);
-        let title = format!("{} reads `{}`, {fault}", self.describe(read.site.unit), read.path);
-        let code = if kind == DriftKind::Key { "key drift" } else { "field drift" };
-        let mut message = Message::new(code, &title, &place);
-        for (site, label) in related {
-            message.relate(&self.place(site), &label);
-        }
-        let step = self.step(read.site.unit).to_owned();
-        let (path, nearest) = (read.path.to_string(), nearest.map(|name| name.to_string()));
-        Drift {
-            finding: Finding { kind, step, path, line: place.line(), nearest },
-            workflow: self.workflow.name.clone(),
-            file: place.source.name.clone(),
-            message: message.finish(help.as_deref()),
-        }
-    }
-
-    fn broken(&self) -> Vec<Broken> {
-        let unreadable = self.workflow.jobs.iter().enumerate().filter_map(|(id, job)| {
-            let body = job.body.as_ref().err()?;
-            Some((Unit::Job(id), body.place.clone(), "read", &body.reason))
-        });
-        let unparsed = self
-            .log
-            .unparsed
-            .iter()
-            .map(|(site, cause)| (site.unit, self.place(*site), "parsed", cause));
-        let broken = unreadable.chain(unparsed).map(|(unit, place, verb, cause)| {
-            let title = format!("{} cannot be {verb}: {cause}", self.describe(unit));
-            Broken {
-                step: self.step(unit).to_owned(),
-                cause: format!("{place}: {title}"),
-                message: Message::new("not checked", &title, &place).finish(None),
-            }
-        });
-        broken.collect()
-    }
-
     fn step(&self, unit: Unit) -> &'a str {
         &self.workflow.jobs[self.workflow.step(unit)].id
     }
 
-    fn describe(&self, unit: Unit) -> String {
-        match unit {
-            Unit::Job(_) => format!("`{}`", self.step(unit)),
-            Unit::Condition(_) => format!("the condition for `{}`", self.step(unit)),
-        }
-    }
-
-    fn place(&self, site: Site) -> Place {
-        self.workflow.place(site.unit, site.span)
+    /// The place of a write, labelled as that of `what`.
+    fn writing(&self, write: Write, what: &str) -> (Site, String) {
+        (write.site, format!("`{}` writes `{what}` here", self.step(write.site.unit)))
     }
 
     fn position(&self, site: Site) -> (JobId, bool, u32) {
@@ -200,6 +175,14 @@ impl<'a> DriftFinder<'a> {
             } else {
                 object.fields.contains_key(name)
             }
+        })
+    }
+
+    /// Whether `value`, or each item of it, came from outside, and some job names its field `name`.
+    fn is_taken_to_hold(&self, value: &Value, name: &str, of_item: bool) -> bool {
+        self.heap.records_in(value, of_item).any(|record| {
+            let uses = self.log.traced[record.id].uses.iter().take(outside::MAX_USES_SEARCHED);
+            uses.filter(|it| it.of_item == record.is_item).any(|it| *it.name == *name)
         })
     }
 

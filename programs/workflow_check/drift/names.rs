@@ -1,34 +1,7 @@
 //! Compares names by their words, as a reader of the code would.
 
+use super::vocabulary::{self, COMMON_FIELDS, CURSOR, DISTINCT, FILLER, PLAIN, SETTING, listed};
 use crate::spelling;
-
-/// Words that say nothing of which data is meant: `patientData` is `patient`.
-const FILLER: &str =
-    "all array data detail entry info item list obj object payload record result row the";
-
-/// Words that end the name of a setting, more often than of data that a job has made.
-const SETTING: &str = "code config cursor dataset date debug email endpoint env flag host id key \
-    limit location map mapping mode name option param path period program run secret setting since \
-    size time token type unit url version zone";
-
-/// Fields that the reply of almost any system may have.
-const COMMON_FIELDS: &str = "body code count data entry error errors id identifier items link links message name \
-    next ok page resourceType response result results rows status statusCode success total type url \
-    uuid value values";
-
-/// Names for one thing, which no spelling connects. They are used only to suggest a name.
-const SYNONYMS: [&str; 6] = [
-    "sex gender",
-    "dob birthdate dateofbirth birthday",
-    "firstname givenname given forename",
-    "lastname familyname family surname",
-    "phone phonenumber mobile telephone msisdn",
-    "zip zipcode postcode postalcode",
-];
-
-fn listed(words: &str, word: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
-}
 
 /// The words of a name in lower case, whether it is in camel, snake or kebab case.
 fn words(name: &str) -> Vec<String> {
@@ -63,6 +36,24 @@ pub(super) struct Words {
     telling: Vec<String>,
     /// Those of them that say what the name is about: `patient`, of `patientUuid`.
     subject: Vec<String>,
+    /// All its words, spelled out and sorted: `birth date`, of `dob` and of `dateOfBirth`.
+    meaning: Vec<String>,
+    /// The same, with one word for all that are akin.
+    gist: Vec<String>,
+}
+
+/// How likely two fields of one record are to be two names for one thing, least first.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
+pub(super) enum Kinship {
+    None,
+    /// `visitDate` and `admissionDate`.
+    SameSort,
+    /// `phone` and `guardianPhone`.
+    SameSubject,
+    /// `facilityCode` and `clinicId`; `phone` and `mobile`.
+    Akin,
+    /// `sex` and `gender`; `dateOfBirth`, `birth_date` and `dob`.
+    Respelt,
 }
 
 /// How alike two names are, least first.
@@ -85,7 +76,54 @@ impl Words {
         let telling: Vec<String> = telling.map(unify).collect();
         let subject = telling.iter().filter(|word| !listed(SETTING, word)).cloned().collect();
         let joined = words.concat();
-        Self { singular: singular(&joined), joined, telling, subject }
+        let singulars: Vec<String> = words.iter().map(|word| singular(word)).collect();
+        let meaning =
+            sorted(singulars.iter().flat_map(|word| vocabulary::spelled_out(word).split(' ')));
+        let gist = sorted(meaning.iter().map(|word| vocabulary::loosely(word)));
+        Self { singular: singular(&joined), joined, telling, subject, meaning, gist }
+    }
+
+    pub(super) fn sounds_like_a_cursor(&self) -> bool {
+        self.telling.iter().any(|word| listed(CURSOR, word))
+    }
+
+    pub(super) fn sounds_like_a_default(&self) -> bool {
+        self.telling.iter().any(|word| listed("default fallback manual override", word))
+    }
+
+    pub(super) fn sounds_plain(&self) -> bool {
+        !self.is_plural() && self.telling.last().is_some_and(|word| listed(PLAIN, word))
+    }
+
+    pub(super) fn is_an_id(&self) -> bool {
+        self.telling.last().is_some_and(|word| word == "id")
+    }
+
+    pub(super) fn is_plural(&self) -> bool {
+        self.joined != self.singular
+    }
+
+    pub(super) fn kinship(&self, other: &Self) -> Kinship {
+        let is_same = |a: &[String], b: &[String]| !a.is_empty() && a == b;
+        let is_same_number = self.is_plural() == other.is_plural();
+        // `patientId` and `patientName` are two things, whatever else they share.
+        let are_two_sorts = self.sounds_like_a_setting()
+            && other.sounds_like_a_setting()
+            && !self.is_same_sort(other);
+        if self.joined == other.joined
+            || (is_same_number
+                && (is_same(&self.meaning, &other.meaning) || is_slip(&self.joined, &other.joined)))
+        {
+            Kinship::Respelt
+        } else if is_same(&self.gist, &other.gist) {
+            Kinship::Akin
+        } else if !are_two_sorts && self.subject.iter().any(|word| other.subject.contains(word)) {
+            Kinship::SameSubject
+        } else if self.is_same_sort(other) && !self.telling.is_empty() {
+            Kinship::SameSort
+        } else {
+            Kinship::None
+        }
     }
 
     pub(super) fn sounds_like_a_setting(&self) -> bool {
@@ -126,10 +164,13 @@ impl Words {
             && short.iter().all(|word| long.contains(word));
         !short.is_empty() && *short != ["id"] && (long.ends_with(short) || is_narrower)
     }
+}
 
-    fn is_synonym(&self, other: &Self) -> bool {
-        SYNONYMS.iter().any(|names| listed(names, &self.joined) && listed(names, &other.joined))
-    }
+fn sorted<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut words: Vec<String> = words.filter(|word| !word.is_empty()).map(str::to_owned).collect();
+    words.sort_unstable();
+    words.dedup();
+    words
 }
 
 /// One wrong letter in a long enough name. `step1` and `step2`, or `teamA` and `teamB`, are meant.
@@ -139,7 +180,8 @@ fn is_slip(a: &str, b: &str) -> bool {
     let lettered = a.len() == b.len()
         && a.get(..a.len().saturating_sub(1)).is_some_and(|stem| b.starts_with(stem));
     let comparable = (6..=64).contains(&a.len().min(b.len())) && a.len().abs_diff(b.len()) <= 1;
-    comparable && !numbered && !lettered && strsim::osa_distance(a, b) == 1
+    let is_distinct = || DISTINCT.split(' ').any(|word| a.contains(word) != b.contains(word));
+    comparable && !numbered && !lettered && strsim::osa_distance(a, b) == 1 && !is_distinct()
 }
 
 pub(super) fn is_commonplace(field: &str) -> bool {
@@ -157,7 +199,9 @@ pub(super) fn closest<'a>(name: &str, candidates: &[&'a str]) -> Option<&'a str>
             .map(|(_, it)| it)
     };
     best(Likeness::Misspelt)
-        .or_else(|| candidates.iter().copied().find(|it| words.is_synonym(&Words::of(it))))
+        .or_else(|| {
+            candidates.iter().copied().find(|it| words.kinship(&Words::of(it)) >= Kinship::Akin)
+        })
         .or_else(|| spelling::nearest(name, candidates.iter().copied()))
         .or_else(|| best(Likeness::SharedWord))
 }

@@ -13,10 +13,10 @@ impl Lowering {
     pub(super) fn expr(&mut self, expression: &E) -> Expr {
         self.nested(expression.span(), |this| match expression {
             E::NullLiteral(_) => Expr::Nothing,
-            E::BooleanLiteral(_)
-            | E::NumericLiteral(_)
-            | E::BigIntLiteral(_)
-            | E::RegExpLiteral(_) => Expr::Plain(Vec::new()),
+            E::BooleanLiteral(_) | E::NumericLiteral(_) | E::BigIntLiteral(_) => {
+                Expr::Plain(Vec::new())
+            }
+            E::RegExpLiteral(_) => Expr::Regex,
             E::StringLiteral(it) => Expr::Text(it.value.as_str().into(), it.span),
             E::TemplateLiteral(it) => match it.single_quasi() {
                 Some(text) => Expr::Text(text.as_str().into(), it.span),
@@ -77,7 +77,7 @@ impl Lowering {
                 self.lazy_reads += 1;
                 Expr::LazyState { span: identifier.span, well_placed: self.in_argument }
             }
-            name => Expr::Variable(name.into(), identifier.span),
+            name => Expr::Variable(self.names.get(name), identifier.span),
         }
     }
 
@@ -109,7 +109,7 @@ impl Lowering {
 
     pub(super) fn key(&mut self, key: &ast::PropertyKey) -> Key {
         match key.static_name() {
-            Some(name) => Key::Named(name.into(), key.span()),
+            Some(name) => Key::Named(self.names.get(&name), key.span()),
             None => Key::Computed(self.optional(key.as_expression())),
         }
     }
@@ -118,7 +118,7 @@ impl Lowering {
         let object = self.expr(member.object());
         let key = match member {
             ast::MemberExpression::StaticMemberExpression(it) => {
-                Key::Named(it.property.name.as_str().into(), it.property.span)
+                Key::Named(self.names.get(&it.property.name), it.property.span)
             }
             ast::MemberExpression::ComputedMemberExpression(it) => {
                 Key::Computed(self.expr(&it.expression))
@@ -155,6 +155,9 @@ impl Lowering {
         if binary.operator.is_equality() && binary.right.is_null_or_undefined() {
             return Expr::Probe(Box::new(self.expr(&binary.left)));
         }
+        if binary.operator.is_in() {
+            return Expr::Has(self.all([&binary.left, &binary.right]));
+        }
         // A long `a + b + c` leans to the left, and is flattened so that it does not count as deep.
         let mut operands = vec![&binary.right];
         while let E::BinaryExpression(inner) = &binary.left {
@@ -168,9 +171,8 @@ impl Lowering {
     fn unary(&mut self, unary: &ast::UnaryExpression) -> Expr {
         match (unary.operator, self.expr(&unary.argument)) {
             (ast::UnaryOperator::Delete, Expr::Member(member)) => Expr::Delete(member),
-            (ast::UnaryOperator::LogicalNot | ast::UnaryOperator::Typeof, operand) => {
-                Expr::Probe(Box::new(operand))
-            }
+            (ast::UnaryOperator::LogicalNot, operand) => Expr::Probe(Box::new(operand)),
+            (ast::UnaryOperator::Typeof, operand) => Expr::TypeOf(Box::new(operand)),
             (_, operand) => Expr::Plain(vec![operand]),
         }
     }

@@ -4,12 +4,16 @@ mod brackets;
 mod expressions;
 mod nesting;
 mod patterns;
+mod program;
 mod statements;
 pub(super) mod tree;
 
+use std::mem;
+
 use oxc_allocator::Allocator;
-use oxc_parser::{ParseOptions, Parser};
+use oxc_parser::ParseOptions;
 use oxc_span::{SourceType, Span};
+use rustc_hash::FxHashSet;
 
 pub(super) use nesting::with_stack_for;
 use tree::{Expr, Name, Program};
@@ -22,36 +26,67 @@ pub(super) struct SyntaxError {
     pub span: Span,
 }
 
-/// Parses the body of a job. The caller must be inside [`with_stack_for`].
-pub(super) fn parse_job(code: &str) -> Result<Program, SyntaxError> {
-    nesting::check(code)?;
-    let arena = Allocator::default();
-    let options = ParseOptions { preserve_parens: false, ..ParseOptions::default() };
-    let parsed = Parser::new(&arena, code, SourceType::mjs()).with_options(options).parse();
-    if let Some(error) = parsed.diagnostics.iter().next() {
-        let label = error.labels.iter().find(|label| label.primary()).or(error.labels.first());
-        let span = label.map(|label| Span::sized(label.offset(), label.len()));
-        return Err(SyntaxError {
-            message: error.message.to_string(),
-            span: span.unwrap_or_default(),
-        });
-    }
-    let mut lowering = Lowering::default();
-    let program = lowering.program(&parsed.program);
-    lowering.error.map_or(Ok(program), Err)
+/// Parses one piece of code after another. The caller must be inside [`with_stack_for`].
+#[derive(Default)]
+pub(super) struct Parser {
+    arena: Allocator,
+    names: Names,
 }
 
-/// Parses the condition of an edge.
-pub(super) fn parse_condition(code: &str) -> Result<Expr, SyntaxError> {
-    parse_job(code)?.into_expression().ok_or_else(|| SyntaxError {
-        message: "a condition must be one expression".to_owned(),
-        span: Span::sized(0, code.len() as u32),
-    })
+/// One copy of each name. The same few come up again and again.
+#[derive(Default)]
+struct Names(FxHashSet<Name>);
+
+impl Parser {
+    /// Parses the body of a job.
+    pub(super) fn job(&mut self, code: &str) -> Result<Program, SyntaxError> {
+        nesting::check(code)?;
+        self.arena.reset();
+        let options = ParseOptions { preserve_parens: false, ..ParseOptions::default() };
+        let parsed = oxc_parser::Parser::new(&self.arena, code, SourceType::mjs())
+            .with_options(options)
+            .parse();
+        if let Some(error) = parsed.diagnostics.iter().next() {
+            let label = error.labels.iter().find(|label| label.primary()).or(error.labels.first());
+            let span = label.map(|label| Span::sized(label.offset(), label.len()));
+            return Err(SyntaxError {
+                message: error.message.to_string(),
+                span: span.unwrap_or_default(),
+            });
+        }
+        let mut lowering = Lowering { names: mem::take(&mut self.names), ..Lowering::default() };
+        let program = lowering.program(&parsed.program);
+        self.names = lowering.names;
+        lowering.error.map_or(Ok(program), Err)
+    }
+
+    /// Parses the condition of an edge.
+    pub(super) fn condition(&mut self, code: &str) -> Result<Expr, SyntaxError> {
+        self.job(code)?.into_expression().ok_or_else(|| SyntaxError {
+            message: "a condition must be one expression".to_owned(),
+            span: Span::sized(0, code.len() as u32),
+        })
+    }
+
+    pub(super) fn name(&mut self, text: &str) -> Name {
+        self.names.get(text)
+    }
+}
+
+impl Names {
+    fn get(&mut self, text: &str) -> Name {
+        self.0.get(text).cloned().unwrap_or_else(|| {
+            let name = Name::from(text);
+            self.0.insert(name.clone());
+            name
+        })
+    }
 }
 
 /// Turns oxc's tree into ours.
 #[derive(Default)]
 struct Lowering {
+    names: Names,
     depth: usize,
     error: Option<SyntaxError>,
     function: Enclosing,

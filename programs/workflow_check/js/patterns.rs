@@ -10,7 +10,7 @@ impl Lowering {
     pub(super) fn binding(&mut self, pattern: &ast::BindingPattern) -> Pattern {
         self.nested(pattern.span(), |this| match pattern {
             ast::BindingPattern::BindingIdentifier(it) => {
-                Pattern::Variable(it.name.as_str().into())
+                Pattern::Variable(this.names.get(&it.name))
             }
             ast::BindingPattern::ObjectPattern(it) => Pattern::Object {
                 fields: (it.properties.iter())
@@ -47,7 +47,7 @@ impl Lowering {
     pub(super) fn target(&mut self, target: &ast::AssignmentTarget) -> Pattern {
         use ast::AssignmentTarget as T;
         self.nested(target.span(), |this| match target {
-            T::AssignmentTargetIdentifier(it) => Pattern::Variable(it.name.as_str().into()),
+            T::AssignmentTargetIdentifier(it) => Pattern::Variable(this.names.get(&it.name)),
             T::ObjectAssignmentTarget(it) => Pattern::Object {
                 fields: it.properties.iter().map(|field| this.field_target(field)).collect(),
                 rest: this.rest_target(it.rest.as_deref()),

@@ -1,36 +1,16 @@
-//! Lowers programs, functions and statements, and hoists what they declare.
+//! Lowers functions and statements, and hoists what they declare.
 
-use std::collections::HashSet;
 use std::mem;
 use std::rc::Rc;
 
 use oxc_ast::ast;
 use oxc_span::{GetSpan, Span};
+use rustc_hash::FxHashSet;
 
-use super::tree::{Block, Expr, Function, Name, Pattern, Program, Property, Statement};
+use super::tree::{Block, Expr, Function, Name, Pattern, Property, Statement};
 use super::{Enclosing, Lowering};
 
 impl Lowering {
-    pub(super) fn program(&mut self, program: &ast::Program) -> Program {
-        let mut operations = Vec::new();
-        let mut others = Vec::new();
-        for statement in &program.body {
-            match operations_in(statement) {
-                Some(calls) => operations.extend(calls.iter().map(|op| (self.expr(op), op.span()))),
-                None => others.push(statement),
-            }
-        }
-        let mut setup = self.block(others);
-        setup.variables.append(&mut self.function.vars);
-        let foreign_imports = program.body.iter().filter_map(|statement| match statement {
-            ast::Statement::ImportDeclaration(it) if !it.source.value.starts_with("@openfn/") => {
-                Some(it.span)
-            }
-            _ => None,
-        });
-        Program { setup, operations, foreign_imports: foreign_imports.collect() }
-    }
-
     pub(super) fn function(&mut self, function: &ast::Function) -> Expr {
         let statements = function.body.as_ref().map_or(&[][..], |body| &body.statements);
         let mut lowered =
@@ -88,12 +68,12 @@ impl Lowering {
         Statement::Return(value)
     }
 
-    fn block<'s, 'a: 's>(
+    pub(super) fn block<'s, 'a: 's>(
         &mut self,
         body: impl IntoIterator<Item = &'s ast::Statement<'a>>,
     ) -> Block {
         let (mut variables, mut functions, mut statements) = (Vec::new(), Vec::new(), Vec::new());
-        let mut lexical = HashSet::new();
+        let mut lexical = FxHashSet::default();
         for statement in body {
             let declaration = match statement {
                 ast::Statement::ExportDeclaration(export) => Some(&export.declaration),
@@ -279,27 +259,6 @@ impl Lowering {
         let item = Some((item.unwrap_or_default(), list));
         let rounds = Statement::Loop { item, body: vec![self.statement(body)] };
         Statement::Block(Block { variables, statements: vec![rounds] })
-    }
-}
-
-/// The operations of a top-level statement: a call, or the list that compiled code exports.
-fn operations_in<'s, 'a>(
-    statement: &'s ast::Statement<'a>,
-) -> Option<Vec<&'s ast::Expression<'a>>> {
-    match statement {
-        ast::Statement::ExpressionStatement(it) => {
-            matches!(it.expression, ast::Expression::CallExpression(_))
-                .then(|| vec![&it.expression])
-        }
-        ast::Statement::ExportDefaultDeclaration(export) => {
-            match export.declaration.as_expression()? {
-                ast::Expression::ArrayExpression(list) => {
-                    Some(list.elements.iter().filter_map(|item| item.as_expression()).collect())
-                }
-                _ => None,
-            }
-        }
-        _ => None,
     }
 }
 

@@ -13,6 +13,10 @@ pub(crate) struct Program {
     pub operations: Vec<(Expr, Span)>,
     /// The imports of anything but an adaptor.
     pub foreign_imports: Vec<Span>,
+    /// The names that its imports bind.
+    pub imported: Vec<Name>,
+    /// The statements of calls that are joined by commas, which OpenFn does not take for operations.
+    pub joined_calls: Vec<Span>,
 }
 
 #[derive(Default)]
@@ -51,8 +55,13 @@ pub(crate) enum Expr {
     Text(Name, Span),
     /// A number, boolean or string, computed from these operands.
     Plain(Vec<Expr>),
-    /// A test of whether the operand is there: `!x`, `typeof x`, `x == null`.
+    /// A test of whether the operand is there: `!x`, `x == null`.
     Probe(Box<Expr>),
+    /// `typeof x`.
+    TypeOf(Box<Expr>),
+    /// `name in object`.
+    Has(Box<[Expr; 2]>),
+    Regex,
     /// A value that is not followed, and that may do anything with these operands.
     Unknown(Vec<Expr>),
     Variable(Name, Span),
@@ -143,6 +152,19 @@ impl Program {
             }
             _ => None,
         }
+    }
+}
+
+impl Expr {
+    /// Whether both compare something with the same text, as `a.sex === 'F'` and `a.gender === 'F'` do.
+    pub(crate) fn is_same_test_as(&self, other: &Self) -> bool {
+        let (Self::Plain(own), Self::Plain(other)) = (self, other) else { return false };
+        matches!((&own[..], &other[..]), ([_, Self::Text(a, _)], [_, Self::Text(b, _)]) if a == b)
+    }
+
+    /// Whether it looks a value up, where another kind of expression would test or compute one.
+    pub(crate) fn is_lookup(&self) -> bool {
+        matches!(self, Self::Member(_) | Self::Call(_) | Self::Variable(..) | Self::Fallback(_))
     }
 }
 

@@ -1,49 +1,66 @@
 //! Finds the workflows in a file. The formats mix freely in the wild, so one reader takes them
 //! all: `jobs` or `steps`, as a map or a list, joined by `edges` or by `next`.
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use rustc_hash::FxHashMap;
 
 use super::yaml::{self, Node};
 use super::{
     Condition, Edge, Graph, Job, JobId, Project, Script, Source, Start, Unreadable, Workflow,
+    folder,
 };
 use crate::spelling;
 
 const TRIGGER_TYPES: [&str; 3] = ["webhook", "cron", "kafka"];
 
-/// Reads `source`. Bodies kept in other files are looked for beside `file`.
-pub(super) fn read(source: Arc<Source>, file: Option<&Path>) -> Result<Project> {
-    let root = yaml::parse(&source)?;
+/// Where a workflow's file is, so that bodies kept in other files can be found.
+#[derive(Clone, Copy)]
+pub(super) struct Location<'a> {
+    pub file: &'a Path,
+    /// The folder that the user named, if not the file.
+    pub folder: Option<&'a Path>,
+}
+
+pub(super) fn read(source: Arc<Source>, location: Option<Location>) -> Result<Project> {
+    let workflows = workflows(&source, location)?;
+    ensure!(
+        !workflows.is_empty(),
+        "{} is not an OpenFn workflow: it has no `jobs` with a `body`, no `steps` with an \
+         `expression`, and no `workflows` that have them",
+        source.name
+    );
+    Ok(Project { workflows, ..Project::default() })
+}
+
+/// The workflows of `source`, which has none if it is some other YAML or JSON.
+pub(super) fn workflows(source: &Arc<Source>, location: Option<Location>) -> Result<Vec<Workflow>> {
+    let root = yaml::parse(source)?;
     let nodes: Vec<(Option<&Node>, &Node)> = match root.get("workflows") {
         Some(workflows) => workflows.members().collect(),
         None => vec![(None, root.get("workflow").unwrap_or(&root))],
     };
     let mut jobs = nodes.iter().flat_map(|&(_, node)| members(node, &["jobs", "steps"]));
     let marks = ["body", "expression", "adaptor", "adaptors"];
-    ensure!(
-        jobs.any(|(_, job)| first_of(job, &marks).is_some()),
-        "{} is not an OpenFn workflow: it has no `jobs` with a `body`, no `steps` with an \
-         `expression`, and no `workflows` that have them",
-        source.name
-    );
+    if !jobs.any(|(_, job)| first_of(job, &marks).is_some()) {
+        return Ok(Vec::new());
+    }
     let workflows = nodes.into_iter().map(|(key, node)| {
         let name = label(key, node).unwrap_or(&source.name);
-        Reader { file, ..Reader::default() }.workflow(name, node)
+        Reader { location, ..Reader::default() }.workflow(name, node)
     });
-    Ok(Project { workflows: workflows.collect::<Result<_>>()? })
+    workflows.collect()
 }
 
 #[derive(Default)]
 struct Reader<'a> {
-    file: Option<&'a Path>,
+    location: Option<Location<'a>>,
     jobs: Vec<Job>,
     edges: Vec<Edge>,
     /// What each name in an edge stands for. `None` is a trigger.
-    names: HashMap<&'a str, Option<JobId>>,
+    names: FxHashMap<&'a str, Option<JobId>>,
 }
 
 impl<'a> Reader<'a> {
@@ -62,10 +79,23 @@ impl<'a> Reader<'a> {
         for (_, edge) in members(node, &["edges"]) {
             self.edge(edge)?;
         }
-        let triggers = members(node, &["triggers"]).chain(steps);
-        let start = start(triggers.filter_map(|(key, node)| trigger_type(key, node)).collect());
-        let graph = self.graph()?;
-        Ok(Workflow { name: name.to_owned(), jobs: self.jobs, edges: self.edges, graph, start })
+        let triggers: Vec<_> = members(node, &["triggers"]).chain(steps).collect();
+        let cursor_job = triggers.iter().find_map(|(_, trigger)| {
+            *self
+                .names
+                .get(first_of(trigger, &["cron_cursor_job", "cron_cursor_job_id"])?.text()?)?
+        });
+        Ok(Workflow {
+            name: name.to_owned(),
+            start: start(
+                triggers.iter().filter_map(|&(key, node)| trigger_type(key, node)).collect(),
+            ),
+            cursor_job,
+            has_globals: node.get("globals").is_some(),
+            graph: self.graph()?,
+            jobs: self.jobs,
+            edges: self.edges,
+        })
     }
 
     /// Adds the job at `node`. A step can be a trigger instead, which has no id.
@@ -112,15 +142,18 @@ impl<'a> Reader<'a> {
     fn body_file(&self, path: &Path, beside: &str) -> Result<Script> {
         let path = path.strip_prefix(".").unwrap_or(path);
         let shown = Path::new(beside).with_file_name(path).display().to_string();
-        let Some(folder) = self.file.and_then(Path::parent) else {
+        let Some(folder) = self.location.and_then(|it| it.file.parent()) else {
             bail!("its body is the path {shown}, not code");
         };
         let folder = folder.join(".").canonicalize()?;
         let file = folder.join(path).canonicalize();
         let file = file.map_err(|cause| anyhow!("cannot read {shown}: {cause}"))?;
-        let is_root =
-            |dir: &&Path| ["openfn.yaml", "openfn.json"].iter().any(|f| dir.join(f).exists());
-        let root = folder.ancestors().find(is_root).unwrap_or(&folder);
+        let named = self.location.and_then(|it| it.folder?.canonicalize().ok());
+        let root = folder
+            .ancestors()
+            .find(|dir| folder::is_root(dir))
+            .or(named.as_deref())
+            .unwrap_or(&folder);
         ensure!(file.starts_with(root), "{shown} is outside the project, {}", root.display());
         Ok(Script::whole_file(Source::read(&file, shown)?))
     }

@@ -1,6 +1,8 @@
 //! The order in which state passes through a workflow's jobs.
 
-use std::collections::HashSet;
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
 
 /// A job's index in its workflow.
 pub(crate) type JobId = usize;
@@ -12,6 +14,11 @@ pub(crate) struct Graph {
     order: Vec<JobId>,
     /// Each job's position in `order`.
     rank: Vec<usize>,
+    /// Each job's subtree, if every job keeps only the first edge that enters it. The jobs are
+    /// numbered so that a subtree is a range, which starts with its root.
+    subtree: Vec<Range<usize>>,
+    /// Whether the job, or any above it, is entered by more than one edge.
+    has_joins: Vec<bool>,
 }
 
 impl Graph {
@@ -33,11 +40,33 @@ impl Graph {
                 ready.extend((waits[to] == 0).then_some(to));
             }
         }
-        let graph = Self { edges, leaving, entering, order, rank };
+        let (subtree, has_joins) = (vec![0..0; jobs], vec![false; jobs]);
+        let graph = Self { edges, leaving, entering, order, rank, subtree, has_joins };
         match waits.iter().position(|&count| count > 0) {
             Some(stuck) => Err(graph.cycle_above(stuck, &waits)),
-            None => Ok(graph),
+            None => Ok(graph.with_subtrees()),
         }
+    }
+
+    fn with_subtrees(mut self) -> Self {
+        let parent = |job: JobId| self.entering[job].first().map(|&edge| self.edges[edge].0);
+        let mut sizes = vec![1; self.order.len()];
+        for &job in self.order.iter().rev() {
+            if let Some(parent) = parent(job) {
+                sizes[parent] += sizes[job];
+            }
+        }
+        // A range grows as it hands out numbers to the subtrees of its job's children.
+        let mut all = 0..0;
+        for &job in &self.order {
+            let around = parent(job).map_or(&mut all, |parent| &mut self.subtree[parent]);
+            let start = around.end;
+            around.end += sizes[job];
+            self.subtree[job] = start..start + 1;
+            self.has_joins[job] =
+                self.entering[job].len() > 1 || parent(job).is_some_and(|it| self.has_joins[it]);
+        }
+        self
     }
 
     /// Every job that still waits does so for another that waits, so walking up must come round.
@@ -69,10 +98,14 @@ impl Graph {
 
     /// Whether `from` is `to` or leads to it.
     pub(crate) fn reaches(&self, from: JobId, to: JobId) -> bool {
-        let mut seen = HashSet::new();
+        let is_below = |job: JobId| self.subtree[from].contains(&self.subtree[job].start);
+        if is_below(to) || !self.has_joins[to] {
+            return is_below(to);
+        }
+        let mut seen = FxHashSet::default();
         let mut pending = vec![to];
         while let Some(job) = pending.pop() {
-            if job == from {
+            if is_below(job) {
                 return true;
             }
             let parents = self.entering(job).map(|edge| self.edges[edge].0);

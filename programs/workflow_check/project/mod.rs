@@ -1,6 +1,7 @@
 //! OpenFn workflows, read from any of the file formats that OpenFn uses into one form: jobs with
 //! their code, and the edges between them.
 
+mod folder;
 mod formats;
 mod graph;
 mod script;
@@ -13,13 +14,17 @@ use std::sync::Arc;
 use anyhow::Result;
 use oxc_span::Span;
 
+use formats::Location;
 pub(crate) use graph::{Graph, JobId};
 pub(crate) use script::Script;
 pub(crate) use source::{Place, Source};
 
-/// The workflows of one file.
+/// The workflows of one file or folder.
+#[derive(Default)]
 pub(crate) struct Project {
     pub workflows: Vec<Workflow>,
+    /// Each file of the folder that seems to hold a workflow and cannot be read, and why.
+    pub refused: Vec<(String, String)>,
 }
 
 pub(crate) struct Workflow {
@@ -29,6 +34,10 @@ pub(crate) struct Workflow {
     pub edges: Vec<Edge>,
     pub graph: Graph,
     pub start: Start,
+    /// The job whose state starts the next cron run, if the trigger names one.
+    pub cursor_job: Option<JobId>,
+    /// Whether it has `globals`, which declare names for all its jobs.
+    pub has_globals: bool,
 }
 
 pub(crate) struct Job {
@@ -82,10 +91,19 @@ pub(crate) enum Unit {
 }
 
 impl Project {
-    /// Reads the file at `path`, which is relative to `dir`, and the job bodies that it names.
+    /// Reads the file or folder at `path`, which is relative to `dir`, and the job bodies that it names.
     pub(crate) fn load(dir: &Path, path: &Path) -> Result<Self> {
-        let source = Source::read(&dir.join(path), path.display().to_string())?;
-        formats::read(Arc::new(source), Some(&dir.join(path)))
+        if dir.join(path).is_dir() {
+            return folder::read(dir, path);
+        }
+        if let Some(parent) =
+            path.parent().filter(|_| folder::is_marker(path) && dir.join(path).is_file())
+        {
+            return folder::read(dir, parent);
+        }
+        let file = dir.join(path);
+        let source = Source::read(&file, path.display().to_string())?;
+        formats::read(Arc::new(source), Some(Location { file: &file, folder: None }))
     }
 
     /// Reads a workflow that is in no file, and so holds all its code.
@@ -141,6 +159,20 @@ impl Workflow {
             Unit::Condition(edge) => self.edges[edge].from,
         };
         self.graph.reaches(job, last)
+    }
+
+    /// The jobs with which a run that goes well can end, or the one whose state the trigger keeps.
+    pub(crate) fn last_jobs(&self) -> Vec<JobId> {
+        let is_failure = |edge: usize| matches!(self.edges[edge].condition, Condition::Failure);
+        let mut goes_well = vec![false; self.jobs.len()];
+        for &job in self.graph.order() {
+            let mut entering = self.graph.entering(job).peekable();
+            goes_well[job] = entering.peek().is_none()
+                || entering.any(|edge| !is_failure(edge) && goes_well[self.edges[edge].from]);
+        }
+        let is_last = |&job: &JobId| goes_well[job] && self.graph.leaving(job).all(is_failure);
+        self.cursor_job
+            .map_or_else(|| (0..self.jobs.len()).filter(is_last).collect(), |job| vec![job])
     }
 
     /// Whether `unit` runs after a failure of `job`.

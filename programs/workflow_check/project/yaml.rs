@@ -1,10 +1,10 @@
 //! YAML or JSON as a tree whose nodes know their place. An alias shares its anchor's node.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_saphyr::granit_parser::{Event, Parser, ScalarKind, Span};
 
 use super::script::Style;
@@ -82,7 +82,7 @@ impl Node {
     }
 
     fn refuse_repeated_keys(&self) -> Result<()> {
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         for (key, _) in self.pairs() {
             if let Some(name) = key.text().filter(|name| !seen.insert(*name)) {
                 return Err(key.place.error(format_args!("the key `{name}` is given twice")));
@@ -102,7 +102,7 @@ struct Open {
 /// Reads the one document in `source`.
 pub(super) fn parse(source: &Arc<Source>) -> Result<Rc<Node>> {
     let mut open: Vec<Open> = Vec::new();
-    let mut anchors: HashMap<usize, Rc<Node>> = HashMap::new();
+    let mut anchors: FxHashMap<usize, Rc<Node>> = FxHashMap::default();
     let mut allowance = source.text.len() * MAX_ALIAS_GROWTH + (1 << 20);
     let mut root = None;
     for event in Parser::new_from_str(&source.text) {

@@ -3,7 +3,7 @@
 
 use super::machine::Machine;
 use super::value::Operation;
-use super::{Atom, Field, Kind, ObjectId, Origin, Site, Source, Value};
+use super::{Atom, Field, Kind, ObjectId, Origin, Outside, Site, Source, Value};
 use crate::workflow_check::js::tree::Name;
 
 /// Adaptors with versions or operations that leave `state.data` as it was.
@@ -57,16 +57,15 @@ impl Machine<'_> {
     }
 
     fn reply(&mut self, state: ObjectId, operation: &Name, site: Site) {
-        let data = if MAY_KEEP_DATA.contains(&&*self.workflow.jobs[self.heap.job].adaptor) {
-            Atom::Unknown(Origin::Adaptor)
+        let source = if MAY_KEEP_DATA.contains(&&*self.workflow.jobs[self.heap.job].adaptor) {
+            Source::Part { name: "data".into(), origin: Origin::Adaptor }
         } else {
             let fetches = is_one_of(operation, &FETCHING);
             let before = self.heap[state].fields.clone();
-            let id =
-                self.trace(Source::Reply { operation: operation.clone(), site, fetches, before });
-            Atom::Traced { id, is_item: false }
+            Source::Reply { operation: operation.clone(), site, fetches, before }
         };
-        self.supply(state, "data", data);
+        let data = self.trace(source);
+        self.supply(state, "data", Outside::whole(data));
         self.supply(state, "response", Atom::Unknown(Origin::Adaptor));
         self.supply(state, "references", Atom::Unknown(Origin::Adaptor));
     }
@@ -125,6 +124,7 @@ impl Machine<'_> {
                 matches!(&**name, "fn" | "alterState" | "each" | "combine" | "fnIf")
             }
             Operation::Then { .. } | Operation::Catch { .. } => true,
+            Operation::Past => false,
         }
     }
 }

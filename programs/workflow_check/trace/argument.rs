@@ -1,6 +1,6 @@
 //! The arguments of operations, which can depend on the state that the operation is given.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::machine::Machine;
 use super::scope::ScopeId;
@@ -28,16 +28,17 @@ impl Machine<'_> {
     /// Works out an operation's argument as adaptors do: each function in it, however deep, is
     /// called with the state.
     pub(super) fn resolve(&mut self, argument: &Value, state: ObjectId) -> Value {
-        self.resolve_unseen(argument, state, &mut HashSet::new())
+        self.resolve_unseen(argument, state, &mut FxHashSet::default())
     }
 
     fn resolve_unseen(
         &mut self,
         argument: &Value,
         state: ObjectId,
-        seen: &mut HashSet<ObjectId>,
+        seen: &mut FxHashSet<ObjectId>,
     ) -> Value {
-        let mut resolved = Value { atoms: Vec::new(), ..argument.clone() };
+        let mut resolved =
+            Value { path: argument.path.clone(), read: argument.read, ..Value::default() };
         for atom in &argument.atoms {
             let value =
                 self.step(|this| this.resolve_atom(atom, argument.path.is_some(), state, seen));
@@ -51,7 +52,7 @@ impl Machine<'_> {
         atom: &Atom,
         from_state: bool,
         state: ObjectId,
-        seen: &mut HashSet<ObjectId>,
+        seen: &mut FxHashSet<ObjectId>,
     ) -> Value {
         let (result, inner) = match atom {
             Atom::Lazy(code, scope) => {

@@ -2,17 +2,19 @@
 
 use std::slice;
 
+use super::access::INHERITED;
 use super::machine::{Frame, Machine};
 use super::scope::ScopeId;
 use super::value::{Operation, Shared};
-use super::{Atom, Kind, Value, library};
-use crate::workflow_check::js::tree::{Call, Expr, Function, Member, Name};
+use super::{Atom, Class, Kind, Usage, Value, library, methods};
+use crate::workflow_check::js::tree::{Call, Expr, Function, Key, Member, Name, Pattern};
 
 impl Machine<'_> {
     pub(super) fn call(&mut self, call: &Call) -> Value {
         let callee = match &call.callee {
             Expr::Member(member) => return self.call_member(member, call),
-            Expr::Variable(name, span) => self.look_up(name, *span),
+            Expr::Variable(name, span) if self.here.wants_operation => self.look_up(name, *span),
+            Expr::Variable(name, span) => self.look_up_for(Usage::Helper, name, *span),
             // `post(…)(state)`
             inner => self.with(|here| here.wants_operation = true, |this| this.evaluate(inner)),
         };
@@ -31,28 +33,51 @@ impl Machine<'_> {
     }
 
     fn call_member(&mut self, member: &Member, call: &Call) -> Value {
-        let (receiver, key) = match &member.object {
-            // An adaptor's namespace, as in `tracker.import(…)`, is not an undefined variable.
-            Expr::Variable(name, span) => (self.look_up(name, *span), self.key(&member.key)),
-            _ => self.locate(member),
-        };
+        let receiver = self.receiver(member);
+        let key = self.key(&Value::default(), &member.key);
         if member.optional {
             self.guard(&receiver);
         }
         let is_own = |(name, _): &(Name, _)| {
             matches!(receiver.atoms[..], [Atom::Global(_)])
-                || receiver.objects().any(|id| self.field(id, name).is_some())
+                || receiver.objects().any(|id| {
+                    // The state has no methods but those of every object, so any other is a key.
+                    let is_key = self.heap[id].kind == Kind::State && !INHERITED.contains(&&**name);
+                    (is_key && receiver.atoms.len() == 1) || self.field(id, name).is_some()
+                })
         };
-        if let Some((name, _)) = key.as_ref().filter(|key| !is_own(key)) {
+        if let Some((name, span)) = key.as_ref().filter(|key| !is_own(key)) {
+            self.check_method(&receiver, name, *span);
             let arguments = self.evaluate_all(&call.arguments);
             return self.call_method(&receiver, name, &arguments);
         }
         let method = self.get(&receiver, &key);
+        if let Some(read) = method.read {
+            self.log.reads[read].called = true;
+        }
         if method.function().is_some_and(|function| !function.is_arrow) {
             // `this` is not followed.
             self.heap.open(&receiver);
         }
         self.call_value(&method, call)
+    }
+
+    /// What a method is called on. An undeclared name may be an adaptor's namespace, as in
+    /// `tracker.import(…)` or `dhis2.util.attr(…)`, unless the method is one that data has.
+    fn receiver(&mut self, method: &Member) -> Value {
+        let logged = self.log.undeclared.len();
+        let receiver = self.evaluate(&method.object);
+        if matches!(receiver.atoms[..], [Atom::Global(_)])
+            && self.log.undeclared.len() == logged + 1
+        {
+            match &method.key {
+                Key::Named(name, _) if methods::is_of_data(name) => {
+                    self.log.undeclared[logged].usage = Usage::Receiver
+                }
+                _ => self.log.undeclared.truncate(logged),
+            }
+        }
+        receiver
     }
 
     /// A call of an undeclared name, which OpenFn imports from the adaptor. It may be an operation
@@ -91,6 +116,10 @@ impl Machine<'_> {
                 // One that is not seen to resolve may do so in code that is not followed.
                 self.throws = throws + 1;
                 self.items(&results.into())
+            }
+            ([Atom::Global(name)], _) if let Some(class) = Class::named(name) => {
+                self.escape(&arguments);
+                Atom::Instance(class, self.unit).into()
             }
             _ => self.escape(&arguments),
         }
@@ -142,7 +171,8 @@ impl Machine<'_> {
                 for (index, parameter) in function.parameters.iter().enumerate() {
                     this.assign(parameter, arguments.get(index).cloned().unwrap_or_default());
                 }
-                if let Some(rest) = arguments.get(function.parameters.len()..) {
+                if !matches!(function.rest, Pattern::Ignored) {
+                    let rest = arguments.get(function.parameters.len()..).unwrap_or_default();
                     let rest = this.any_of(rest.iter().cloned());
                     let rest = this.list_of(rest);
                     this.assign(&function.rest, rest);

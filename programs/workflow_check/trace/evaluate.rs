@@ -1,12 +1,10 @@
 //! Expressions and assignments.
 
-use std::mem;
-
 use oxc_span::Span;
 
 use super::machine::Machine;
 use super::value::{Operation, Shared};
-use super::{Atom, Hazard, Kind, ObjectId, Outcome, Value, library};
+use super::{Atom, Class, Hazard, Kind, ObjectId, Value};
 use crate::workflow_check::js::tree::{Expr, Key, Member, Name, Pattern, Property};
 
 /// A property's name and where it is written, unless it is computed in a way that is not followed.
@@ -22,13 +20,27 @@ impl Machine<'_> {
             Expr::Nothing => Value::default(),
             Expr::Text(text, span) => Atom::Text(text.clone(), self.site(*span)).into(),
             Expr::Plain(operands) => {
-                self.evaluate_all(operands);
+                operands.iter().for_each(|operand| _ = self.evaluate(operand));
                 Value::plain()
             }
             Expr::Probe(operand) => {
                 self.test(operand);
                 Value::plain()
             }
+            Expr::TypeOf(operand) => {
+                // It is the one way to ask for a name that may not be declared.
+                let value = match &**operand {
+                    Expr::Variable(name, span) => self.look_up(name, *span),
+                    operand => self.evaluate(operand),
+                };
+                self.allow_either_shape(&value)
+            }
+            Expr::Has(operands) => {
+                let [key, record] = operands.each_ref().map(|it| self.evaluate(it));
+                self.note_checks(&record, &key);
+                Value::plain()
+            }
+            Expr::Regex => Atom::Instance(Class::RegExp, self.unit).into(),
             Expr::Unknown(operands) => {
                 let operands = self.evaluate_all(operands);
                 self.escape(&operands)
@@ -45,7 +57,7 @@ impl Machine<'_> {
             Expr::Object(properties) => self.object(properties),
             Expr::List(items) => {
                 let items = self.evaluate_all(items);
-                let items = self.any_of(items);
+                let items = Self::one_name_of(&items).unwrap_or_else(|| self.any_of(items));
                 self.list_of(items)
             }
             Expr::Spread(list) => {
@@ -55,10 +67,7 @@ impl Machine<'_> {
             Expr::Function(function) => {
                 Atom::Function(Shared(function.clone()), self.here.scope).into()
             }
-            Expr::Fallback(sides) => {
-                let first = self.evaluate(&sides[0]);
-                self.fall_back(first, &sides[1])
-            }
+            Expr::Fallback(sides) => self.either(&sides[0], &sides[1]),
             Expr::Choice(parts) => {
                 self.test(&parts[0]);
                 let arms =
@@ -112,26 +121,6 @@ impl Machine<'_> {
         }
     }
 
-    fn fall_back(&mut self, first: Value, otherwise: &Expr) -> Value {
-        self.guard(&first);
-        let second = self.conditionally(|this| this.evaluate(otherwise));
-        let reads = &mut self.log.reads;
-        let is_there = |value: &Value| {
-            let read = value.read.map(|read| &reads[read]);
-            read.is_some_and(|read| {
-                read.has_alternative || matches!(read.outcome, Outcome::Found(_))
-            })
-        };
-        if is_there(&first) || is_there(&second) {
-            first
-                .read
-                .into_iter()
-                .chain(second.read)
-                .for_each(|read| reads[read].has_alternative = true);
-        }
-        self.any_of([first, second])
-    }
-
     fn update(&mut self, target: &Expr, other: &Expr) -> Value {
         let place =
             if let Expr::Member(member) = target { Some(self.locate(member)) } else { None };
@@ -148,58 +137,23 @@ impl Machine<'_> {
         new
     }
 
-    fn variable(&mut self, name: &Name, span: Span) -> Value {
-        let value = self.look_up(name, span);
-        if matches!(&value.atoms[..], [Atom::Global(global)] if global == name)
-            && !library::is_known(name)
-        {
-            self.hazard(span, Hazard::Undefined(name.clone()));
-        }
-        value
-    }
-
-    pub(super) fn look_up(&mut self, name: &Name, span: Span) -> Value {
-        if let Some(value) = self.scopes.get(self.here.scope, name) {
-            if let Some(read) = value.read {
-                self.log.reads[read].discarded = false;
-            }
-            return value.clone();
-        }
-        if &**name == "state" {
-            // The global is the job's input. By the time that a function runs, earlier operations
-            // may have changed that very object.
-            let changed = self.state.filter(|_| !self.calls.is_empty());
-            return self.any_of(self.input.into_iter().chain(changed).map(Value::from));
-        }
-        if library::is_unavailable(name) {
-            self.hazard(span, Hazard::Unavailable(name.clone()));
-        }
-        Atom::Global(name.clone()).into()
-    }
-
-    fn lazy_state(&mut self, span: Span, well_placed: bool) -> Value {
-        if let Some(declared) = self.scopes.get(self.here.scope, "$") {
-            return declared.clone();
-        }
-        if !well_placed {
-            self.hazard(span, Hazard::MisplacedLazyState);
-        }
-        self.state.map_or_else(Value::unknown, Value::from)
-    }
-
     pub(super) fn locate(&mut self, member: &Member) -> (Value, KnownKey) {
         let receiver = self.evaluate(&member.object);
         if member.optional {
             self.guard(&receiver);
         }
-        (receiver, self.key(&member.key))
+        let key = self.key(&receiver, &member.key);
+        (receiver, key)
     }
 
-    pub(super) fn key(&mut self, key: &Key) -> KnownKey {
+    pub(super) fn key(&mut self, of: &Value, key: &Key) -> KnownKey {
         match key {
             Key::Named(name, span) => Some((name.clone(), *span)),
             Key::Computed(expression) => {
                 let value = self.evaluate(expression);
+                if value.text().is_none() {
+                    self.note_checks(of, &value);
+                }
                 let (name, site) = value.text().filter(|(_, site)| site.unit == self.unit)?;
                 Some((name.clone(), site.span))
             }
@@ -212,7 +166,7 @@ impl Machine<'_> {
         for property in properties {
             match property {
                 Property::Field(key, value) => {
-                    let (key, value) = (self.key(key), self.evaluate(value));
+                    let (key, value) = (self.key(&Value::default(), key), self.evaluate(value));
                     self.set(&object, &key, value);
                 }
                 Property::Spread(source) => {
@@ -257,7 +211,7 @@ impl Machine<'_> {
         let remainder = (!matches!(rest, Pattern::Ignored))
             .then(|| Value { path: value.path.clone(), ..self.shallow_copy(value).into() });
         for (key, pattern) in fields {
-            let key = self.key(key);
+            let key = self.key(value, key);
             let field = self.get(value, &key);
             if let Some(remainder) = &remainder {
                 self.delete(remainder, &key);
@@ -269,14 +223,5 @@ impl Machine<'_> {
             self.assign(pattern, field);
         }
         self.assign(rest, remainder.unwrap_or_default());
-    }
-
-    fn set_variable(&mut self, name: &Name, value: Value) {
-        let (variable, region) = self.scopes.slot(self.here.scope, name);
-        let old = mem::replace(variable, value);
-        if region != self.here.region {
-            let new = mem::replace(variable, old);
-            self.heap.join(variable, new);
-        }
     }
 }

@@ -4,11 +4,11 @@
 //! is the way to err whenever the code is not certain.
 
 use std::collections::BTreeSet;
-use std::mem;
 use std::ops::{Index, IndexMut};
+use std::{mem, slice};
 
 use super::log::Site;
-use super::{Atom, Fields, Origin, Value};
+use super::{Atom, Fields, Origin, Outside, Value};
 use crate::workflow_check::js::tree::Name;
 use crate::workflow_check::project::{JobId, Unit, Workflow};
 
@@ -29,6 +29,8 @@ pub(crate) struct Object {
     pub fields: Fields,
     /// A list's items, or what an object holds under names that are not known.
     pub others: Value,
+    /// The records from outside whose fields were spread into it.
+    pub copy_of: Vec<Outside>,
     /// The jobs that handed it to code which is not followed, and which may have changed it.
     pub escaped_in: Vec<JobId>,
     /// Whether the code has asked if it is a list, and so allows for it being an object.
@@ -44,7 +46,7 @@ pub(crate) enum Kind {
     List,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Field {
     pub value: Value,
     /// Absent for what the trigger, an adaptor or the runtime put there.
@@ -53,7 +55,7 @@ pub(crate) struct Field {
     pub only_after: Option<JobId>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Write {
     pub site: Site,
     /// Which of the job's top-level operations made it.
@@ -68,6 +70,15 @@ pub(crate) struct Heap {
 }
 
 impl Object {
+    pub(super) fn copies(&mut self, record: Outside) {
+        if self.kind != Kind::State
+            && self.copy_of.len() < MAX_ATOMS
+            && !self.copy_of.contains(&record)
+        {
+            self.copy_of.push(record);
+        }
+    }
+
     /// Whether, as `unit` sees it, code that is not followed may have changed it.
     pub(crate) fn has_escaped(&self, workflow: &Workflow, unit: Unit) -> bool {
         self.escaped_in.iter().rev().any(|&job| workflow.follows(unit, job))
@@ -97,6 +108,32 @@ impl Heap {
         ObjectId(self.objects.len() - 1)
     }
 
+    /// The records from outside that `value` may be, or be a copy of.
+    pub(crate) fn records<'h>(&'h self, value: &'h Value) -> impl Iterator<Item = Outside> {
+        let records = value.atoms.iter().flat_map(|atom| match atom {
+            Atom::Traced(record) => slice::from_ref(record),
+            Atom::Object(id) => &self[*id].copy_of,
+            _ => &[],
+        });
+        records.copied()
+    }
+
+    /// The same, or with `of_item` those that its items may be.
+    pub(crate) fn records_in(
+        &self,
+        value: &Value,
+        of_item: bool,
+    ) -> impl Iterator<Item = Outside> + use<> {
+        let mut records: Vec<Outside> = self.records(value).collect();
+        if of_item {
+            records.retain(|it| !it.is_item);
+            records.iter_mut().for_each(|it| it.is_item = true);
+            let lists = value.objects().map(|id| &self[id]).filter(|it| it.kind == Kind::List);
+            records.extend(lists.flat_map(|list| self.records(&list.others)));
+        }
+        records.into_iter()
+    }
+
     /// Lets `value` be whatever `other` may be, too.
     pub(super) fn join(&mut self, value: &mut Value, other: Value) {
         value.path = value.path.take().or(other.path);
@@ -109,8 +146,13 @@ impl Heap {
             }
         }
         if value.atoms.len() > MAX_ATOMS {
+            // What comes from outside is only evidence, so it goes first.
+            value.atoms.retain(|atom| !matches!(atom, Atom::Traced(_) | Atom::Unknown(_)));
+            value.atoms.push(Atom::Unknown(Origin::Code));
+        }
+        if value.atoms.len() > MAX_ATOMS {
             self.open(value);
-            value.atoms = vec![Atom::Unknown(Origin::Code)];
+            value.atoms = Value::unknown().atoms;
         }
     }
 
@@ -134,7 +176,9 @@ impl Heap {
     /// Lets `id` have whatever `other` has, too.
     pub(super) fn merge(&mut self, id: ObjectId, other: ObjectId) {
         for name in self[id].fields.differences(&self[other].fields) {
-            if let Some(field) = self[other].fields.get(&name) {
+            if let Some(field) = self[other].fields.get(&name)
+                && self[id].fields.get(&name) != Some(field)
+            {
                 self.join_field(id, &name, field.clone());
             }
         }
@@ -144,6 +188,10 @@ impl Heap {
     /// Lets `id` have whatever `other` may have that is not listed.
     pub(super) fn share_unknowns(&mut self, id: ObjectId, other: ObjectId) {
         self.join_others(id, self[other].others.clone());
+        self[other].copy_of.clone().into_iter().for_each(|record| self[id].copies(record));
+        if self[other].escaped_in.is_empty() {
+            return;
+        }
         let jobs = [&self[id].escaped_in, &self[other].escaped_in].into_iter().flatten();
         self[id].escaped_in = Vec::from_iter(jobs.copied().collect::<BTreeSet<_>>());
     }

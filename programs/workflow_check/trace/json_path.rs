@@ -20,7 +20,10 @@ impl Machine<'_> {
         let mut value = Value::from(state);
         for step in under.map(Step::Name).into_iter().chain(steps(text)) {
             let next = self.step(|this| match step {
-                Step::Name(name) => Some(this.get(&value, &Some((name.into(), site.span)))),
+                Step::Name(name) => {
+                    let key = Some((this.parser.name(name), site.span));
+                    Some(this.get(&value, &key))
+                }
                 Step::Members => Some(this.items(&value)),
                 Step::Unknown => None,
             });

@@ -1,5 +1,9 @@
 //! JavaScript's own functions, and which global names a job has.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::machine::Machine;
 use super::{Kind, Value};
 use crate::workflow_check::js::tree::{Call, Expr, Key};
@@ -9,38 +13,59 @@ const BUILTINS: &str = "Array ArrayBuffer BigInt Boolean Buffer DataView Date Er
     Map Math NaN Number Object Promise Proxy RangeError ReferenceError Reflect RegExp Set String \
     Symbol SyntaxError TypeError Uint8Array WeakMap WeakSet clearInterval clearTimeout console \
     decodeURI decodeURIComponent encodeURI encodeURIComponent escape globalThis isFinite isNaN \
-    parseFloat parseInt setInterval setTimeout unescape";
+    parseFloat parseInt setInterval setTimeout unescape AggregateError EvalError Float32Array \
+    Float64Array Int8Array Int16Array Int32Array Uint16Array Uint32Array URIError WeakRef";
 
 /// Globals of Node.js that it has not.
-const UNAVAILABLE: &str =
-    "Function URL URLSearchParams atob btoa eval fetch process require structuredClone";
+const UNAVAILABLE: &str = "Blob FormData Function TextDecoder TextEncoder URL URLSearchParams atob btoa \
+    crypto eval fetch process require structuredClone";
 
 /// The helpers and operations of `@openfn/language-common` whose meaning the checker knows.
 const COMMON: &str = "alterState as assert combine cursor dataPath dataValue debug each execute field \
     fields fn fnIf lastReferenceValue log source sourceValue";
 
-/// Namespaces that adaptors export.
-const NAMESPACES: &str = "_ beta collections dateFns http util";
+/// What else adaptors export that a job may use without calling it: namespaces, and helpers to
+/// pass to `map`. An edge's condition has `upstreamStepId`.
+const EXPORTED: &str = "_ arrayToString axios b beta builders bulk1 bulk2 chunk collections common dateFns \
+    fhir http humanProper lodash metadata moment scrubEmojis toArray tracker upstreamStepId util utils";
 
-fn listed(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
+/// Where a global name comes from.
+#[derive(Clone, Copy, PartialEq)]
+enum Provider {
+    Sandbox,
+    Node,
+    Common,
+    Adaptor,
+}
+
+fn provider(name: &str) -> Option<Provider> {
+    static NAMES: LazyLock<FxHashMap<&str, Provider>> = LazyLock::new(|| {
+        let lists = [
+            (BUILTINS, Provider::Sandbox),
+            (UNAVAILABLE, Provider::Node),
+            (COMMON, Provider::Common),
+            (EXPORTED, Provider::Adaptor),
+        ];
+        lists.iter().flat_map(|&(names, it)| names.split(' ').map(move |name| (name, it))).collect()
+    });
+    NAMES.get(name).copied()
 }
 
 pub(super) fn is_builtin(path: &str) -> bool {
     let root = path.split_once('.').map_or(path, |(root, _)| root);
-    listed(BUILTINS, root) || is_unavailable(root)
+    matches!(provider(root), Some(Provider::Sandbox | Provider::Node))
 }
 
 pub(super) fn is_unavailable(name: &str) -> bool {
-    listed(UNAVAILABLE, name)
+    provider(name) == Some(Provider::Node)
 }
 
 pub(super) fn is_common(name: &str) -> bool {
-    listed(COMMON, name)
+    provider(name) == Some(Provider::Common)
 }
 
 pub(super) fn is_known(name: &str) -> bool {
-    is_builtin(name) || is_common(name) || listed(NAMESPACES, name)
+    provider(name).is_some()
 }
 
 impl Machine<'_> {
@@ -64,14 +89,19 @@ impl Machine<'_> {
                 Value::default()
             }
             "Object.assign" => self.assign_all(first, arguments.get(1..).unwrap_or_default()),
-            "Object.keys" => self.list_of(Value::plain()),
+            "Object.keys" => self.list_of(self.key_of(&first)),
+            "Object.hasOwn" | "Object.prototype.hasOwnProperty.call" => {
+                arguments.iter().skip(1).for_each(|key| self.note_checks(&first, key));
+                Value::plain()
+            }
             "Object.values" | "Array.from" if arguments.len() == 1 => {
                 let members = self.members(&first);
                 self.list_of(members)
             }
             "Object.entries" => {
                 let members = self.members(&first);
-                let parts = self.any_of([members, Value::plain()]);
+                let members = if members.atoms.is_empty() { Value::unknown() } else { members };
+                let parts = self.any_of([members, self.key_of(&first)]);
                 let entry = self.list_of(parts);
                 self.list_of(entry)
             }
@@ -88,7 +118,10 @@ impl Machine<'_> {
                 this.invoke(&first, arguments.get(2..).unwrap_or_default());
                 Value::plain()
             }),
-            "JSON.stringify" | "String" | "Number" | "parseInt" | "parseFloat" => Value::plain(),
+            "JSON.stringify" | "String" | "Number" | "parseInt" | "parseFloat" | "Date.now" => {
+                Value::plain()
+            }
+            _ if name.starts_with("Math.") => Value::plain(),
             _ if name.starts_with("console.") => Value::default(),
             _ => self.escape(arguments),
         }
@@ -104,9 +137,12 @@ impl Machine<'_> {
         target
     }
 
-    /// After `Array.isArray(x)`, code that takes a list for an object is on the branch not taken.
-    fn allow_either_shape(&mut self, value: &Value) -> Value {
+    /// After `Array.isArray(x)` or `typeof x`, code that takes a list for an object is on the branch not taken.
+    pub(super) fn allow_either_shape(&mut self, value: &Value) -> Value {
         self.guard(value);
+        if let Some(read) = value.read {
+            self.log.reads[read].type_tested = true;
+        }
         value.objects().for_each(|id| self.heap[id].shape_tested = true);
         Value::plain()
     }

@@ -1,11 +1,10 @@
 //! What following a workflow leaves behind: each read of the state, each write, and what stood in
 //! the way. The log holds no verdicts.
 
-use std::collections::HashMap;
-
 use oxc_span::Span;
+use rustc_hash::FxHashMap;
 
-use super::{Fields, ObjectId, Write};
+use super::{Class, Fields, ObjectId, Write};
 use crate::workflow_check::js::tree::Name;
 use crate::workflow_check::project::Unit;
 
@@ -22,9 +21,17 @@ pub(crate) struct Site {
 pub(crate) struct Log {
     pub reads: Vec<Read>,
     /// Every write to each key of the state.
-    pub writes: HashMap<Name, Vec<Write>>,
+    pub writes: FxHashMap<Name, Vec<Write>>,
     pub traced: Vec<Traced>,
+    /// The reads of a `state.data` that the job has been handed by an earlier one.
+    pub inherited_data: Vec<InheritedData>,
     pub hazards: Vec<(Site, Hazard)>,
+    /// The names that are used, and that nothing in their job declares.
+    pub undeclared: Vec<Undeclared>,
+    /// A job that declares each name at its top level.
+    pub declared: FxHashMap<Name, Unit>,
+    /// The statements of operations that are joined by commas.
+    pub joined: Vec<Site>,
     /// Code that could not be parsed, and why.
     pub unparsed: Vec<(Site, String)>,
     /// Code that was given up on, as too much work to follow.
@@ -40,10 +47,18 @@ pub(crate) struct Read {
     pub path: Name,
     pub is_key: bool,
     pub outcome: Outcome,
+    /// The write of the value that it is read from.
+    pub holder: Option<Write>,
     /// The code allows for its absence: `x ?? 0`, `x?.y`, `if (x)`.
     pub guarded: bool,
     /// It is one side of an `a || b` whose other side is there.
     pub has_alternative: bool,
+    /// It is one side of an `a || b` whose other side may be there.
+    pub has_fallback: bool,
+    /// The code asks for its type, and so allows for more than one.
+    pub type_tested: bool,
+    /// It is called as a function.
+    pub called: bool,
     /// It was taken out by destructuring, and never used.
     pub discarded: bool,
     /// It is only printed.
@@ -60,6 +75,36 @@ pub(crate) enum Outcome {
     },
     /// None of the objects that it may be read from has the field.
     NoField(Vec<ObjectId>),
+    /// It is read from a number, a boolean or text.
+    NoFields,
+    /// Another job wrote what JSON cannot hold: an instance of this class, or else a function.
+    NotKept(Write, Option<Class>),
+}
+
+pub(crate) struct InheritedData {
+    pub read: ReadId,
+    pub data: TracedId,
+    /// The state that the job was given.
+    pub input: ObjectId,
+}
+
+/// A use of a name that its job does not declare.
+pub(crate) struct Undeclared {
+    pub site: Site,
+    pub name: Name,
+    pub usage: Usage,
+    /// The write of the state's key of that name, if it has one.
+    pub key: Option<Write>,
+}
+
+/// What code does with a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Usage {
+    Value,
+    /// It calls a method that lists or texts have, as a library's namespace may too.
+    Receiver,
+    /// It calls it where no operation is expected.
+    Helper,
 }
 
 /// Where an unknown value came from.
@@ -86,17 +131,32 @@ pub(crate) enum Source {
     Payload,
     /// `state.data` after an adaptor's operation, and the state's keys before that.
     Reply { operation: Name, site: Site, fetches: bool, before: Fields },
+    /// A field of the payload or of a reply, at any depth.
+    Part { name: Name, origin: Origin },
     /// A key that is not on the state.
     Absent(ReadId),
 }
 
-/// A field that was read from a traced value, or from one of its items.
+/// A field of a traced value, or of one of its items, that the code names.
 pub(crate) struct Use {
     pub name: Name,
     pub of_item: bool,
-    pub read: Option<ReadId>,
+    pub site: Site,
+    pub access: Access,
     /// The state that the reading job was given.
     pub input: Option<ObjectId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    /// `may_be_other` is whether it may be read from something that is neither traced nor scalar.
+    Read {
+        read: Option<ReadId>,
+        may_be_other: bool,
+    },
+    /// The code asks whether it is there, or has it in a list of names to look up.
+    Check,
+    Write,
 }
 
 /// Code that parses, and that OpenFn would not run as it was meant.
@@ -109,16 +169,36 @@ pub(crate) enum Hazard {
     ReturnsNoState,
     MisplacedLazyState,
     Import,
-    Undefined(Name),
     /// Part of Node.js or a browser that OpenFn's sandbox leaves out.
     Unavailable(Name),
 }
 
 impl Source {
-    pub(super) fn origin(&self) -> Origin {
+    pub(crate) fn origin(&self) -> Origin {
         match self {
             Self::Payload | Self::Absent(_) => Origin::Trigger,
             Self::Reply { .. } => Origin::Adaptor,
+            Self::Part { origin, .. } => *origin,
         }
+    }
+}
+
+impl Read {
+    /// The path of what it is read from.
+    pub(crate) fn holder_path(&self) -> &str {
+        self.path.strip_suffix(&*self.name).map_or(&self.path, |it| it.trim_end_matches('.'))
+    }
+}
+
+impl Use {
+    pub(crate) fn read(&self) -> Option<ReadId> {
+        if let Access::Read { read, .. } = self.access { read } else { None }
+    }
+}
+
+impl Outcome {
+    /// Whether the read gets nothing of what the code takes it for.
+    pub(crate) fn is_missing(&self) -> bool {
+        !matches!(self, Self::Found(_) | Self::Unchecked(_))
     }
 }

@@ -4,11 +4,14 @@ use std::mem;
 use std::rc::Rc;
 
 use oxc_span::Span;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::heap::{Object, Region};
+use super::log::TracedId;
 use super::scope::{ScopeId, Scopes};
 use super::value::{Operation, OperationId};
-use super::{Atom, Fields, Hazard, Heap, Kind, Log, ObjectId, Site, Value, Write};
+use super::{Atom, Fields, Hazard, Heap, Kind, Log, ObjectId, Outside, Site, Value, Write};
+use crate::workflow_check::js::Parser;
 use crate::workflow_check::js::tree::{Block, Expr, Name, Statement};
 use crate::workflow_check::project::{JobId, Unit, Workflow};
 
@@ -22,6 +25,9 @@ const MAX_REPEATED_LOOPS: usize = 2;
 
 pub(super) struct Machine<'w> {
     pub workflow: &'w Workflow,
+    pub parser: Parser,
+    /// Where a path is put together.
+    pub path: String,
     pub heap: Heap,
     pub scopes: Scopes,
     pub log: Log,
@@ -38,7 +44,12 @@ pub(super) struct Machine<'w> {
     pub throws: usize,
     /// Keys that the job has written so far, and how many of them came before its last `throw`.
     pub keys_written: (Vec<Name>, usize),
-    operations: Vec<Rc<Operation>>,
+    /// What each field of a traced value has been found to hold.
+    pub parts: FxHashMap<(Outside, Name), TracedId>,
+    /// The names that the job imports.
+    pub imported: FxHashSet<Name>,
+    /// The running job's operations, and how many the jobs before it had.
+    operations: (Vec<Rc<Operation>>, usize),
     regions: usize,
     steps_left: usize,
     depth: usize,
@@ -68,6 +79,8 @@ impl<'w> Machine<'w> {
     pub(super) fn new(workflow: &'w Workflow) -> Self {
         Self {
             workflow,
+            parser: Parser::default(),
+            path: String::new(),
             heap: Heap::default(),
             scopes: Scopes::default(),
             log: Log::default(),
@@ -80,7 +93,9 @@ impl<'w> Machine<'w> {
             state: None,
             throws: 0,
             keys_written: Default::default(),
-            operations: Vec::new(),
+            parts: FxHashMap::default(),
+            imported: FxHashSet::default(),
+            operations: Default::default(),
             regions: 0,
             steps_left: 0,
             depth: 0,
@@ -90,6 +105,7 @@ impl<'w> Machine<'w> {
     /// Turns to another piece of code, whose state has last been through `job`.
     pub(super) fn start(&mut self, unit: Unit, job: JobId) {
         (self.unit, self.heap.job, self.operation, self.state) = (unit, job, 0, None);
+        self.operations.1 += self.operations.0.drain(..).count();
         let region = self.new_region();
         self.here = Context { scope: self.scopes.start(region), region, ..Context::default() };
     }
@@ -179,6 +195,7 @@ impl<'w> Machine<'w> {
             kind,
             fields: Fields::default(),
             others,
+            copy_of: Vec::new(),
             escaped_in: Vec::new(),
             shape_tested: false,
             job,
@@ -187,12 +204,14 @@ impl<'w> Machine<'w> {
     }
 
     pub(super) fn add_operation(&mut self, operation: Operation) -> Value {
-        self.operations.push(Rc::new(operation));
-        Atom::Operation(self.operations.len() - 1).into()
+        let (own, earlier) = &mut self.operations;
+        own.push(Rc::new(operation));
+        Atom::Operation(*earlier + own.len() - 1).into()
     }
 
     pub(super) fn operation(&self, id: OperationId) -> Rc<Operation> {
-        self.operations[id].clone()
+        let (own, earlier) = &self.operations;
+        id.checked_sub(*earlier).map_or_else(|| Rc::new(Operation::Past), |at| own[at].clone())
     }
 
     pub(super) fn list_of(&mut self, items: Value) -> Value {

@@ -1,14 +1,82 @@
 //! The methods of lists, promises and text.
 
-use super::machine::Machine;
-use super::value::Operation;
-use super::{Atom, Kind, Value};
+use oxc_span::Span;
 
-/// Methods that neither change nor keep their receiver or their arguments.
-const HARMLESS: &str = "endsWith has hasOwnProperty includes indexOf join lastIndexOf localeCompare \
-    startsWith test toString";
+use super::machine::Machine;
+use super::value::{Atoms, Operation};
+use super::{Atom, Class, Kind, ObjectId, Outcome, Value};
+use crate::workflow_check::js::tree::Name;
+
+/// Methods that give a number, a boolean or text, and neither change nor keep their receiver or
+/// their arguments.
+const HARMLESS: &[&str] = &[
+    "endsWith",
+    "getTime",
+    "has",
+    "includes",
+    "indexOf",
+    "join",
+    "lastIndexOf",
+    "localeCompare",
+    "padEnd",
+    "padStart",
+    "startsWith",
+    "substring",
+    "test",
+    "toFixed",
+    "toISOString",
+    "toLowerCase",
+    "toString",
+    "toUpperCase",
+    "trim",
+];
+
+pub(super) fn is_of_data(method: &str) -> bool {
+    is_of_lists(method) || HARMLESS.contains(&method)
+}
+
+fn is_of_lists(method: &str) -> bool {
+    [
+        "every", "filter", "find", "flatMap", "forEach", "includes", "join", "map", "push",
+        "reduce", "slice", "some", "sort",
+    ]
+    .contains(&method)
+}
+
+/// Whether a `Date` has the method, and the text that JSON makes of one has not.
+fn is_of_dates(method: &str) -> bool {
+    ["get", "set", "toISO", "toUTC", "toJSON", "toDate", "toTime", "toLocaleDate", "toLocaleTime"]
+        .iter()
+        .any(|it| method.starts_with(it))
+}
 
 impl Machine<'_> {
+    /// Logs the call of a method that `receiver` surely lacks.
+    pub(super) fn check_method(&mut self, receiver: &Value, name: &Name, span: Span) {
+        match (&receiver.atoms[..], receiver.read) {
+            (&[Atom::Instance(Class::Date, made_in)], Some(read))
+                if made_in != self.unit && is_of_dates(name) =>
+            {
+                let read = &mut self.log.reads[read];
+                if let Outcome::Found(write) = read.outcome {
+                    read.outcome = Outcome::NotKept(write, Some(Class::Date));
+                }
+            }
+            (&[Atom::Object(id)], _) if is_of_lists(name) && self.is_surely_no_list(id) => {
+                self.get(receiver, &Some((name.clone(), span)));
+            }
+            _ => {}
+        }
+    }
+
+    fn is_surely_no_list(&self, id: ObjectId) -> bool {
+        let object = &self.heap[id];
+        object.kind == Kind::Record
+            && !object.shape_tested
+            && self.is_closed(id)
+            && !self.is_placeholder(id)
+    }
+
     /// Calls a method that the code has not defined itself.
     pub(super) fn call_method(
         &mut self,
@@ -61,7 +129,11 @@ impl Machine<'_> {
                 self.push(receiver, added);
                 receiver.clone()
             }
-            _ if HARMLESS.split(' ').any(|harmless| harmless == name) => Value::plain(),
+            "hasOwnProperty" => {
+                self.note_checks(receiver, &first);
+                Value::plain()
+            }
+            _ if HARMLESS.contains(&name) => Value::plain(),
             _ => {
                 self.escape(std::slice::from_ref(receiver));
                 self.escape(arguments)
@@ -83,8 +155,7 @@ impl Machine<'_> {
     fn flatten(&mut self, value: Value) -> Value {
         let is_list =
             |atom: &Atom| matches!(atom, Atom::Object(id) if self.heap[*id].kind == Kind::List);
-        let (lists, single): (Vec<Atom>, Vec<Atom>) =
-            value.atoms.iter().cloned().partition(is_list);
+        let (lists, single): (Atoms, Atoms) = value.atoms.iter().cloned().partition(is_list);
         let path = value.path.filter(|_| lists.is_empty() != single.is_empty());
         let items = self.items(&Value {
             path: path.clone().filter(|_| single.is_empty()),
@@ -108,7 +179,7 @@ impl Machine<'_> {
     fn push(&mut self, list: &Value, added: &[Value]) {
         self.items(list);
         let is_followed = |atom: &Atom| match atom {
-            Atom::Traced { id, .. } => self.is_guarded_absence(*id),
+            Atom::Traced(it) => self.is_guarded_absence(it.id),
             _ => matches!(atom, Atom::Object(_)),
         };
         let followed = !list.atoms.is_empty() && list.atoms.iter().all(is_followed);

@@ -7,6 +7,7 @@ mod adaptor;
 mod argument;
 mod call;
 mod evaluate;
+mod fallback;
 mod fields;
 mod heap;
 mod json_path;
@@ -15,18 +16,24 @@ mod log;
 mod machine;
 mod methods;
 mod operation;
+mod outside;
 mod scope;
 mod state;
 mod value;
+mod variable;
+mod write;
 
 use oxc_span::Span;
 
 pub(super) use fields::Fields;
 pub(super) use heap::{Field, Heap, Kind, ObjectId, Write};
-pub(super) use log::{Hazard, Log, Origin, Outcome, Read, Site, Source, Traced, Use};
+pub(super) use log::{
+    Access, Hazard, Log, Origin, Outcome, Read, ReadId, Site, Source, Traced, Undeclared, Usage,
+    Use,
+};
 use machine::Machine;
 pub(crate) use state::RUNTIME_KEYS;
-pub(super) use value::{Atom, Value};
+pub(super) use value::{Atom, Class, Outside, Value};
 
 use super::js;
 use super::js::tree::Name;
@@ -72,12 +79,16 @@ impl Machine<'_> {
     fn run_job(&mut self, job: JobId, inputs: &[ObjectId]) -> Ending {
         let input = self.job_input(inputs);
         let program = (self.workflow.script(Unit::Job(job)))
-            .and_then(|script| self.parsed(js::parse_job(&script.code)));
+            .and_then(|script| self.parse(|parser| parser.job(&script.code)));
         let output = program.and_then(|program| {
             self.within_budget(input, |this| {
+                this.declare(&program);
                 this.enter(&program.setup);
+                this.log.joined.extend(
+                    program.joined_calls.iter().map(|&span| Site { unit: this.unit, span }),
+                );
                 program.foreign_imports.iter().for_each(|&span| this.hazard(span, Hazard::Import));
-                if program.operations.is_empty() {
+                if program.operations.is_empty() && program.joined_calls.is_empty() {
                     this.hazard(Span::default(), Hazard::NoOperations);
                 }
                 let first = this.copy(input);
@@ -105,13 +116,17 @@ impl Machine<'_> {
         if awaits_failure(&script.code) {
             self.heap.merge(state, ending.input);
         }
-        if let Some(condition) = self.parsed(js::parse_condition(&script.code)) {
+        if let Some(condition) = self.parse(|parser| parser.condition(&script.code)) {
             self.within_budget(state, |this| this.test(&condition));
         }
         state
     }
 
-    fn parsed<T>(&mut self, result: Result<T, js::SyntaxError>) -> Option<T> {
+    fn parse<T>(
+        &mut self,
+        parse: impl FnOnce(&mut js::Parser) -> Result<T, js::SyntaxError>,
+    ) -> Option<T> {
+        let result = parse(&mut self.parser);
         result.map_err(|error| self.log.unparsed.push((self.site(error.span), error.message))).ok()
     }
 }

@@ -61,6 +61,7 @@ impl Machine<'_> {
                 Operation::Call { name, arguments, site } => {
                     self.apply_named(name, arguments, *site, state)
                 }
+                Operation::Past => self.unknown_state(),
                 Operation::Then { first, next } => {
                     let state = self.apply(first, state);
                     self.apply(next, state)
@@ -113,7 +114,7 @@ impl Machine<'_> {
             ("each", [source, operation]) => self.for_each_item(source, operation, site, state),
             ("map", [source, callback]) => self.map(source, callback, site, state),
             ("as", [key, operation]) => self.save_as(key, operation, site, state),
-            ("cursor", [value, options @ ..]) => self.cursor(value, options.first(), state),
+            ("cursor", [value, options @ ..]) => self.cursor(value, options.first(), site, state),
             ("log" | "debug" | "assert" | "validate" | "collections.remove", values)
             | ("collections.set", [_, _, values @ ..]) => {
                 let logs = matches!(plain_name, "log" | "debug");
@@ -202,7 +203,13 @@ impl Machine<'_> {
         next
     }
 
-    fn cursor(&mut self, value: &Value, options: Option<&Value>, state: ObjectId) -> ObjectId {
+    fn cursor(
+        &mut self,
+        value: &Value,
+        options: Option<&Value>,
+        site: Site,
+        state: ObjectId,
+    ) -> ObjectId {
         let value = self.resolve(value, state);
         self.guard(&value);
         self.supply(state, "cursor", Atom::Unknown(Origin::Adaptor));
@@ -215,10 +222,16 @@ impl Machine<'_> {
         if let Some(default) = default {
             self.resolve(&default.value, state);
         }
-        match key.as_ref().map(|key| key.value.text()) {
-            Some(Some((key, _))) => self.supply(state, key, Atom::Unknown(Origin::Adaptor)),
-            Some(None) => self.heap.join_others(state, Value::unknown()),
-            None => {}
+        let key = match key {
+            Some(key) => key.value.text().map(|(key, _)| key.clone()),
+            None => Some("cursor".into()),
+        };
+        match key {
+            Some(key) => {
+                self.supply(state, &key, Atom::Unknown(Origin::Adaptor));
+                self.log_key(&key, Some(self.write_at(site.span)));
+            }
+            None => self.heap.join_others(state, Value::unknown()),
         }
         state
     }

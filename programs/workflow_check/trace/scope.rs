@@ -1,7 +1,8 @@
 //! Variables, in nested scopes that closures keep alive.
 
-use std::collections::HashMap;
 use std::iter;
+
+use rustc_hash::FxHashMap;
 
 use super::Value;
 use super::heap::Region;
@@ -20,13 +21,15 @@ pub(super) struct Scopes {
 struct Scope {
     parent: Option<ScopeId>,
     region: Region,
-    variables: HashMap<Name, Value>,
+    variables: FxHashMap<Name, Value>,
 }
 
 impl Scopes {
     /// Starts on another job.
     pub(super) fn start(&mut self, region: Region) -> ScopeId {
-        self.scopes[self.root.0..].iter_mut().for_each(|scope| scope.variables = HashMap::new());
+        self.scopes[self.root.0..]
+            .iter_mut()
+            .for_each(|scope| scope.variables = FxHashMap::default());
         self.root = self.add(None, region, &[]);
         self.root
     }

@@ -1,9 +1,8 @@
 //! The state object as OpenFn's runtime hands it on: at the start of a run, between operations,
 //! between jobs and after a failure.
 
-use super::log::TracedId;
 use super::machine::Machine;
-use super::{Atom, Field, Kind, ObjectId, Origin, Source, Traced, Value};
+use super::{Atom, Field, Kind, ObjectId, Origin, Outside, Source, Value};
 use crate::workflow_check::js::tree::Name;
 
 /// The keys that the trigger, the runtime and adaptors put on the state.
@@ -13,8 +12,8 @@ pub(crate) const RUNTIME_KEYS: [&str; 7] =
 impl Machine<'_> {
     pub(super) fn initial_state(&mut self) -> ObjectId {
         let state = self.create(Kind::State, Value::default());
-        let id = self.trace(Source::Payload);
-        self.supply(state, "data", Atom::Traced { id, is_item: false });
+        let payload = self.trace(Source::Payload);
+        self.supply(state, "data", Outside::whole(payload));
         self.supply(state, "request", Atom::Unknown(Origin::Trigger));
         state
     }
@@ -89,11 +88,15 @@ impl Machine<'_> {
 
     /// Sets a key on behalf of the trigger, the runtime or an adaptor.
     pub(super) fn supply(&mut self, state: ObjectId, key: &str, value: impl Into<Value>) {
-        self.heap[state].fields.set(key.into(), Field::supplied(value));
-    }
-
-    pub(super) fn trace(&mut self, source: Source) -> TracedId {
-        self.log.traced.push(Traced { source, uses: Vec::new(), iterated: false });
-        self.log.traced.len() - 1
+        let field = Field::supplied(value);
+        let is_same = |old: &Field| {
+            old.written.is_none()
+                && old.only_after.is_none()
+                && old.value.atoms == field.value.atoms
+        };
+        if !self.heap[state].fields.get(key).is_some_and(is_same) {
+            let key = self.parser.name(key);
+            self.heap[state].fields.set(key, field);
+        }
     }
 }
