@@ -33,11 +33,14 @@
 //! ```
 //!
 //! [`Program::run`] sets a run up, and [`Run`] is its handle. [`agent`] has whatever answers a
-//! prompt, [`testing`] has scripted agents, and `cli::main` gives a binary the whole command line.
+//! prompt, [`testing`] has scripted agents, `eval` scores a real one, and `cli::main` gives a binary the whole
+//! command line.
 
 pub mod agent;
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "eval")]
+pub mod eval;
 mod macros;
 #[cfg(feature = "process")]
 pub mod process;

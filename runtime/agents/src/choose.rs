@@ -160,13 +160,20 @@ pub struct Choices {
 }
 
 impl Choices {
-    /// The agent, inside a recorder if a recording is wanted.
-    pub fn recorded(&self, agent: AnyAgent) -> Result<AnyAgent, SetupError> {
-        match &self.record {
-            None => Ok(agent),
+    /// If a recording is wanted, puts each agent inside a recorder. They share the file.
+    pub fn record<'a>(
+        &self,
+        agents: impl IntoIterator<Item = &'a mut AnyAgent>,
+    ) -> Result<(), SetupError> {
+        let mut agents = agents.into_iter().peekable();
+        match self.record.as_ref().zip(agents.peek()) {
+            None => Ok(()),
             #[cfg(feature = "replay")]
-            Some(file) => {
-                Ok(AnyAgent::new(backends::recording::Record::new(agent, self.base.join(file))?))
+            Some((file, first)) => {
+                let first =
+                    backends::recording::Record::new(AnyAgent::clone(first), self.base.join(file))?;
+                agents.for_each(|agent| *agent = AnyAgent::new(first.beside(agent.clone())));
+                Ok(())
             }
             #[cfg(not(feature = "replay"))]
             Some(_) => Err(SetupError::new("recording needs preflow's feature `replay`")),

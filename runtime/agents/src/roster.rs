@@ -31,11 +31,13 @@ pub struct Wanted<'a> {
 /// ```
 pub fn choose(spec: &str, choices: &Choices) -> Result<AnyAgent, SetupError> {
     let wanted = Wanted { spec, base: &choices.base, is_default: true };
-    choices.recorded(Roster::new(&[wanted], choices)?.agent(wanted)?)
+    let mut agent = Roster::new(&[wanted], choices)?.agent(wanted)?;
+    choices.record([&mut agent])?;
+    Ok(agent)
 }
 
 /// An agent for each that is wanted, in order. One that is reached in several ways has one set of limits.
-/// None is recorded: put [`Choices::recorded`] around the whole.
+/// None is recorded: see [`Choices::record`].
 pub fn choose_all(wanted: &[Wanted<'_>], choices: &Choices) -> Result<Vec<AnyAgent>, SetupError> {
     let mut roster = Roster::new(wanted, choices)?;
     wanted.iter().map(|&wanted| roster.agent(wanted)).collect()

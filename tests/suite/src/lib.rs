@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod durable;
+pub mod eval;
 pub mod language;
 pub mod loads;
 pub mod lossy;
@@ -24,3 +25,8 @@ struct LibraryPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/prompts.md")]
 struct PromptsPage;
+
+/// Runs the example of the page on evals.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/eval.md")]
+struct EvalPage;

@@ -2,11 +2,18 @@
 
 use std::process::ExitCode;
 
-use preflow_suite::{cli, durable, language, lossy, memo, noisy, tools, trust};
+use preflow_suite::{cli, durable, eval, language, lossy, memo, noisy, tools, trust};
 
 fn main() -> ExitCode {
     if std::env::var_os("AS_INBOX").is_some() {
         return preflow::cli::main(&[&trust::inbox::PROGRAM]);
+    }
+    if std::env::var_os("AS_EVAL").is_some() {
+        return preflow::cli::main(&[
+            &eval::board::PROGRAM,
+            &eval::triage::PROGRAM,
+            &eval::zoo::PROGRAM,
+        ]);
     }
     if std::env::var_os("AS_SHOP").is_some() {
         return tokio::runtime::Runtime::new()

@@ -115,7 +115,7 @@ fn route<W: Args, C: Cluster>(
         }
         (Command::Show(args), Some(cluster)) => {
             let (run, entries) = block_on(read_run(&cluster, &args.run, true))??;
-            show::present(&args, Record::whole(run, entries))
+            show::present(&args, Record::whole(run, entries), programs)
         }
         (command, _) => dispatch(command, programs),
     }

@@ -2,6 +2,7 @@
 
 mod completions;
 mod detect;
+mod eval;
 mod graph;
 mod list;
 mod new;
@@ -44,6 +45,8 @@ pub(crate) enum Command {
     Runs(runs::Args),
     /// Show what happened in a run
     Show(show::Args),
+    /// Run cases against an agent, and score them
+    Eval(Box<eval::Args>),
     /// Show a program's tasks and their order
     Graph(Box<graph::Args>),
     /// Show the traits that a program detects in a folder
@@ -93,7 +96,8 @@ pub(crate) fn dispatch(command: Command, programs: Programs<'_>) -> CommandResul
         Command::Run(args) => run::start(&args, programs),
         Command::Resume(args) => run::resume(&args, programs),
         Command::Runs(args) => runs::run(&args),
-        Command::Show(args) => show::run(&args),
+        Command::Show(args) => show::run(&args, programs),
+        Command::Eval(args) => eval::run(&args, programs),
         Command::Graph(args) => graph::run(&args, programs),
         Command::Detect(args) => detect::run(&args, programs),
         Command::New(args) => new::run(&args),

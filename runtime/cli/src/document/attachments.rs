@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use preflow_core::flow::contract::Schema;
+use preflow_core::flow::contract::{Allowed, Schema};
 use preflow_core::types::Attachment;
+use preflow_engine::sys::text::read_bytes;
 use serde_json::Value;
 
-use super::expected::Expected;
-use super::text::read_bytes;
 use crate::failure::Failure;
 use crate::home;
 
@@ -21,7 +20,7 @@ pub(crate) enum Files {
 
 impl Files {
     pub(crate) fn of(schema: Schema<'_>) -> Option<Self> {
-        let expected = Expected::one_of([schema]);
+        let expected = Allowed::one_of([schema]);
         match expected.is_attachment() {
             true => Some(Self::One),
             false => {
@@ -45,10 +44,10 @@ impl<'a> Attacher<'a> {
 
     /// Replaces each path, which may begin with `@`, by its attachment.
     pub(crate) fn attach(&mut self, value: &mut Value, schema: Schema<'_>) -> Result<(), Failure> {
-        self.walk(value, &Expected::one_of([schema]))
+        self.walk(value, &Allowed::one_of([schema]))
     }
 
-    fn walk(&mut self, value: &mut Value, expected: &Expected<'_>) -> Result<(), Failure> {
+    fn walk(&mut self, value: &mut Value, expected: &Allowed<'_>) -> Result<(), Failure> {
         match value {
             Value::String(path) if expected.is_attachment() && !path.trim().is_empty() => {
                 let attachment = self.read(Path::new(path.strip_prefix('@').unwrap_or(path)))?;

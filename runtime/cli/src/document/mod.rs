@@ -1,12 +1,10 @@
 //! A file of JSON, TOML or YAML that a user wrote. Each error in it is shown with its line.
 
 mod attachments;
-mod expected;
 mod limits;
 mod pasted;
 mod probe;
 mod repeats;
-mod text;
 mod typed;
 
 use std::fmt::Display;
@@ -15,13 +13,13 @@ use std::path::{Path, PathBuf};
 
 use preflow_core::flow::contract::Schema;
 use preflow_core::types::wording;
+use preflow_engine::sys::text::read_text;
 use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde_json::Value;
 
 pub(crate) use self::attachments::{Attacher, Files};
 use self::limits::{JSON_DEPTH, TOML_DEPTH, YAML_DEPTH};
 use self::probe::Probe;
-pub(crate) use self::text::read_text;
 use self::typed::Members;
 use crate::failure::Failure;
 

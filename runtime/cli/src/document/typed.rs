@@ -3,13 +3,12 @@
 
 use std::fmt;
 
-use preflow_core::flow::contract::Schema;
+use preflow_core::flow::contract::{Allowed, Schema};
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Number, Value};
 
-use super::expected::Expected;
 use super::{Document, Format};
 
 /// From here on, an `f64` may be a rounded integer.
@@ -39,7 +38,7 @@ impl<'de> Visitor<'de> for Members<'_> {
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
         let mut members = Vec::new();
         while let Some(name) = map.next_key::<String>()? {
-            let expected = &Expected::one_of((self.schema_of)(&name));
+            let expected = &Allowed::one_of((self.schema_of)(&name));
             members.push((name, map.next_value_seed(Typed { document: self.document, expected })?));
         }
         Ok(members)
@@ -49,7 +48,7 @@ impl<'de> Visitor<'de> for Members<'_> {
 #[derive(Clone, Copy)]
 struct Typed<'a> {
     document: &'a Document,
-    expected: &'a Expected<'static>,
+    expected: &'a Allowed<'static>,
 }
 
 impl<'de> DeserializeSeed<'de> for Typed<'_> {

@@ -152,6 +152,19 @@ impl AgentArgs {
         home: &Home,
         purpose: Purpose<'_>,
     ) -> Result<Vec<Option<AnyAgent>>, Failure> {
+        self.build_with(None, named, flows, config, home, purpose)
+    }
+
+    /// The same, followed by an `other` agent that has no routes, and shares the limits and the recording.
+    pub(crate) fn build_with(
+        &self,
+        other: Option<&str>,
+        named: &Self,
+        flows: &[Tasks],
+        config: &Config,
+        home: &Home,
+        purpose: Purpose<'_>,
+    ) -> Result<Vec<Option<AnyAgent>>, Failure> {
         named.check_routes(flows)?;
         let resolved = self.clone().resolved(config)?;
         let routed = Vec::from_iter(flows.iter().map(|tasks| resolved.routed(tasks, config)));
@@ -160,7 +173,9 @@ impl AgentArgs {
         let default = resolved.default_agent(config).filter(|_| needs_default);
         let own = routed.iter().flatten().filter_map(|(_, own)| *own);
         let named = named.agent_for.iter().map(Route::wanted);
-        let wanted = Vec::from_iter(default.into_iter().chain(own).chain(named));
+        let here = home::absolute(Path::new("."))?;
+        let other = other.map(|spec| Wanted { spec, base: &here, is_default: false });
+        let wanted = Vec::from_iter(default.into_iter().chain(own).chain(named).chain(other));
         if wanted.is_empty() {
             return Ok(vec![None; flows.len()]);
         }
@@ -169,13 +184,16 @@ impl AgentArgs {
         choices.sandboxed =
             self.sandbox.agents(flows.iter().flat_map(|tasks| resolved.specs(tasks, config)));
         let mut built = choose_all(&wanted, &choices).map_err(Failure::usage)?.into_iter();
-        let default = default.and_then(|_| built.next());
+        let (default, other) =
+            (default.and_then(|_| built.next()), other.map(|_| built.next_back()));
         let whole = |(tasks, routed): (&Tasks, Vec<(String, Option<Wanted<'_>>)>)| {
             let paths = routed.into_iter().filter_map(|(path, own)| own.map(|_| path));
-            let agent = route(tasks.flow, default.clone(), paths.zip(&mut built).collect())?;
-            agent.map(|agent| choices.recorded(agent)).transpose().map_err(Failure::usage)
+            route(tasks.flow, default.clone(), paths.zip(&mut built).collect())
         };
-        flows.iter().zip(routed).map(whole).collect()
+        let mut agents = flows.iter().zip(routed).map(whole).collect::<Result<Vec<_>, _>>()?;
+        agents.extend(other);
+        choices.record(agents.iter_mut().flatten()).map_err(Failure::usage)?;
+        Ok(agents)
     }
 
     /// The agent for a command that has no tasks, if one is named here or in the config.
@@ -221,7 +239,8 @@ impl AgentArgs {
     }
 }
 
-fn kind<'a>(spec: &'a str, config: &'a Config) -> &'a str {
+/// The back end of an agent, whatever name the config gives it.
+pub(crate) fn kind<'a>(spec: &'a str, config: &'a Config) -> &'a str {
     let spec = config.agents.get(spec.trim()).map_or(spec, |named| &named.value.backend);
     split_spec(spec).0
 }

@@ -10,10 +10,11 @@ use preflow_core::flow::contract::Schema;
 use preflow_core::flow::table::SlotId;
 use preflow_core::flow::{ParamKind, Params};
 use preflow_engine::run::AnyProgram;
+use preflow_engine::sys::text::read_text;
 use serde_json::Value;
 
 use crate::config::Config;
-use crate::document::{Attacher, Document, Files, read_text};
+use crate::document::{Attacher, Document, Files};
 use crate::failure::Failure;
 use crate::home;
 use crate::params::{parse, set, set_slot};
@@ -67,8 +68,8 @@ impl Pair {
             Some(plain) if plain.starts_with('@') => Ok(plain.to_owned()),
             Some(file) => {
                 let file = home::expand(Path::new(file)).unwrap_or_else(|| file.into());
-                let text = read_text(&file).map_err(|failure| {
-                    failure.with_help("for a value that starts with @, write @@")
+                let text = read_text(&file).map_err(|why| {
+                    Failure::from(why).with_help("for a value that starts with @, write @@")
                 })?;
                 Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
             }

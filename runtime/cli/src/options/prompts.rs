@@ -14,6 +14,7 @@ use crate::executor::block_on;
 use crate::failure::Failure;
 use crate::home::Home;
 use crate::programs::Programs;
+use crate::terminal::output;
 
 /// `--prompts`. A stored run keeps it, so its JSON is a stored format.
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
@@ -58,15 +59,41 @@ pub(crate) fn load(
     Ok(block_on(overrides(config, home, source, programs)?.load(flow))??)
 }
 
+/// The prompts of a run with one more folder of overrides, which comes first and must override something.
+pub(crate) fn load_with(
+    dir: &Path,
+    flow: &'static Flow,
+    config: &Config,
+    home: &Home,
+    programs: Programs<'_>,
+) -> Result<Prompts, Failure> {
+    existing_dir(dir)?;
+    let first = shared(programs).dir(dir);
+    let all = override_dirs(config, home).into_iter().fold(first, Overrides::dir);
+    let prompts = block_on(all.load(flow))??;
+    let is_inside =
+        |file: &String| Path::new(file).parent().is_some_and(|it| it.starts_with(dir) && it != dir);
+    if !prompts.overrides.iter().any(is_inside) {
+        prompts.warnings.iter().for_each(|warning| output::warn(warning));
+        let (command, dir, program) = (output::command_name(), dir.display(), flow.name);
+        return Err(Failure::usage(format!("{dir} overrides no prompt of `{program}`")).with_help(
+            format!("an override is {dir}/{program}/NAME.md; see `{command} prompts eject --help`"),
+        ));
+    }
+    Ok(prompts)
+}
+
+fn shared(programs: Programs<'_>) -> Overrides {
+    Overrides::new().shared_with(programs.flows().into_iter().map(|flow| flow.name).collect())
+}
+
 pub(crate) fn overrides(
     config: &Config,
     home: &Home,
     source: Source,
     programs: Programs<'_>,
 ) -> Result<Overrides, Failure> {
-    let names = programs.flows().into_iter().map(|flow| flow.name);
-    let shared = Overrides::new().shared_with(names.collect());
-    let local = override_dirs(config, home).into_iter().fold(shared, Overrides::dir);
+    let local = override_dirs(config, home).into_iter().fold(shared(programs), Overrides::dir);
     match (source, &config.prompts.url) {
         (Source::Bundle, _) => Ok(local),
         (Source::Remote, Some(url)) => Ok(local.remote_through(url.clone(), Env::inherited())),

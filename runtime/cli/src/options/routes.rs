@@ -54,6 +54,11 @@ impl Tasks {
         Self { flow, paths: tasks.map(|found| found.path).collect() }
     }
 
+    /// Those of these paths.
+    pub(crate) fn only(flow: &'static Flow, paths: Vec<String>) -> Self {
+        Self { flow, paths }
+    }
+
     /// Those that a run's parameters leave.
     pub(crate) fn of(params: &Params) -> Self {
         let (mut tasks, dropped) = (Self::all(params.flow()), params.expanded().dropped());

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -16,7 +17,7 @@ use crate::flow::Params;
 use crate::flow::plan::GraphMode;
 use crate::flow::prompts::PromptSource;
 use crate::flow::table::Flow;
-use crate::schedule::{Answer, Scheduler, SchedulerConfig};
+use crate::schedule::{Answer, Focus, Scheduler, SchedulerConfig};
 use crate::types::{Budget, Error, RunId, Status, TaskId};
 
 /// What a host chooses for an invocation. A resume keeps its run's folder and graph mode, and its jobs and
@@ -52,6 +53,9 @@ pub struct RunOptions {
     /// See [`SchedulerConfig::simulated`].
     #[serde(skip)]
     pub simulated: bool,
+    /// The one task to run, if not the whole program.
+    #[serde(skip)]
+    pub focus: Option<Arc<Focus>>,
     /// The command that resumes this run, if the host has one, for a refusal to build its advice on.
     #[serde(skip)]
     pub resume_command: Option<String>,
@@ -197,6 +201,22 @@ impl Coordinator {
         this
     }
 
+    /// What one task of a stored run was given, and whether some handoffs were cut from that.
+    ///
+    /// # Errors
+    ///
+    /// Why the task did not run.
+    pub fn recall(
+        run: RunId,
+        params: &Params,
+        history: &History,
+        task: &TaskId,
+    ) -> Result<(Focus, bool), String> {
+        let mut before = history.clone();
+        before.tasks.remove(task);
+        Self::restore(run, params, &before).scheduler.recall(params, task)
+    }
+
     /// The last invocation of a journal as it ended, for a client of the driver that made the journal.
     ///
     /// # Errors
@@ -273,7 +293,10 @@ impl Coordinator {
             entries: Outbox::new(recorded),
             events: Outbox::new(true),
             run,
-            scheduler: Scheduler::new(params, options.config(), tasks),
+            scheduler: match &options.focus {
+                Some(focus) => Scheduler::focused(params, options.config(), Arc::clone(focus)),
+                None => Scheduler::new(params, options.config(), tasks),
+            },
             budget: options.budget,
             usage,
             busy,

@@ -210,7 +210,7 @@ fn settled_by(decisive: bool, operands: impl Iterator<Item = Option<bool>>) -> O
 
 impl Path {
     /// The part of `start` that the path leads to, unless that is null or missing.
-    pub(crate) fn follow<'a>(&self, start: &'a Value) -> Option<Cow<'a, Value>> {
+    pub fn follow<'a>(&self, start: &'a Value) -> Option<Cow<'a, Value>> {
         self.steps.iter().try_fold(Cow::Borrowed(start), |value, step| step.take(value))
     }
 }

@@ -23,10 +23,6 @@ pub struct Expanded {
 
 impl Expanded {
     /// `globals` is what is known of each input, trait and flag.
-    fn new(flow: &'static Flow, globals: &[Known<'_>]) -> Self {
-        Self::at(flow, String::new(), globals, Resolved::new(flow, globals))
-    }
-
     fn at(flow: &'static Flow, prefix: String, globals: &[Known<'_>], resolved: Resolved) -> Self {
         let open = |(node, call): (NodeId, &Call)| {
             let (callee, passed) = (call.flow(), call.passed(globals));
@@ -56,6 +52,21 @@ impl Expanded {
         self.flow.tasks().flat_map(of_task).collect()
     }
 
+    /// The paths of the agent tasks that a run may come to, in any call.
+    pub fn agent_tasks(&self) -> Vec<String> {
+        self.flow.tasks().flat_map(|(node, _)| self.agent_tasks_at(node)).collect()
+    }
+
+    /// The same for one task: itself, or those inside its call.
+    pub(crate) fn agent_tasks_at(&self, node: NodeId) -> Vec<String> {
+        let is_agent = self.flow.node(node).task().is_some_and(|task| task.is_agent());
+        match self.calls.get(&node) {
+            _ if self.resolved.is_dropped(node) => Vec::new(),
+            Some(inside) => inside.agent_tasks(),
+            None => Vec::from_iter(is_agent.then(|| self.path(node))),
+        }
+    }
+
     fn first_agent_task(&self) -> Option<String> {
         let mut kept = self.flow.tasks().filter(|&(node, _)| !self.resolved.is_dropped(node));
         kept.find_map(|(node, task)| match task.is_agent() {
@@ -68,7 +79,13 @@ impl Expanded {
 impl Params {
     /// The flow with its calls opened, as these parameters leave it.
     pub fn expanded(&self) -> Expanded {
-        Expanded::new(self.flow(), &self.known())
+        self.expanded_at(String::new())
+    }
+
+    /// The same for the callee whose paths begin with `prefix`.
+    pub(crate) fn expanded_at(&self, prefix: String) -> Expanded {
+        let known = self.known();
+        Expanded::at(self.flow(), prefix, &known, Resolved::new(self.flow(), &known))
     }
 
     /// The path of the first agent task that a run may come to, in any call.

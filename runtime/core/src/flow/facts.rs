@@ -85,13 +85,13 @@ impl Flow {
 }
 
 impl Fact {
-    pub(super) fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         let (Self::Has(path) | Self::IsNot(path, _)) = self;
         path
     }
 
     /// 0 if it holds of this value, and otherwise more the further it is from holding.
-    fn distance(&self, value: &Value) -> usize {
+    pub(crate) fn distance(&self, value: &Value) -> usize {
         match self {
             Self::Has(path) => steps_left(path, value),
             Self::IsNot(path, tags) => {

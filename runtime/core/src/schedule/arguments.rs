@@ -78,9 +78,7 @@ impl Scheduler {
         }
         if self.config.simulated {
             for (slot, _) in Vec::from_iter(params.missing()) {
-                let one = || Arc::new(SharedValue::new(1.into()));
-                params
-                    .pass(slot, callee.is_bound(slot).then(one).or_else(|| callee.sample(slot)))?;
+                params.make_up(slot)?;
                 made_up.get_mut(slot as usize).into_iter().for_each(|made_up| *made_up = true);
             }
         }

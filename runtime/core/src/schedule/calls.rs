@@ -98,6 +98,19 @@ impl Scheduler {
             return self.fail(instance, causes::too_many_tasks(self.config.max_tasks));
         }
 
+        self.activate(instance, &params, own_dir, made_up, is_new);
+    }
+
+    /// Opens a call's activation, with parameters that have been checked.
+    pub(super) fn activate(
+        &mut self,
+        instance: InstanceId,
+        params: &Params,
+        own_dir: Option<PathBuf>,
+        made_up: Vec<bool>,
+        is_new: bool,
+    ) {
+        let (callee, task) = (params.flow(), self.node(instance).task().unwrap_or(&Task::RUST));
         let outer = self.activation(instance).call.as_deref();
         let around = outer.and_then(|outer| outer.env.as_deref());
         let route = around.map_or(&[][..], |around| &around.route);

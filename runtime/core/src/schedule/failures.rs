@@ -60,7 +60,7 @@ impl Told {
 }
 
 impl Failures {
-    fn then(self, own: Vec<Failure>, is_tainted: bool) -> Self {
+    pub(super) fn then(self, own: Vec<Failure>, is_tainted: bool) -> Self {
         if own.is_empty() {
             return self;
         }
@@ -118,6 +118,9 @@ impl Scheduler {
 
     /// What an `always` task is told: each failure before it. Any other is told nothing.
     pub(crate) fn upstream_failures(&self, instance: InstanceId) -> Failures {
+        if let Some(given) = self.focused_failures(instance) {
+            return given;
+        }
         let is_told = self.is_always(instance) && self.instance(instance).after_notable;
         if is_told { self.failures_before(instance) } else { Failures::default() }
     }

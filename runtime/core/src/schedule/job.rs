@@ -137,6 +137,9 @@ impl Scheduler {
     }
 
     fn agent_context(&self, instance: InstanceId, task: &Task) -> AgentContext {
+        if let Some(given) = self.focused_context(instance) {
+            return given;
+        }
         let (mut handoffs, handoffs_cut) = self.handoffs(instance, task);
         handoffs.sort_by_cached_key(|&(earlier, _)| self.sort_key(earlier));
         let (state, Activation { flow, plan, .. }) =

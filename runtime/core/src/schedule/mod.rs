@@ -16,6 +16,7 @@ mod causes;
 mod config;
 mod event;
 mod failures;
+mod focus;
 mod forecast;
 mod job;
 mod pace;
@@ -44,6 +45,8 @@ pub use self::causes::NO_DIR;
 pub use self::config::SchedulerConfig;
 pub use self::event::SchedulerEvent;
 pub use self::failures::{Failures, Told};
+pub use self::focus::Focus;
+use self::focus::Focused;
 pub use self::job::{AgentContext, CallEnv, Job};
 use self::pace::Turn;
 use self::paths::Viewed;
@@ -91,6 +94,8 @@ pub struct Scheduler {
     held: usize,
     /// Only if a program of the run is guarded, and its tasks really run.
     taint: Option<Box<Taint>>,
+    /// Only if the run is of one task.
+    focused: Option<Box<Focused>>,
 }
 
 /// The state behind an [`InstanceId`].
@@ -159,6 +164,17 @@ impl Scheduler {
         config: SchedulerConfig,
         history: HashMap<TaskId, TaskHistory>,
     ) -> Self {
+        let mut this = Self::unopened(params, config, history);
+        this.open_program(0, params.values());
+        this.advance();
+        this
+    }
+
+    fn unopened(
+        params: &Params,
+        config: SchedulerConfig,
+        history: HashMap<TaskId, TaskHistory>,
+    ) -> Self {
         let flow = params.flow();
         let is_real = !config.simulated && !config.dry_run;
         let taint = (is_real && flow.has_guard()).then(|| Box::new(Taint::after(&history)));
@@ -183,10 +199,9 @@ impl Scheduler {
             backing_off: 0,
             held: 0,
             taint,
+            focused: None,
         };
         this.ready_queue.jobs = config.jobs;
-        this.open_program(0, params.values());
-        this.advance();
         this
     }
 
@@ -269,7 +284,7 @@ impl Scheduler {
     }
 
     fn decide(&mut self, instance: InstanceId) {
-        if self.hold_for_earlier_items(instance) {
+        if self.is_out_of_focus(instance) || self.hold_for_earlier_items(instance) {
             return;
         }
         self.load_history(instance);

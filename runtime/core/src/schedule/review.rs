@@ -37,7 +37,9 @@ impl Scheduler {
     ) -> Result<String, String> {
         let question = self.question(instance, task, &self.reads(instance, task))?;
         Ok(match self.is_reviewed(instance) {
-            true => visible(&(question + &self.redactor.text(self.describe_taint(instance, task)))),
+            true => wording::visible(
+                &(question + &self.redactor.text(self.describe_taint(instance, task))),
+            ),
             false => question,
         })
     }
@@ -164,19 +166,4 @@ fn approval(progress: &Progress) -> Option<&String> {
         Some(Wait::Approval { text }) => Some(text),
         _ => None,
     }
-}
-
-/// The text with an escape for each character that a screen would not show, or would obey.
-fn visible(text: &str) -> String {
-    let is_hidden = |c: char| match c {
-        '\n' | '\t' => false,
-        _ if c.is_ascii() => c.is_control(),
-        // After a letter, a combining mark counts as printable.
-        _ => preflow_prompt::is_invisible(c) || format!("a{c}").escape_debug().count() > 2,
-    };
-    let mut shown = String::with_capacity(text.len());
-    for c in text.replace("\r\n", "\n").chars() {
-        if is_hidden(c) { shown.extend(c.escape_unicode()) } else { shown.push(c) }
-    }
-    shown
 }

@@ -20,12 +20,17 @@ impl Scheduler {
         }
     }
 
+    /// The scope that keeps a slot: this one, or one around it.
+    pub(super) fn home(&self, from: u32, slot: SlotId) -> Option<u32> {
+        let block = self.activation_of(from).flow.slot(slot).scope;
+        self.outwards(from)
+            .find(|&scope| self.scope(scope).block.map(|b| self.instance(b).node) == block)
+    }
+
     /// A read, as seen from inside a scope.
     pub(super) fn read(&self, from: u32, read: Read) -> Option<&Arc<SharedValue>> {
         let slot = self.activation_of(from).flow.slot(read.slot());
-        let is_home =
-            |&scope: &u32| self.scope(scope).block.map(|b| self.instance(b).node) == slot.scope;
-        let home = self.outwards(from).find(is_home)?;
+        let home = self.home(from, read.slot())?;
         if let Read::Prev(slot) = read {
             return self.slots[self.place(self.round_before(home)?, slot)].as_ref();
         }

@@ -89,6 +89,9 @@ impl Scheduler {
 
     /// The run's status if it goes no further.
     pub fn status(&self) -> Status {
+        if let Some(ended) = self.focused_status() {
+            return ended;
+        }
         match self.scope(0) {
             root if root.open > 0 && !self.waiting.is_empty() => Status::Waiting,
             root if root.open > 0 => Status::Interrupted,
@@ -132,7 +135,7 @@ impl Scheduler {
         let named = |(key, value): (_, &Arc<SharedValue>)| {
             (self.flow().slot(key).name.to_owned(), value.json().clone())
         };
-        self.made().map(named).collect()
+        self.focused_values().unwrap_or_else(|| self.made().map(named).collect())
     }
 
     /// The same by slot.
@@ -156,7 +159,10 @@ impl Scheduler {
     /// once if the block has had none. A call that has begun is followed by its own tasks.
     pub fn tasks(&self) -> Vec<TaskSummary> {
         let mut tasks = Vec::with_capacity(self.instances.len());
-        self.list_scope(0, &mut tasks);
+        match &self.focused {
+            Some(focused) => self.list_members([focused.instance], &mut tasks),
+            None => self.list_scope(0, &mut tasks),
+        }
         tasks
     }
 
@@ -194,7 +200,15 @@ impl Scheduler {
     }
 
     fn list_scope(&self, scope: u32, tasks: &mut Vec<TaskSummary>) {
-        for instance in self.members(scope) {
+        self.list_members(self.members(scope), tasks);
+    }
+
+    fn list_members(
+        &self,
+        members: impl IntoIterator<Item = InstanceId>,
+        tasks: &mut Vec<TaskSummary>,
+    ) {
+        for instance in members {
             let is_task = self.node(instance).task().is_some();
             if !is_task {
                 self.scopes_of(instance).iter().for_each(|&inner| self.list_scope(inner, tasks));

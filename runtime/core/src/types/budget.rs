@@ -64,6 +64,12 @@ impl Budget {
         self.cost.is_some()
     }
 
+    /// Its limit on time.
+    #[doc(hidden)]
+    pub fn time_limit(self) -> Option<Duration> {
+        self.time
+    }
+
     /// Says which limit on tokens or cost is reached, if one is.
     #[doc(hidden)]
     pub fn reached_by(&self, usage: Usage) -> Option<String> {

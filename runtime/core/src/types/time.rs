@@ -13,6 +13,7 @@ pub(crate) fn from_rfc3339<'de, D: Deserializer<'de>>(from: D) -> Result<SystemT
     humantime::parse_rfc3339(&String::deserialize(from)?).map_err(serde::de::Error::custom)
 }
 
-pub(crate) fn seconds<S: Serializer>(time: &Duration, to: S) -> Result<S::Ok, S::Error> {
+/// Writes a duration in seconds, to the microsecond.
+pub fn seconds<S: Serializer>(time: &Duration, to: S) -> Result<S::Ok, S::Error> {
     to.serialize_f64(time.as_micros() as f64 / 1e6)
 }

@@ -53,3 +53,18 @@ pub fn shorten(text: &str, characters: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+/// The text with an escape for each character that a screen would not show, or would obey.
+pub fn visible(text: &str) -> String {
+    let is_hidden = |c: char| match c {
+        '\n' | '\t' => false,
+        _ if c.is_ascii() => c.is_control(),
+        // After a letter, a combining mark counts as printable.
+        _ => preflow_prompt::is_invisible(c) || format!("a{c}").escape_debug().count() > 2,
+    };
+    let mut shown = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").chars() {
+        if is_hidden(c) { shown.extend(c.escape_unicode()) } else { shown.push(c) }
+    }
+    shown
+}

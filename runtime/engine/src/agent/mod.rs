@@ -21,7 +21,7 @@ pub use preflow_core::types::{
 
 pub use self::assess::{Assess, Assessment};
 pub use self::error::{Error, SetupError};
-pub use self::notes::{Brought, Superseded};
+pub use self::notes::{Brought, InTrial, Superseded};
 pub(crate) use self::session::Listener;
 #[cfg(feature = "otel")]
 pub(crate) use self::session::Recipient;

@@ -15,3 +15,7 @@ pub struct Brought {
 /// asked again, since the later tasks were recorded with what replaced it.
 #[derive(Debug)]
 pub struct Superseded;
+
+/// The trial of an eval that an attempt is part of. Many trials share one recording.
+#[derive(Clone, Debug)]
+pub struct InTrial(pub String);

@@ -9,7 +9,7 @@ use preflow_core::coordinator::{Coordinator, RunOptions};
 use preflow_core::flow::Params;
 use preflow_core::flow::plan::GraphMode;
 use preflow_core::flow::prompts::Prompts;
-use preflow_core::schedule::Answer;
+use preflow_core::schedule::{Answer, Focus};
 use preflow_core::types::{Budget, Error, RunId, TaskId, error};
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -17,7 +17,7 @@ use tokio::sync::mpsc;
 use super::handle::Handle;
 use super::local_driver::Driver;
 use super::readiness::{Prospect, Readiness};
-use super::route;
+use super::{Meter, route};
 use crate::agent::AnyAgent;
 use crate::run::attempt::{EventSink, RunDeps, RunEnv};
 use crate::run::bound::BoundFunctions;
@@ -56,6 +56,10 @@ pub struct Settings {
     pub graph: GraphMode,
     /// The limits on what the run may spend.
     pub budget: Budget,
+    /// Limits that it shares with other runs, in place of those on tokens and cost. It is interrupted by them.
+    pub meter: Option<Arc<Meter>>,
+    /// The one task to run, if not the whole program.
+    pub focus: Option<Arc<Focus>>,
     /// Whether every approval is given.
     pub yes: bool,
     /// Ends the run as waiting as soon as nothing else can run, instead of staying for answers.
@@ -84,6 +88,7 @@ impl Settings {
             graph: self.graph,
             budget: self.budget,
             yes: self.yes,
+            focus: self.focus.clone(),
             from: self.from.clone(),
             answers: self.answers.clone(),
             host: self.host.clone(),
@@ -107,14 +112,7 @@ impl Launch {
         // Something that a task spawned may go on sending after the run has stopped.
         let sink =
             Box::new(move |instance, event| drop(to_driver.send(Box::new((instance, event)))));
-        let options = self.settings.run_options();
-        let (coordinator, run_env, readiness) = self.open(options, journal.is_some(), sink)?;
-        readiness.require()?;
-        if run_env.agent.is_none()
-            && let Some(task) = run_env.root.params.first_agent_task()
-        {
-            return Err(error::no_agent(&task));
-        }
+        let (coordinator, run_env, _) = self.open_ready(journal.is_some(), sink)?;
         Ok(Handle::spawn(run_env.run.clone(), |commands, events, keys| {
             let coordinator = Box::new(coordinator);
             Driver {
@@ -131,6 +129,29 @@ impl Launch {
         }))
     }
 
+    /// Gives the error that [`start`](Self::start) would, or else the warnings about the agents.
+    pub fn check(self) -> Result<Vec<String>, Error> {
+        Ok(self.open_ready(false, Box::new(|_, _| {}))?.2.warnings())
+    }
+
+    fn open_ready(
+        self,
+        recorded: bool,
+        sink: EventSink,
+    ) -> Result<(Coordinator, Arc<RunEnv>, Readiness), Error> {
+        let (options, focus) = (self.settings.run_options(), self.settings.focus.clone());
+        let (coordinator, run_env, readiness) = self.open(options, recorded, sink)?;
+        readiness.require()?;
+        let first_agent_task = || match &focus {
+            Some(focus) => focus.agent_tasks().into_iter().next(),
+            None => run_env.root.params.first_agent_task(),
+        };
+        if let Some(task) = run_env.agent.is_none().then(first_agent_task).flatten() {
+            return Err(error::no_agent(&task));
+        }
+        Ok((coordinator, run_env, readiness))
+    }
+
     pub(super) fn open(
         self,
         mut options: RunOptions,
@@ -141,7 +162,7 @@ impl Launch {
             id,
             params,
             bound,
-            settings: Settings { agent, routes, prompts, .. },
+            settings: Settings { agent, routes, prompts, meter, focus, .. },
             history,
             ..
         } = self;
@@ -153,13 +174,19 @@ impl Launch {
         options.dir = options.dir.as_deref().map(existing_dir).transpose()?;
         let (dir, graph) = (options.dir.clone(), options.graph);
         let mut coordinator = Coordinator::open(id.clone(), &params, options, history, recorded)?;
-        let prospect =
-            Prospect { run: &id, params: &params, prompts: &prompts, dir: dir.as_deref() };
+        let prospect = Prospect {
+            run: &id,
+            params: &params,
+            prompts: &prompts,
+            dir: dir.as_deref(),
+            focus: focus.as_deref(),
+        };
         let readiness = prospect.assess(agent.as_ref(), || coordinator.ended_paths())?;
         coordinator.add_warnings(readiness.warnings());
         let deps = RunDeps { params, bound, agent, prompts, recorded };
-        let run_env =
-            RunEnv::new(id, deps, dir, graph, (coordinator.budget(), coordinator.usage()), sink);
+        let meter =
+            meter.unwrap_or_else(|| Meter::new(coordinator.budget(), coordinator.usage()).into());
+        let run_env = RunEnv::new(id, deps, dir, graph, meter, sink);
         Ok((coordinator, Arc::new(run_env), readiness))
     }
 }

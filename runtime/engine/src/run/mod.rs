@@ -13,6 +13,7 @@ mod handle;
 mod keys;
 mod launch;
 mod local_driver;
+mod meter;
 pub mod overrides;
 mod program;
 mod readiness;
@@ -33,6 +34,7 @@ pub use self::events::EventSender;
 pub use self::handle::{Handle, Run};
 pub use self::keys::{Key, KeyWatch};
 pub use self::launch::{Launch, Observer, Settings, existing_dir, new_run_id};
+pub use self::meter::Meter;
 pub use self::overrides::Overrides;
 pub use self::program::{AnyProgram, Program, flow_of, with_state};
 #[cfg(feature = "sqlite")]

@@ -8,6 +8,7 @@ use preflow_core::flow::prompts::Prompts;
 use preflow_core::flow::table::{Call, Read, Source};
 use preflow_core::flow::{Expanded, Params};
 use preflow_core::protocol::{RequestContext, outline};
+use preflow_core::schedule::Focus;
 use preflow_core::types::{Error, RunId, error, wording};
 
 use crate::agent::{Agent, AnyAgent, Assess, Assessment};
@@ -22,6 +23,7 @@ pub(crate) struct Prospect<'a> {
     pub(crate) params: &'a Params,
     pub(crate) prompts: &'a Prompts,
     pub(crate) dir: Option<&'a Path>,
+    pub(crate) focus: Option<&'a Focus>,
 }
 
 impl Prospect<'_> {
@@ -35,7 +37,9 @@ impl Prospect<'_> {
         if let Some(assessor) = agent.and_then(Agent::assessor) {
             let mut walk =
                 Walk { prospect: self, assessor, ended: ended(), readiness: &mut readiness };
-            walk.program(&self.params.expanded(), self.params, self.dir.map(Path::to_owned))?;
+            let params = self.focus.map_or(self.params, |focus| &focus.params);
+            let expanded = self.focus.map_or_else(|| params.expanded(), Focus::expanded);
+            walk.program(&expanded, params, self.dir.map(Path::to_owned), self.focus)?;
         }
         Ok(readiness)
     }
@@ -54,6 +58,7 @@ impl Walk<'_> {
         expanded: &Expanded,
         params: &Params,
         dir: Option<PathBuf>,
+        focus: Option<&Focus>,
     ) -> Result<(), Error> {
         let (Expanded { flow, resolved, .. }, Prospect { run, prompts, .. }) =
             (expanded, self.prospect);
@@ -61,15 +66,22 @@ impl Walk<'_> {
             (params.redactor(), Planning { flow, resolved, mode: GraphMode::Typed });
         let outer = Some(self.prospect.params).filter(|_| !expanded.prefix.is_empty());
         let context = RequestContext { run, params, outer, prompts, redactor: &redactor, planning };
-        for (node, task) in flow.tasks().filter(|&(node, _)| !resolved.is_dropped(node)) {
+        let runs = |node| focus.map_or(!resolved.is_dropped(node), |focus| focus.node == node);
+        for (node, task) in flow.tasks().filter(|&(node, _)| runs(node)) {
             // Which folder a `dir` will name is not known yet, and any will do to say that there is one.
             let dir = dir.clone().or_else(|| task.dir.as_ref().map(|_| ".".into()));
             let path = expanded.path(node);
             if let Some((call, inside)) = task.call.zip(expanded.calls.get(&node)) {
-                self.program(inside, &passed(params, call), dir)?;
+                self.program(inside, &passed(params, call), dir, None)?;
             } else if task.is_agent() && !self.ended.contains(&path) {
-                let given = |read: &Read| params.values().get(read.slot() as usize)?.clone();
-                let reads = Vec::from_iter(task.reads.iter().map(given));
+                let given = |(at, read): (usize, &Read)| {
+                    params
+                        .values()
+                        .get(read.slot() as usize)
+                        .or_else(|| focus?.reads.get(at))?
+                        .clone()
+                };
+                let reads = Vec::from_iter(task.reads.iter().enumerate().map(given));
                 let request =
                     outline(context, node, path.parse()?, &reads, dir).map_err(Error::Invalid)?;
                 self.readiness.0.push((path, self.assessor.assess(&request, &flow.tools_of(task))));

@@ -2,8 +2,8 @@
 
 #[cfg(feature = "http")]
 pub mod http;
-#[cfg(feature = "process")]
 pub mod links;
 pub mod platform;
 #[cfg(feature = "process")]
 pub mod process;
+pub mod text;

@@ -11,7 +11,7 @@ mod version1;
 
 use std::path::Path;
 
-use preflow_engine::agent::{Error, Redactor, Reply, SetupError};
+use preflow_engine::agent::{Error, InTrial, Redactor, Reply, Session, SetupError};
 use preflow_prompt::{Decoded, Unmarked, decode_text};
 use serde::{Deserialize, Serialize};
 
@@ -69,6 +69,9 @@ impl Recording {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Exchange {
+    /// The trial, in a recording of an eval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    trial: Option<String>,
     task: String,
     #[serde(default = "first_attempt")]
     attempt: u32,
@@ -115,6 +118,10 @@ impl Outcome {
             Self::PermanentError(message) => Err(Error::permanent(message)),
         }
     }
+}
+
+fn trial_of(session: &mut Session) -> Option<String> {
+    session.kept::<InTrial>().clone().map(|InTrial(trial)| trial)
 }
 
 fn is_zero(count: &usize) -> bool {

@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use preflow_engine::agent::{Agent, Assess, Error, Reply, Request, Session, SetupError};
 
-use super::{Exchange, Outcome, Pins, Recording, VERSION};
+use super::{Exchange, Outcome, Pins, Recording, VERSION, trial_of};
 
 /// An agent that passes each request to another, and saves both for [`Replay`](super::Replay).
 ///
-/// It records one run: an older recording in the file is replaced when the first reply arrives.
+/// It records one run or one eval: an older recording in the file is replaced when the first reply arrives.
 #[derive(Debug)]
 pub struct Record<A> {
     agent: A,
     path: PathBuf,
-    output: Mutex<Output>,
+    output: Arc<Mutex<Output>>,
 }
 
 #[derive(Debug)]
@@ -44,11 +44,18 @@ impl<A: Agent> Record<A> {
             };
             output.run = Recording::read(&path).map_err(not_overwritten)?.run;
         }
-        Ok(Self { agent, path, output: Mutex::new(output) })
+        Ok(Self { agent, path, output: Arc::new(Mutex::new(output)) })
     }
 
-    fn save(&self, request: &Request, outcome: Outcome) -> io::Result<()> {
+    /// Records another agent in the same file, as the other side of an eval needs.
+    #[doc(hidden)]
+    pub fn beside<B: Agent>(&self, agent: B) -> Record<B> {
+        Record { agent, path: self.path.clone(), output: Arc::clone(&self.output) }
+    }
+
+    fn save(&self, trial: Option<String>, request: &Request, outcome: Outcome) -> io::Result<()> {
         let exchange = Exchange {
+            trial,
             task: request.task.to_string(),
             attempt: request.attempt,
             repair: request.repairs.len(),
@@ -75,7 +82,7 @@ impl<A: Agent> Agent for Record<A> {
         let out_of_budget = result.is_err() && session.check_budget().is_err();
         if let Some(outcome) = Outcome::new(&result, &request.redactor()).filter(|_| !out_of_budget)
         {
-            self.save(request, outcome).map_err(|error| {
+            self.save(trial_of(session), request, outcome).map_err(|error| {
                 Error::permanent(format!("cannot record to {}: {error}", self.path.display()))
             })?;
         }

@@ -7,7 +7,7 @@ use preflow_engine::agent::{
     Agent, Assess, Assessment, Error, Reply, Request, Session, SetupError, Superseded, Tool,
 };
 
-use super::{Exchange, Pins, Recording, version1};
+use super::{Exchange, Pins, Recording, trial_of, version1};
 
 /// An agent that gives the replies that [`Record`](super::Record) saved, in whatever order tasks ask.
 ///
@@ -16,7 +16,8 @@ use super::{Exchange, Pins, Recording, version1};
 #[derive(Debug)]
 pub struct Replay {
     path: PathBuf,
-    by_task: HashMap<String, Vec<Exchange>>,
+    /// By their trial, if they are of an eval, and their task.
+    by_task: HashMap<(Option<String>, String), Vec<Exchange>>,
 }
 
 impl Replay {
@@ -25,15 +26,25 @@ impl Replay {
         let path = file.as_ref().to_owned();
         let mut by_task = HashMap::<_, Vec<_>>::new();
         for exchange in Recording::read(&path)?.exchanges {
-            by_task.entry(exchange.task.clone()).or_default().push(exchange);
+            by_task
+                .entry((exchange.trial.clone(), exchange.task.clone()))
+                .or_default()
+                .push(exchange);
         }
         Ok(Self { path, by_task })
     }
 
     /// The exchange that followed so many refused replies, and whether its own was refused too.
-    fn find(&self, request: &Request, refused: usize) -> Result<(&Exchange, bool), Error> {
+    fn find(
+        &self,
+        trial: Option<String>,
+        request: &Request,
+        refused: usize,
+    ) -> Result<(&Exchange, bool), Error> {
         let (task, path) = (request.task.to_string(), self.path.display());
-        let exchanges = self.by_task.get(&task).map_or(&[][..], Vec::as_slice);
+        // The recording of a plain run answers any trial.
+        let of = |trial| self.by_task.get(&(trial, task.clone()));
+        let exchanges = of(trial).or_else(|| of(None)).map_or(&[][..], Vec::as_slice);
         let has_attempt = |attempt| exchanges.iter().any(|exchange| exchange.attempt == attempt);
         let Some(last) = exchanges.iter().map(|exchange| exchange.attempt).max() else {
             return Err(Error::permanent(format!(
@@ -87,7 +98,7 @@ impl Agent for Replay {
         // A reply that was passed over is not among the request's repairs.
         let given = session.kept::<Given>().as_ref().map_or(0, |given| given.0);
         let refused = given.max(request.repairs.len());
-        let (exchange, was_refused) = self.find(request, refused)?;
+        let (exchange, was_refused) = self.find(trial_of(session), request, refused)?;
         let reply = exchange.outcome.result()?;
         *session.kept() = was_refused.then_some(Given(refused + 1));
         *session.kept() = was_refused.then_some(Superseded);

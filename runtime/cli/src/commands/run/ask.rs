@@ -8,10 +8,10 @@ use console::{Term, style};
 use preflow_core::flow::table::{Flow, Slot};
 use preflow_core::schedule::Answer;
 use preflow_core::types::{TaskId, Wait};
+use preflow_engine::sys::text::read_text;
 use tokio::sync::oneshot;
 
 use super::form::{Form, OpenForm};
-use crate::document::read_text;
 use crate::terminal::{output, sanitize};
 
 pub(super) fn can_ask() -> bool {
@@ -220,8 +220,8 @@ fn parse_line(wait: &Wait, answers: &mut Vec<String>, line: &str) -> ParsedLine 
         Wait::Reply { .. } if line.is_empty() => ParsedLine::Later,
         Wait::Reply { .. } => match read_text(Path::new(line)) {
             Ok(reply) => ParsedLine::Answer(Answer::Reply(reply)),
-            Err(failure) => {
-                output::error(failure);
+            Err(why) => {
+                output::error(why.into());
                 ParsedLine::Incomplete
             }
         },

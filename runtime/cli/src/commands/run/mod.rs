@@ -9,7 +9,7 @@ mod local;
 mod outcome;
 mod resume;
 mod sample_answers;
-mod setup;
+pub(super) mod setup;
 pub(crate) mod supervise;
 
 use std::num::NonZeroUsize;
@@ -90,7 +90,7 @@ fn graph_mode() -> impl TypedValueParser<Value = GraphMode> {
         .map(|mode| if mode == "planner" { GraphMode::Planner } else { GraphMode::Typed })
 }
 
-fn amount(text: &str) -> Result<f64, &'static str> {
+pub(super) fn amount(text: &str) -> Result<f64, &'static str> {
     let amount = text.parse().ok().filter(|amount: &f64| amount.is_finite() && *amount >= 0.0);
     amount.ok_or("expected a number of 0 or more, such as 2.50")
 }

@@ -8,12 +8,12 @@ use preflow_core::flow::table::Flow;
 use preflow_core::schedule::Answer;
 use preflow_core::types::TaskId;
 use preflow_engine::run::{Launch, Settings, existing_dir};
+use preflow_engine::sys::text::read_text;
 
 use super::event_file::EventFile;
 use super::setup::{self, SavedOptions};
 use super::{InvocationArgs, local};
 use crate::config::Config;
-use crate::document::read_text;
 use crate::failure::{CommandResult, Failure};
 use crate::home::{self, Home};
 use crate::options;

@@ -87,7 +87,7 @@ impl SavedOptions {
 
 /// Takes each secret from its variable, or else asks for it on a terminal. A resume has just those
 /// that the run had `before`, since a condition may test for one.
-pub(super) fn gather_secrets(
+pub(in crate::commands) fn gather_secrets(
     params: &mut Params,
     before: Option<&ParamsJson>,
 ) -> Result<(), Failure> {

@@ -19,7 +19,7 @@ use crate::progress::Progress;
 use crate::terminal::output;
 
 /// One signal may arrive twice, for the process and for its group. Only a later one is a second request.
-const DUPLICATE_SIGNAL_WINDOW: Duration = Duration::from_secs(1);
+pub(crate) const DUPLICATE_SIGNAL_WINDOW: Duration = Duration::from_secs(1);
 
 /// Starts a run, supervises it, and prints its outcome. The handle may come from any driver.
 pub(crate) fn run(

@@ -1,5 +1,6 @@
-//! `show`: what happened in a run, as text, JSON or a page. It needs the journal, and not the program.
+//! `show`: what happened in a run, as text, JSON or a page. It needs the journal, and only for `--case` the program.
 
+mod case;
 mod crowds;
 mod overview;
 mod page;
@@ -15,6 +16,7 @@ use preflow_core::types::{TaskId, error};
 
 use crate::failure::{CommandResult, Exit, Failure};
 use crate::home::Home;
+use crate::programs::Programs;
 use crate::terminal::{output, sanitize};
 
 #[derive(clap::Args)]
@@ -30,18 +32,24 @@ pub(crate) struct Args {
     /// Print everything as JSON
     #[arg(long, conflicts_with = "html")]
     json: bool,
+    /// Print the task as a case for `eval`
+    #[arg(long, requires = "task", conflicts_with_all = ["full", "json", "html"])]
+    case: bool,
     /// Write a page with the graph, a timeline and every task, as one file that loads nothing else
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 }
 
-pub(crate) fn run(args: &Args) -> CommandResult {
+pub(crate) fn run(args: &Args, programs: Programs<'_>) -> CommandResult {
     let store = Home::find()?.existing_store()?;
     let store = store.ok_or_else(|| error::unknown_run(&args.run))?;
-    present(args, store.record(&args.run)?)
+    present(args, store.record(&args.run)?, programs)
 }
 
-pub(crate) fn present(args: &Args, record: Record) -> CommandResult {
+pub(crate) fn present(args: &Args, record: Record, programs: Programs<'_>) -> CommandResult {
+    if let Some(task) = args.task.as_ref().filter(|_| args.case) {
+        return case::print(record, task, programs);
+    }
     let mut report = RunReport::new(record, SystemTime::now())?;
     if let Some(wanted) = &args.task {
         select::keep_only(&mut report, wanted)?;

@@ -19,7 +19,7 @@ pub(super) fn keep_only(report: &mut RunReport, wanted: &TaskId) -> Result<(), F
     Ok(())
 }
 
-fn selects(wanted: &TaskId, id: &TaskId) -> bool {
+pub(super) fn selects(wanted: &TaskId, id: &TaskId) -> bool {
     let is_same_call = match (wanted.caller(), id.caller()) {
         (Some(wanted), Some(call)) => selects(wanted, call),
         (wanted, call) => wanted.is_none() && call.is_none(),

@@ -24,6 +24,7 @@ pub(super) struct Rules<'a> {
     /// With this, another spelling gives an edit in place of a fault.
     pub(super) respeller: Option<Respeller<'a>>,
     pub(super) allows_unknown_fields: bool,
+    pub(super) allows_missing_fields: bool,
 }
 
 #[derive(Clone, Default)]
@@ -228,7 +229,8 @@ impl Check<'_> {
                 None => {}
             }
         }
-        for name in required(schema) {
+        let is_whole = !self.rules.allows_missing_fields;
+        for name in required(schema).filter(|_| is_whole) {
             if !fields.contains_key(name) && !renamed.contains(&name) {
                 self.fault(&Place::Field(place, name), missing(schema, name));
             }

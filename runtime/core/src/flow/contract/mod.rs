@@ -1,6 +1,7 @@
 //! What a slot's value must look like. The schema, the contract line and the check all come from the
 //! one Rust type, so they cannot disagree.
 
+mod allowed;
 mod bounds;
 mod check;
 mod description;
@@ -18,6 +19,7 @@ use std::sync::{Arc, OnceLock};
 use preflow_prompt::ATTACHMENT_ID;
 use serde_json::Value;
 
+pub use self::allowed::Allowed;
 use self::check::{Rules, check};
 pub(crate) use self::description::Description;
 use self::pattern::Patterns;
@@ -109,7 +111,7 @@ impl Contract {
 
     /// Makes a value of JSON that fits, or lists each way in which it does not. The faults call the
     /// whole of it `name`.
-    pub(crate) fn accept(&self, name: &str, json: &Value) -> Result<SharedValue, Vec<String>> {
+    pub fn accept(&self, name: &str, json: &Value) -> Result<SharedValue, Vec<String>> {
         // Release 0.1.0 held a value that no model wrote to few of its type's bounds, so only those that
         // the flow itself sets on a parameter bring in the rest.
         let patterns = self.codec.is_bounded.then_some(&self.patterns);

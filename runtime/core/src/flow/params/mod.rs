@@ -94,6 +94,19 @@ impl Params {
         Ok(())
     }
 
+    /// Gives a member any value that it takes.
+    pub(crate) fn make_up(&mut self, id: SlotId) -> Result<(), Error> {
+        let one = || Arc::new(SharedValue::new(1.into()));
+        self.pass(id, self.flow.is_bound(id).then(one).or_else(|| self.flow.sample(id)))
+    }
+
+    /// Makes up each required member but the secrets, and completes the rest.
+    pub(crate) fn make_up_missing(&mut self) -> Result<(), Error> {
+        let missing = Vec::from_iter(self.missing().filter(|(_, slot)| !slot.is_secret()));
+        missing.into_iter().try_for_each(|(id, _)| self.make_up(id))?;
+        self.complete()
+    }
+
     fn accept(&self, id: SlotId, value: &Value) -> Result<SharedValue, Error> {
         let slot = self.flow.slot(id);
         let noun = ParamKind::of(slot).map_or("key", ParamKind::noun);

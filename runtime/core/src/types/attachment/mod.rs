@@ -72,6 +72,13 @@ impl Attachment {
         Self::with_id(format!("{:016x}{:016x}", random(), random()), name, bytes)
     }
 
+    /// The same from what [`to_base64`](Self::to_base64) gave.
+    #[doc(hidden)]
+    pub fn from_base64(name: &str, text: &str) -> Result<Self, Error> {
+        let damaged = || Error::Invalid(format!("the attachment {name:?} is not valid base64"));
+        Self::new(name, base64::decode(text).ok_or_else(damaged)?)
+    }
+
     fn with_id(id: String, name: &str, bytes: Vec<u8>) -> Result<Self, Error> {
         let name =
             name.rsplit(['/', '\\']).next().unwrap_or_default().replace(char::is_control, " ");

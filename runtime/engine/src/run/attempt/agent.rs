@@ -284,7 +284,7 @@ impl Listener for AgentAttempt {
     }
 
     fn spend(&self, usage: Usage) {
-        *lock(&self.run_env.usage) += usage;
+        self.run_env.meter.spend(usage);
         let due = lock(&self.merger).add_usage(usage);
         self.flush_when(due);
     }

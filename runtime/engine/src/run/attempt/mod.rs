@@ -20,7 +20,7 @@ use preflow_core::flow::prompts::Prompts;
 use preflow_core::flow::table::Task;
 use preflow_core::protocol::RequestContext;
 use preflow_core::schedule::{AttemptResult, CallEnv, InstanceId, Job, NO_DIR};
-use preflow_core::types::{Budget, Redactor, RunId, Usage, cut, error};
+use preflow_core::types::{Redactor, RunId, cut, error};
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::agent::attempt as by_agent;
@@ -28,6 +28,7 @@ pub(crate) use self::program_env::ProgramEnv;
 pub(crate) use self::rust::attempt as by_rust;
 use self::throttle::LineLimit;
 use crate::agent::AnyAgent;
+use crate::run::Meter;
 use crate::run::bound::BoundFunctions;
 
 /// The most that is sent back of what a `check` says.
@@ -45,9 +46,8 @@ pub(crate) struct RunEnv {
     pub(crate) redactor: Redactor,
     /// Whether anybody keeps a copy of each request.
     pub(crate) recorded: bool,
-    budget: Budget,
     /// Over all invocations.
-    usage: Mutex<Usage>,
+    meter: Arc<Meter>,
     /// For each attempt under way that has sent progress.
     line_limits: Mutex<HashMap<InstanceId, LineLimit>>,
     /// Ends every attempt.
@@ -74,11 +74,10 @@ impl RunEnv {
         RunDeps { params, bound, agent, prompts, recorded }: RunDeps,
         dir: Option<PathBuf>,
         graph: GraphMode,
-        (budget, spent): (Budget, Usage),
+        meter: Arc<Meter>,
         sink: EventSink,
     ) -> Self {
         let redactor = params.redactor();
-        let (usage, stop) = (Mutex::new(spent), CancellationToken::new());
         Self {
             run,
             root: ProgramEnv::new(params, bound),
@@ -88,10 +87,9 @@ impl RunEnv {
             graph,
             redactor,
             recorded,
-            budget,
-            usage,
+            meter,
             line_limits: Mutex::default(),
-            stop,
+            stop: CancellationToken::new(),
             sink,
         }
     }
@@ -123,7 +121,7 @@ impl RunEnv {
     }
 
     pub(crate) fn spent_budget(&self) -> Option<String> {
-        self.budget.reached_by(*lock(&self.usage))
+        self.meter.spent_budget()
     }
 
     pub(crate) fn output(&self, instance: InstanceId, text: String) {

@@ -15,6 +15,7 @@ use preflow_core::types::{Attachments, Budget, Error, RunId, Secret, Usage, erro
 use serde::{Deserialize, Serialize};
 
 use crate::agent::AnyAgent;
+use crate::run::Meter;
 use crate::run::attempt::{self, RunDeps, RunEnv};
 use crate::run::bound::BoundFunctions;
 use crate::run::readiness::Prospect;
@@ -115,7 +116,7 @@ impl WorkerProgram {
         }
         let Prompts { source, overrides, warnings, .. } = &self.prompts;
         let (run, dir) = (&RunId::generate(()), options.dir.as_deref());
-        let prospect = Prospect { run, params: &params, prompts: &self.prompts, dir };
+        let prospect = Prospect { run, params: &params, prompts: &self.prompts, dir, focus: None };
         let readiness = prospect.assess(self.agent.as_ref(), || HashSet::from_iter(ended))?;
         readiness.require()?;
         (options.prompts, options.overrides, options.warnings) =
@@ -153,7 +154,7 @@ impl WorkerProgram {
             RunDeps { params, bound, agent, prompts, recorded: true },
             dir,
             graph,
-            (budget, spent),
+            Meter::new(budget, spent).into(),
             sink,
         ));
 

@@ -25,6 +25,18 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
+/// Makes a symbolic link at `link`, where any user may.
+pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, link);
+    #[cfg(not(unix))]
+    Err(io::Error::other(format!(
+        "cannot link {} to {} on this system",
+        link.display(),
+        target.display()
+    )))
+}
+
 /// Whether the path still leads to this open file.
 #[cfg(all(feature = "sqlite", unix))]
 pub(crate) fn is_at(file: &std::fs::File, path: &Path) -> io::Result<bool> {

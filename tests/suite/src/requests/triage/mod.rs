@@ -1,7 +1,7 @@
 //! The first task of the tutorial's program: one line, and a small struct.
 
 preflow::flow! {
-    program triage;
+    program first_triage;
 
     inputs { report: String }
 

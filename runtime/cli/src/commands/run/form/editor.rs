@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use preflow_engine::sys::platform::terminal::Foreground;
 use preflow_engine::sys::process::{CommandLine, Env};
+use preflow_engine::sys::text::read_text;
 use tempfile::TempPath;
 
-use crate::document::read_text;
 use crate::terminal::output;
 
 const FALLBACK: &str = if cfg!(windows) { "notepad" } else { "vi" };
@@ -35,7 +35,7 @@ impl Editor {
             }
             return Err(format!("the editor failed ({status}), so nothing has changed"));
         }
-        let text = read_text(&file).map_err(|failure| failure.message)?;
+        let text = read_text(&file).map_err(|why| why.to_string())?;
         Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
     }
 

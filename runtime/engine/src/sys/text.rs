@@ -4,19 +4,18 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use preflow_core::types::Error;
 use preflow_prompt::{Decoded, Malformed, Unmarked, decode_text};
-
-use crate::failure::Failure;
 
 const MAX_BYTES: usize = 16 << 20;
 
 /// The text of a file, or of stdin for `-`, with no byte order mark and `\n` for each line end.
-pub(crate) fn read_text(path: &Path) -> Result<String, Failure> {
+pub fn read_text(path: &Path) -> Result<String, Error> {
     decode(&read_bytes(path, MAX_BYTES)?).map_err(|why| unreadable(path, &why))
 }
 
 /// The bytes of a file, or of stdin for `-`.
-pub(super) fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>, Failure> {
+pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>, Error> {
     let read = || {
         let source: Box<dyn Read> =
             if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
@@ -33,8 +32,8 @@ pub(super) fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>, Failure> 
     Err(unreadable(path, &why))
 }
 
-fn unreadable(path: &Path, why: &str) -> Failure {
-    Failure::usage(format!("cannot read {}: {why}", path.display()))
+fn unreadable(path: &Path, why: &str) -> Error {
+    Error::Invalid(format!("cannot read {}: {why}", path.display()))
 }
 
 fn decode(bytes: &[u8]) -> Result<String, String> {

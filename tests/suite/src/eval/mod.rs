@@ -1,0 +1,5 @@
+//! Programs for the tests of `eval`.
+
+pub mod board;
+pub mod triage;
+pub mod zoo;
