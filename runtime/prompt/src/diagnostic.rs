@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::Code;
 use crate::sanitize::sanitize;
+use crate::{Code, Fix};
 
 /// A file stops being checked after this many faults, which keeps the work linear in its size.
 pub(crate) const MAX_PER_FILE: usize = 20;
@@ -28,12 +28,15 @@ struct Inner {
     label: Option<String>,
     help: Option<String>,
     notes: Vec<String>,
+    fixes: Vec<Fix>,
+    item: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Place {
     line: usize,
     column: usize,
+    span: Range<usize>,
     /// The line, and the part of it at fault. Absent when the fault lies too far to the right.
     excerpt: Option<(String, Range<usize>)>,
 }
@@ -58,6 +61,8 @@ impl Diagnostic {
             label: None,
             help: None,
             notes: Vec::new(),
+            fixes: Vec::new(),
+            item: None,
         }))
     }
 
@@ -95,6 +100,18 @@ impl Diagnostic {
         self
     }
 
+    /// Offers each of these, the likeliest first.
+    pub(crate) fn with_fixes(mut self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+        self.0.fixes.extend(fixes);
+        self
+    }
+
+    /// Names the task or template that a fault in no file is about.
+    pub(crate) fn of_item(mut self, name: &str) -> Self {
+        self.0.item = Some(name.to_owned());
+        self
+    }
+
     /// Points at `span` of `text`. Only the span's first line is shown.
     pub(crate) fn at(mut self, path: &str, text: &str, span: Range<usize>) -> Self {
         let start = text.floor_char_boundary(span.start);
@@ -109,7 +126,7 @@ impl Diagnostic {
             (format!("{before}{marked}{after}"), before.len()..before.len() + marked.len())
         });
         let line = text[..line_start].matches('\n').count() + 1;
-        self.0.place = Some(Place { line, column: before.chars().count() + 1, excerpt });
+        self.0.place = Some(Place { line, column: before.chars().count() + 1, span, excerpt });
         self.in_file(path)
     }
 
@@ -149,6 +166,26 @@ impl Diagnostic {
     /// The line and the column in characters, both from 1.
     pub fn position(&self) -> Option<(usize, usize)> {
         self.0.place.as_ref().map(|place| (place.line, place.column))
+    }
+
+    /// The bytes at fault, in the file's [normalized](crate::editor::normalize) text.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.0.place.as_ref().map(|place| place.span.clone())
+    }
+
+    /// The task or template that it is about, in kebab-case, if the fault is in no file.
+    pub fn item(&self) -> Option<&str> {
+        self.0.item.as_deref()
+    }
+
+    /// Further facts, one a line.
+    pub fn notes(&self) -> &[String] {
+        &self.0.notes
+    }
+
+    /// The edits that would mend it.
+    pub fn fixes(&self) -> &[Fix] {
+        &self.0.fixes
     }
 
     fn located<'a>(&'a self, group: Group<'a>) -> Group<'a> {

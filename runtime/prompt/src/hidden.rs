@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::diagnostic::MAX_PER_FILE;
 use crate::sanitize::{is_bidi_control, is_tag};
 use crate::source::{Source, lines};
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, Fix};
 
 const BLACK_FLAG: char = '\u{1f3f4}';
 const CANCEL_TAG: char = '\u{e007f}';
@@ -20,9 +20,10 @@ pub(crate) struct Hidden {
 pub(crate) fn check(source: &Source<'_>) -> Vec<Diagnostic> {
     let fault = |Hidden { span, what }| {
         source
-            .fault(Code::HiddenText, span, "invisible characters hide text from a reviewer")
+            .fault(Code::HiddenText, span.clone(), "invisible characters hide text from a reviewer")
             .with_label(what)
             .with_help("delete them; they are shown here as \u{fffd}")
+            .with_fixes([Fix::edit("Delete the invisible characters", span, "")])
     };
     find(&source.text).take(MAX_PER_FILE).map(fault).collect()
 }

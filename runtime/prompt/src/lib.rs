@@ -9,8 +9,11 @@
 mod attachment;
 mod code;
 mod diagnostic;
+#[doc(hidden)]
+pub mod editor;
 mod encoding;
 mod file;
+mod fix;
 mod frame;
 mod frontmatter;
 mod hidden;
@@ -31,6 +34,7 @@ pub use code::Code;
 pub use diagnostic::Diagnostic;
 pub use encoding::{Decoded, Malformed, Unmarked, decode_text, strip_bom};
 pub use file::{File, MAX_FILE_BYTES, decode, is_ignored};
+pub use fix::{Change, Fix, TaskChange};
 pub use frame::Frame;
 pub use frontmatter::{Choice, Frontmatter};
 pub use interface::{Claim, Fact, Interface, Name, Placeholder, Task, TemplateItem};

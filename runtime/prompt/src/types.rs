@@ -89,6 +89,21 @@ impl Type {
         }
     }
 
+    /// The Rust name and the JSON text of the variant that `name` is either of.
+    pub(crate) fn variant(&self, name: &str) -> Option<&(String, String)> {
+        let variants = || self.variants().iter();
+        variants()
+            .find(|(rust, _)| rust == name)
+            .or_else(|| variants().find(|(_, json)| json == name))
+    }
+
+    pub(crate) fn variants(&self) -> &[(String, String)] {
+        match self {
+            Self::Enum { variants, .. } => variants,
+            _ => &[],
+        }
+    }
+
     /// The tag of each variant that a value of an enum with fields can be, and whether it has `field`.
     pub(crate) fn cases(&self, field: &str) -> Vec<(&str, bool)> {
         let Self::Enum { variants, data: Some(data), .. } = self else { return Vec::new() };

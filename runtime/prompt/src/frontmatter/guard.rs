@@ -4,7 +4,7 @@ use super::Frontmatter;
 use super::read::Header;
 use crate::diagnostic::{MAX_PER_FILE, clip};
 use crate::source::Source;
-use crate::{Capability, Code, Diagnostic, Task, ToolName};
+use crate::{Capability, Code, Diagnostic, Fix, Task, TaskChange, ToolName};
 
 impl Header {
     /// What lists no tools gets those for files, and no others.
@@ -20,26 +20,40 @@ impl Header {
         merged: &Frontmatter,
     ) -> Vec<Diagnostic> {
         let refuse = |tool: &String| {
-            let (label, help) = refusal(tool, task)?;
+            let (label, help, options) = refusal(tool, task)?;
             let listed =
                 self.granted.iter().find(|(it, _)| it == tool).map(|(_, span)| span.clone());
             let span = listed.or(self.tools_at.clone()).unwrap_or(0..0);
             let message =
                 format!("`{}` cannot have `{}` in a guarded program", task.name, clip(tool));
-            Some(source.fault(Code::UnguardedTool, span, message).with_label(label).with_help(help))
+            let give =
+                |option: &&str| Fix::task(&task.name, TaskChange::SetOption((*option).to_owned()));
+            let fixes =
+                options.iter().map(give).chain(Fix::remove_entry(&source.text, &span, tool));
+            Some(
+                source
+                    .fault(Code::UnguardedTool, span, message)
+                    .with_label(label)
+                    .with_help(help)
+                    .with_fixes(fixes),
+            )
         };
         let allowed = merged.tools.allowed().unwrap_or_default();
         allowed.iter().filter_map(refuse).take(MAX_PER_FILE).collect()
     }
 }
 
-/// Why not, and the fix.
-fn refusal(tool: &str, task: &Task) -> Option<(&'static str, &'static str)> {
+/// Why not, the fix, and each option that would allow it.
+fn refusal(
+    tool: &str,
+    task: &Task,
+) -> Option<(&'static str, &'static str, &'static [&'static str])> {
     let capabilities = ToolName::new(tool).capabilities();
     if capabilities.contains(&Capability::Fetch) && !task.untrusted {
         Some((
             "this tool brings in a stranger's text",
             "add `untrusted` to the task in the flow, or remove the tool",
+            &["untrusted"],
         ))
     } else if !capabilities.is_empty() {
         None
@@ -47,11 +61,13 @@ fn refusal(tool: &str, task: &Task) -> Option<(&'static str, &'static str)> {
         Some((
             "this could stand for any tool of an MCP server",
             "name each as `mcp__server__tool`; the flow's own tools go in the task's `tools`",
+            &[],
         ))
     } else {
         (!task.untrusted && !task.acts).then_some((
             "the flow does not say what this MCP tool does",
             "add `untrusted` to the task if the tool only reads, or `acts` if it changes anything",
+            &["untrusted", "acts"],
         ))
     }
 }

@@ -59,6 +59,11 @@ impl<'a> Key<'a> {
     }
 }
 
+/// Whether the two are spellings of one of our keys.
+pub(crate) fn same_key(a: &str, b: &str) -> bool {
+    Key::parse(a).is_some_and(|key| Key::parse(b) == Some(key))
+}
+
 /// The key that `text`, which is none of ours, was meant to be.
 pub(super) fn meant(text: &str) -> Option<String> {
     if OTHER_WORDS.contains(&text) || text.len() > 64 {

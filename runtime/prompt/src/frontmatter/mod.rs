@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
+pub(crate) use keys::same_key;
 pub(crate) use read::{Header, read};
 pub(crate) use validate::Flow;
 

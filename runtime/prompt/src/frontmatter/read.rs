@@ -10,7 +10,7 @@ use super::{Frontmatter, late};
 use crate::diagnostic::{MAX_PER_FILE, clip};
 use crate::source::Source;
 use crate::template::Literal;
-use crate::{Code, Diagnostic, File, tools};
+use crate::{Change, Code, Diagnostic, File, Fix, tools};
 
 /// A value, and where it is written.
 pub(crate) type Spanned<T> = (T, Range<usize>);
@@ -87,7 +87,8 @@ pub(crate) fn read(source: &Source<'_>, faults: &mut Vec<Diagnostic>) -> Option<
             None => match keys::meant(&entry.key) {
                 Some(meant) => faults.push(
                     fault(Code::MisspeltKey, format!("misspelt frontmatter key `{name}`"))
-                        .with_label(format!("did you mean `{meant}`?")),
+                        .with_label(format!("did you mean `{meant}`?"))
+                        .with_fixes([Fix::write(entry.span.clone(), &meant)]),
                 ),
                 None => header.keep(entry),
             },
@@ -119,7 +120,13 @@ fn entries(source: &Source<'_>, parts: &Parts) -> Result<Vec<Entry>, Diagnostic>
     };
     // Text that was copied from a web page has these, and nothing shows it.
     Err(if yaml.contains('\u{a0}') {
-        fault.with_help("it holds no-break spaces (U+00A0); replace them with plain ones")
+        let spaces = yaml.match_indices('\u{a0}').map(|(at, space)| {
+            (parts.yaml.start + at..parts.yaml.start + at + space.len(), " ".to_owned())
+        });
+        let title = "Replace the no-break spaces".to_owned();
+        fault
+            .with_help("it holds no-break spaces (U+00A0); replace them with plain ones")
+            .with_fixes([Fix { title, change: Change::Edit(spaces.collect()) }])
     } else {
         fault
     })
@@ -143,6 +150,18 @@ fn expected(key: Key<'_>) -> &'static str {
 }
 
 impl Header {
+    /// Each task that `type` or `dependsOn` names, as it is written in `text`.
+    pub(crate) fn named_tasks<'h>(
+        &'h self,
+        text: &'h str,
+    ) -> impl Iterator<Item = Spanned<&'h str>> {
+        self.claims.iter().filter_map(|(claim, span)| {
+            let (Claim::Named(name) | Claim::After(name)) = claim else { return None };
+            let start = span.start + text.get(span.clone())?.rfind(name.as_str())?;
+            Some((name.as_str(), start..start + name.len()))
+        })
+    }
+
     fn keep(&mut self, entry: &Entry) {
         self.frontmatter.other.insert(entry.key.clone(), entry.value.to_json());
     }

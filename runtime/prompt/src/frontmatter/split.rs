@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::keys::{self, Key};
 use crate::source::{Source, lines};
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, Fix};
 
 pub(super) struct Parts {
     pub(super) yaml: Range<usize>,
@@ -21,8 +21,10 @@ pub(super) fn split(source: &Source<'_>) -> Result<Option<Parts>, Diagnostic> {
         |message| source.fault(Code::BrokenFrontmatter, start..start + first.len(), message);
     if first.trim() != "---" {
         if is_unopened(lines.map(|(_, line)| line)) {
+            let mistyped = if keys::entry(first).is_some() { 0 } else { first.len() + 1 };
             return Err(fault("the frontmatter has no opening line")
-                .with_help("start the file with a line of `---`"));
+                .with_help("start the file with a line of `---`")
+                .with_fixes([Fix::edit("Start with `---`", start..start + mistyped, "---\n")]));
         }
         return Ok(None);
     }

@@ -1,19 +1,23 @@
 //! Checks a prompt's frontmatter against the flow, and an override's against the built-in prompt's.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::Frontmatter;
 use super::read::{Claim, Header};
 use crate::diagnostic::{MAX_PER_FILE, clip};
 use crate::source::Source;
-use crate::{Capability, Code, Diagnostic, File, Interface, Task, Type, nearest, tools};
+use crate::{
+    Capability, Code, Diagnostic, File, Fix, Interface, Task, TaskChange, ToolName, Type, nearest,
+    tools,
+};
 
 /// Of one kind. It is well below [`MAX_PER_FILE`], so that warnings alone never end the checking of a file.
 const MAX_WARNINGS: usize = 5;
 
 /// An interface, with its tasks found by name.
 pub(crate) struct Flow<'a> {
-    interface: &'a Interface,
+    pub(crate) interface: &'a Interface,
     positions: HashMap<&'a str, usize>,
 }
 
@@ -29,6 +33,19 @@ impl<'a> Flow<'a> {
 
     pub(crate) fn task(&self, name: &str) -> Option<&'a Task> {
         self.positions.get(name).map(|&position| &self.interface.tasks[position])
+    }
+
+    /// The task that a name which is none was meant to be.
+    fn meant(&self, name: &str) -> Option<&'a str> {
+        let names = self.interface.tasks.iter().map(|task| task.name.as_str());
+        self.task(&File::canonical_name(name)).is_none().then(|| nearest(name, names))?
+    }
+
+    /// The edits that take back the false claim at `span`.
+    fn retractions(&self, text: &str, claim: &Claim, span: &Range<usize>) -> [Option<Fix>; 2] {
+        let Claim::After(other) = claim else { return [Fix::remove_key(text, span), None] };
+        let meant = self.meant(other).filter(|_| text.get(span.clone()) == Some(other));
+        [meant.map(|meant| Fix::write(span.clone(), meant)), Fix::remove_entry(text, span, other)]
     }
 
     /// Why the claim is false, if it is.
@@ -56,13 +73,10 @@ impl<'a> Flow<'a> {
                 Some(&position) if self.interface.tasks[position].planner && !task.planner => None,
                 Some(&position) if ancestors.include(self.interface, position) => None,
                 Some(_) => Some(format!("`{name}` doesn't wait for `{other}`")),
-                None => Some(
-                    match nearest(other, self.interface.tasks.iter().map(|task| task.name.as_str()))
-                    {
-                        Some(meant) => format!("there is no such task; did you mean `{meant}`?"),
-                        None => format!("there is no task `{}`", clip(other)),
-                    },
-                ),
+                None => Some(match self.meant(other) {
+                    Some(meant) => format!("there is no such task; did you mean `{meant}`?"),
+                    None => format!("there is no task `{}`", clip(other)),
+                }),
             },
         }
     }
@@ -101,7 +115,12 @@ impl Header {
             let label = flow.contradiction(task, claim, &mut ancestors)?;
             let message = format!("the frontmatter of `{}` disagrees with the flow", task.name);
             let fault = source.fault(Code::GraphDisagrees, span.clone(), message).with_label(label);
-            Some(fault.with_help("the flow decides the graph: change it there, or delete this"))
+            let fixes = flow.retractions(&source.text, claim, span).into_iter().flatten();
+            Some(
+                fault
+                    .with_help("the flow decides the graph: change it there, or delete this")
+                    .with_fixes(fixes),
+            )
         });
         disagreements
             .chain(self.write_tools(source, task))
@@ -119,6 +138,10 @@ impl Header {
             let fault = source
                 .fault(Code::MisspeltTool, span.clone(), format!("unknown tool `{}`", clip(tool)))
                 .with_label(format!("did you mean `{meant}`?"));
+            let name = ToolName::new(tool).unscoped();
+            let start = source.text.get(span.clone()).and_then(|written| written.find(name));
+            let start = start.map(|at| span.start + at);
+            let fault = fault.with_fixes(start.map(|at| Fix::write(at..at + name.len(), meant)));
             Some(fault.with_help("if it is an MCP server, write `mcp__` before its name"))
         })
     }
@@ -132,6 +155,8 @@ impl Header {
                 .fault(Code::WritesWithoutEdits, span.clone(), message)
                 .with_label("this tool writes files")
                 .with_help("add `edits` to the task in the flow, or remove the tool")
+                .with_fixes([Fix::task(&task.name, TaskChange::SetOption("edits".to_owned()))])
+                .with_fixes(Fix::remove_entry(&source.text, span, tool))
         })
     }
 
@@ -155,6 +180,7 @@ impl Header {
             source
                 .fault(Code::NoWayToWrite, span, message)
                 .with_help("allow `Edit` or `Write`, or remove `edits`")
+                .with_fixes([Fix::task(&task.name, TaskChange::RemoveOption("edits"))])
         })
     }
 
@@ -177,16 +203,17 @@ impl Header {
             source
                 .fault(
                     Code::NeedsReport,
-                    span,
+                    span.clone(),
                     format!("`{}` cannot do without a report", task.name),
                 )
-                .with_label(label),
+                .with_label(label)
+                .with_fixes(Fix::remove_key(&source.text, &span)),
         )
     }
 
     /// Checks this as the header of a partial, frame or template, where no task's keys take effect.
     pub(crate) fn check_taskless(&self, source: &Source<'_>) -> Vec<Diagnostic> {
-        let fault = |span: &std::ops::Range<usize>| {
+        let fault = |span: &Range<usize>| {
             source
                 .fault(
                     Code::KeyWithoutEffect,
@@ -194,6 +221,7 @@ impl Header {
                     "this key has no effect outside a task's own prompt",
                 )
                 .with_help("move it to the prompt of each task that it is meant for")
+                .with_fixes(Fix::remove_key(&source.text, span))
         };
         [&self.tools_at, &self.disallowed_at, &self.report_at]
             .into_iter()
@@ -224,6 +252,7 @@ impl Header {
         let added =
             self.granted.iter().filter(|(tool, _)| !base.tools.covers(tool)).map(|(tool, span)| {
                 widens(span.clone(), format!("the built-in prompt doesn't allow `{}`", clip(tool)))
+                    .with_fixes(Fix::remove_entry(&source.text, span, tool))
             });
         let restored = self.disallowed_at.iter().flat_map(|span| {
             self.frontmatter.tools.restored(&base.tools).map(|tool| {
@@ -231,15 +260,17 @@ impl Header {
                     .with_help("keep it in the list")
             })
         });
-        let report =
-            self.report_at.clone().filter(|_| self.frontmatter.report() != base.report()).map(
-                |span| {
-                    let label = format!("the built-in prompt has `report: {}`", base.report());
-                    source
-                        .fault(Code::ChangesReport, span, "an override cannot change `report`")
-                        .with_label(label)
-                },
-            );
+        let report = self
+            .report_at
+            .clone()
+            .filter(|_| self.frontmatter.report() != base.report())
+            .map(|span| {
+                let label = format!("the built-in prompt has `report: {}`", base.report());
+                source
+                    .fault(Code::ChangesReport, span.clone(), "an override cannot change `report`")
+                    .with_label(label)
+                    .with_fixes(Fix::remove_key(&source.text, &span))
+            });
         let most = if is_late { MAX_WARNINGS } else { MAX_PER_FILE };
         added.chain(restored).take(most).chain(report).take(MAX_PER_FILE).collect()
     }

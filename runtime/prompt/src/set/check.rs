@@ -3,20 +3,27 @@
 use std::collections::HashSet;
 
 use super::library::{Library, PARTIALS, Slot};
+use super::stray::stray;
 use super::{Checked, Prompt, PromptSet};
 use crate::diagnostic::{Identity, listing};
 use crate::frontmatter::Flow;
-use crate::template::{Checker, Document, Scope};
-use crate::{Code, Diagnostic, File, Frame, Interface, Task, Template, TemplateItem, nearest};
+use crate::template::{Checker, Document, Notes, Scope, Target};
+use crate::{
+    Code, Diagnostic, File, Fix, Frame, Interface, Task, TaskChange, Template, TemplateItem,
+    nearest,
+};
 
-pub(super) fn check(
+/// With `notes`, it also records what an editor asks about.
+pub(crate) fn check(
     interface: &Interface,
     files: &[File],
     shared: &[File],
     overrides: &[File],
+    notes: Option<&Notes>,
 ) -> Checked {
     let mut faults = Vec::new();
-    let library = Library::new(files, shared, overrides, &mut faults);
+    let mut library = Library::new(files, shared, overrides, &mut faults);
+    library.notes = notes;
     let named = interface.tasks.iter().filter_map(|task| task.prompt.as_deref()).collect();
     let (flow, (in_named, meant)) = (Flow::new(interface), Default::default());
     let mut checker = SetChecker { interface, flow, library, faults, named, in_named, meant };
@@ -70,21 +77,11 @@ impl<'f> SetChecker<'_, 'f> {
         let Some(slot) = slot else { return Prompt::default() };
         let (mut prompt, mut faults) = (Prompt::default(), Vec::new());
         if let Some(mut opened) = slot.open(&mut faults) {
-            if self.interface.guarded {
-                opened.base.as_mut().unwrap_or(&mut opened.header).guard(task);
-            }
-            let (source, header) = (&opened.source, &opened.header);
-            let frontmatter = match &opened.base {
-                Some(base) => {
-                    faults.extend(header.check_override(source, base));
-                    header.over(base)
+            prompt.frontmatter = opened.check_header(&self.flow, task, &mut faults).into();
+            if let Some(notes) = self.library.notes {
+                for (name, span) in opened.header.named_tasks(&opened.source.text) {
+                    notes.add(opened.source.path, span, Target::Task(File::canonical_name(name)));
                 }
-                None => header.frontmatter.clone(),
-            };
-            prompt.frontmatter = frontmatter.into();
-            faults.extend(header.check_task(source, &self.flow, task, &prompt.frontmatter));
-            if self.interface.guarded {
-                faults.extend(header.check_guarded(source, task, &prompt.frontmatter));
             }
             let document = opened.parse(&mut faults);
             let scope = Scope::task(self.interface, task, "prompt");
@@ -110,17 +107,22 @@ impl<'f> SetChecker<'_, 'f> {
         if slot.is_none() {
             let tasks =
                 self.interface.tasks.iter().filter(|task| task.prompt.as_deref() == Some(name));
+            let first = tasks.clone().next().map_or(name, |task| &task.name);
             let tasks = listing(tasks.map(|task| task.name.as_str()));
             let message =
                 format!("`{}` has no prompt `{name}` for {tasks}", self.interface.program);
-            let help = match nearest(name, self.library.slots.keys().map(String::as_str)) {
+            let (help, fix) = match nearest(name, self.library.slots.keys().map(String::as_str)) {
                 Some(meant) => {
                     self.meant.insert(meant.to_owned());
-                    format!("did you mean `prompt: {}`?", meant.replace('-', "_"))
+                    let option = format!("prompt: {}", meant.replace('-', "_"));
+                    let help = format!("did you mean `{option}`?");
+                    (help, Some(Fix::task(first, TaskChange::SetOption(option))))
                 }
-                None => format!("write agent/{name}.md beside the flow"),
+                None => (format!("write agent/{name}.md beside the flow"), None),
             };
-            self.faults.push(Diagnostic::new(Code::MissingPrompt, message).with_help(help));
+            let fault =
+                Diagnostic::new(Code::MissingPrompt, message).with_help(help).of_item(first);
+            self.faults.push(fault.with_fixes(fix).with_fixes([Fix::create(name)]));
         }
         slot
     }
@@ -173,7 +175,8 @@ impl<'f> SetChecker<'_, 'f> {
             let or_rust =
                 if what == "task" { ", or give the task a Rust function with `run:`" } else { "" };
             let help = format!("write agent/{name}.md beside the flow{or_rust}");
-            self.faults.push(Diagnostic::new(Code::MissingPrompt, message).with_help(help));
+            let fault = Diagnostic::new(Code::MissingPrompt, message).with_help(help).of_item(name);
+            self.faults.push(fault.with_fixes([Fix::create(name)]));
         }
         slot
     }
@@ -192,7 +195,7 @@ impl<'f> SetChecker<'_, 'f> {
                 continue;
             };
             if !name.starts_with(PARTIALS) {
-                let fault = self.unexpected_file(name, file, &wanted);
+                let fault = stray(&self.flow, &self.library, name, file, &wanted);
                 self.faults.push(fault);
             } else if slot.shared.is_none() && !self.library.was_included(name) {
                 slot.parse_taskless(&mut self.faults);
@@ -206,54 +209,12 @@ impl<'f> SetChecker<'_, 'f> {
                     self.faults.push(
                         Diagnostic::new(Code::UnusedPartial, message)
                             .in_file(&file.path)
-                            .with_help(help),
+                            .with_help(help)
+                            .with_fixes([Fix::delete()]),
                     );
                 }
             }
         }
-    }
-
-    fn unexpected_file(&self, name: &str, file: &File, wanted: &[&str]) -> Diagnostic {
-        let program = &self.interface.program;
-        let unfilled =
-            wanted.iter().copied().filter(|name| !self.library.slots.contains_key(*name));
-        let (message, help) = if self.flow.task(name).is_some_and(|task| task.asks) {
-            (
-                format!("`{name}` asks a person, and takes no prompt"),
-                "delete the file, or the task's `ask:`".to_owned(),
-            )
-        } else if self.flow.task(name).is_some_and(|task| task.calls) {
-            (
-                format!("`{name}` calls another program, and takes no prompt"),
-                "delete the file; the callee has prompts of its own".to_owned(),
-            )
-        } else if let Some(other) = self.flow.task(name).and_then(Task::prompt_name) {
-            (
-                format!("the prompt of `{name}` is {other}.md, and not this file"),
-                "delete the file, or the task's `prompt:`".to_owned(),
-            )
-        } else if self.flow.task(name).is_some() {
-            (
-                format!("`{name}` is a Rust task, and takes no prompt"),
-                "delete the file, or the task's `run:`".to_owned(),
-            )
-        } else {
-            let message = format!(
-                "`{}` is the prompt of no task, template or frame of `{program}`",
-                file.name
-            );
-            let help = match nearest(name, unfilled) {
-                Some(meant) => format!("did you mean {meant}.md?"),
-                None if name.starts_with("frame") => {
-                    format!("the frames are {}", listing(Frame::ALL.map(Frame::name)))
-                }
-                None => {
-                    "add the task to the flow, move the file to partials/, or delete it".to_owned()
-                }
-            };
-            (message, help)
-        };
-        Diagnostic::new(Code::StrayPrompt, message).in_file(&file.path).with_help(help)
     }
 }
 
@@ -276,7 +237,8 @@ fn compile(
 ) -> Template {
     let Some(document) = document else { return Template::default() };
     let before = faults.len();
-    let template = Checker::new(scope, Some(library), faults).check(&document);
+    let notes = library.notes;
+    let template = Checker::new(scope, Some(library), notes, faults).check(&document);
     library.exhausted |= faults[before..].iter().any(|fault| fault.code() == Code::Limit.as_str());
     template
 }

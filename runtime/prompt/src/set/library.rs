@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::file::too_large;
-use crate::frontmatter::{self, Header};
+use crate::frontmatter::{self, Flow, Header};
 use crate::source::Source;
-use crate::template::{self, Document, Partials};
-use crate::{Code, Diagnostic, File, MAX_FILE_BYTES, hidden};
+use crate::template::{self, Document, Literal, Notes, Partials};
+use crate::{Code, Diagnostic, File, Fix, Frontmatter, MAX_FILE_BYTES, Task, hidden};
 
-pub(super) const PARTIALS: &str = "partials/";
+pub(crate) const PARTIALS: &str = "partials/";
 
 /// The files of one name.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Slot<'f> {
+pub(crate) struct Slot<'f> {
     pub(super) built_in: Option<&'f File>,
     /// Where `built_in` stands among the shared partials, if it is one.
     pub(super) shared: Option<usize>,
@@ -26,10 +26,11 @@ pub(super) struct Library<'f> {
     partials: BTreeMap<String, (Option<Rc<Document<'f>>>, Vec<Diagnostic>)>,
     /// Set once partials have passed a limit, so that every other prompt doesn't pay to learn the same.
     pub(super) exhausted: bool,
+    pub(super) notes: Option<&'f Notes>,
 }
 
 /// A file with its frontmatter read.
-pub(super) struct Opened<'f> {
+pub(crate) struct Opened<'f> {
     pub(super) source: Source<'f>,
     pub(super) header: Header,
     /// The header of the built-in file that this one overrides.
@@ -52,7 +53,8 @@ impl<'f> Library<'f> {
                 )
                 .in_file(&file.path)
                 .with_note(format!("the other is {}", first.path))
-                .with_help("`-` and `_` are the same in a prompt's name: delete one of them"),
+                .with_help("`-` and `_` are the same in a prompt's name: delete one of them")
+                .with_fixes([Fix::delete()]),
             ),
             None => *place = Some(file),
         };
@@ -67,7 +69,7 @@ impl<'f> Library<'f> {
         for file in overrides {
             fill(&mut slots.entry(File::canonical_name(&file.name)).or_default().replacement, file);
         }
-        Library { slots, partials: BTreeMap::new(), exhausted: false }
+        Library { slots, partials: BTreeMap::new(), exhausted: false, notes: None }
     }
 
     pub(super) fn was_included(&self, name: &str) -> bool {
@@ -101,11 +103,16 @@ impl<'f> Partials<'f> for Library<'f> {
 }
 
 impl<'f> Slot<'f> {
+    /// `file` by itself, or as the override of `base`.
+    pub(crate) fn of(file: &'f File, base: Option<&'f File>) -> Self {
+        Slot { built_in: base.or(Some(file)), shared: None, replacement: base.and(Some(file)) }
+    }
+
     pub(super) fn in_use(self) -> Option<&'f File> {
         self.replacement.or(self.built_in)
     }
 
-    pub(super) fn open(self, faults: &mut Vec<Diagnostic>) -> Option<Opened<'f>> {
+    pub(crate) fn open(self, faults: &mut Vec<Diagnostic>) -> Option<Opened<'f>> {
         let file = self.in_use()?;
         if file.text.len() > MAX_FILE_BYTES {
             faults.push(too_large(&file.path));
@@ -130,9 +137,40 @@ impl<'f> Slot<'f> {
 }
 
 impl<'f> Opened<'f> {
+    /// Checks its frontmatter as that of `task`'s prompt, and gives what it comes to.
+    pub(crate) fn check_header(
+        &mut self,
+        flow: &Flow<'_>,
+        task: &Task,
+        faults: &mut Vec<Diagnostic>,
+    ) -> Frontmatter {
+        if flow.interface.guarded {
+            self.base.as_mut().unwrap_or(&mut self.header).guard(task);
+        }
+        let Self { source, header, base } = &*self;
+        let frontmatter = match base {
+            Some(base) => {
+                faults.extend(header.check_override(source, base));
+                header.over(base)
+            }
+            None => header.frontmatter.clone(),
+        };
+        faults.extend(header.check_task(source, flow, task, &frontmatter));
+        if flow.interface.guarded {
+            faults.extend(header.check_guarded(source, task, &frontmatter));
+        }
+        frontmatter
+    }
+
     pub(super) fn parse(self, faults: &mut Vec<Diagnostic>) -> Option<Document<'f>> {
+        let (source, start, literal) = self.into_template();
+        template::parse(source, start, &literal, faults)
+    }
+
+    /// Its text, where its template starts, and which tags are text in it.
+    pub(crate) fn into_template(self) -> (Source<'f>, usize, Literal) {
         let literal =
             self.header.literal.or(self.base.and_then(|base| base.literal)).unwrap_or_default();
-        template::parse(self.source, self.header.body, &literal, faults)
+        (self.source, self.header.body, literal)
     }
 }

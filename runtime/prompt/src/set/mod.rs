@@ -2,9 +2,12 @@
 
 mod check;
 mod library;
+mod stray;
 
 use std::sync::Arc;
 
+pub(crate) use self::check::check;
+pub(crate) use self::library::{PARTIALS, Slot};
 use crate::{Diagnostic, File, Frame, Frontmatter, Interface, Template};
 
 /// Every prompt, template and frame of a program, checked and ready to render.
@@ -40,7 +43,7 @@ impl PromptSet {
     ///
     /// `shared` are the partials of the folder given to `embed()`, used where `files` has none of that name.
     pub fn check(interface: &Interface, files: &[File], shared: &[File]) -> Checked {
-        check::check(interface, files, shared, &[])
+        check(interface, files, shared, &[], None)
     }
 
     /// Checks `overrides` in the place of those of a program's built-in `files` that have their names.
@@ -48,7 +51,7 @@ impl PromptSet {
     /// An override's frontmatter is laid over the built-in's. The faults of a `lenient` template's override
     /// come as warnings, and the built-in text is used.
     pub fn check_overrides(interface: &Interface, files: &[File], overrides: &[File]) -> Checked {
-        check::check(interface, files, &[], overrides)
+        check(interface, files, &[], overrides, None)
     }
 
     /// The prompt of the task at that position in the interface. A Rust task has none.

@@ -47,7 +47,7 @@ impl Known {
         self.within(place, depth).any(|(_, claim)| matches!(claim, Claim::Present))
     }
 
-    fn is_not(&self, place: &Place, depth: usize, tag: &str) -> bool {
+    pub(super) fn is_not(&self, place: &Place, depth: usize, tag: &str) -> bool {
         self.within(place, depth).any(|(known, claim)| {
             known.steps.len() == depth
                 && matches!(claim, Claim::IsNot(tags) if tags.iter().any(|it| it == tag))

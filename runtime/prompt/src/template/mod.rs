@@ -1,8 +1,10 @@
 //! Templates, in stages: `tag` reads one tag, `parse` builds the tree, `check` checks it against the types
-//! in a `scope` and leaves `op`s, and `render` runs those.
+//! in a `scope` and leaves `op`s, and `render` runs those. For an editor, `check` also takes `notes`, and makes `offers`.
 
 mod check;
 mod known;
+mod notes;
+mod offers;
 mod op;
 mod parse;
 mod render;
@@ -14,9 +16,14 @@ mod tree;
 use serde_json::Value;
 
 pub(crate) use check::{Checker, Partials};
-pub(crate) use parse::{Literal, parse};
+pub(crate) use notes::{CURSOR, Notes};
+pub use notes::{Target, Use};
+pub use offers::{Offer, OfferKind};
+pub(crate) use offers::{Purpose, Wanted};
+pub(crate) use parse::{Literal, open_blocks, parse};
 pub use render::RenderError;
 pub(crate) use scope::Scope;
+pub use tag::spell_field;
 pub(crate) use tree::Document;
 
 use crate::source::Source;
@@ -47,6 +54,15 @@ impl Template {
         task: usize,
         text: &str,
     ) -> Result<Template, Vec<Diagnostic>> {
+        Self::inline_noting(interface, task, text, None)
+    }
+
+    pub(crate) fn inline_noting(
+        interface: &Interface,
+        task: usize,
+        text: &str,
+        notes: Option<&Notes>,
+    ) -> Result<Template, Vec<Diagnostic>> {
         let unknown = crate::Task::default();
         let task = interface.tasks.get(task).unwrap_or(&unknown);
         let (what, option) =
@@ -55,8 +71,8 @@ impl Template {
         let source = Source::new(option, text);
         let mut faults = hidden::check(&source);
         let document = parse(source, 0, &Literal::default(), &mut faults);
-        let template =
-            document.map(|document| Checker::new(&scope, None, &mut faults).check(&document));
+        let template = document
+            .map(|document| Checker::new(&scope, None, notes, &mut faults).check(&document));
         template.filter(|_| faults.is_empty()).ok_or(faults)
     }
 

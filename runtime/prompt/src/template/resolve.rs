@@ -1,7 +1,10 @@
 //! Follows a placeholder's name and fields through the types, and explains those that lead nowhere.
 
+use std::ops::Range;
+
 use super::op::{Place, Root, Step};
 use super::scope::Scope;
+use super::tag::spell_field;
 use crate::diagnostic::{clip, listing};
 use crate::nearest::is_typo;
 use crate::{Code, Type, nearest};
@@ -46,11 +49,23 @@ pub(super) struct Unresolved {
     pub(super) code: Code,
     pub(super) label: String,
     pub(super) help: Option<String>,
+    pub(super) remedy: Option<Remedy>,
+}
+
+pub(super) enum Remedy {
+    /// Write this in place of those segments.
+    Respell(Range<usize>, String),
+    /// Add this to the task's reads.
+    Read(String),
 }
 
 impl Unresolved {
     fn unknown(label: String) -> Self {
-        Unresolved { code: Code::UnknownName, label, help: None }
+        Unresolved { code: Code::UnknownName, label, help: None, remedy: None }
+    }
+
+    fn respelt(self, segments: Range<usize>, meant: Option<impl Into<String>>) -> Self {
+        Self { remedy: meant.map(|meant| Remedy::Respell(segments, meant.into())), ..self }
     }
 }
 
@@ -100,7 +115,7 @@ impl<'a> Scope<'a> {
         field: &str,
         path: &[String],
     ) -> Result<(Step, &'a Type), Unresolved> {
-        let path = || clip(&path.join("."));
+        let (at, path) = (path.len(), || clip(&path.join(".")));
         if let Some((_, id)) = ty.fields().iter().find(|(name, _)| name == field) {
             return Ok((Step { view: ty.view(), field: field.into() }, self.interface.ty(*id)));
         }
@@ -114,7 +129,9 @@ impl<'a> Scope<'a> {
                 )
             }
             Type::Struct { name, .. } | Type::Enum { name, data: Some(_), .. } => {
-                format!("`{name}` has {}{}", listing(names.clone()), suggestion(field, names))
+                let meant = nearest(field, names.clone());
+                let label = format!("`{name}` has {}{}", listing(names), suggestion(meant));
+                return Err(Unresolved::unknown(label).respelt(at..at + 1, meant.map(spell_field)));
             }
             Type::List(_) => {
                 format!("`{0}` is a list; reach its items with `{{{{#each {0}}}}}`", path())
@@ -156,7 +173,8 @@ impl<'a> Scope<'a> {
         if let Some(item) = item.map(|item| self.interface.unwrapped(item).0)
             && item.fields().iter().any(|(name, _)| name == head)
         {
-            return Unresolved::unknown(format!("a field of the item is written `this.{head}`"));
+            return Unresolved::unknown(format!("a field of the item is written `this.{head}`"))
+                .respelt(0..1, Some(format!("this.{head}")));
         }
         if let Some(unread) = self.unread_untrusted(segments).or_else(|| self.unread_key(segments))
         {
@@ -164,11 +182,9 @@ impl<'a> Scope<'a> {
         }
         let members = self.names().filter_map(|name| name.strip_prefix(head)?.strip_prefix('.'));
         if members.clone().next().is_some() {
-            let guess = segments
-                .get(1)
-                .map(|member| suggestion(member, members.clone()))
-                .unwrap_or_default();
-            return Unresolved::unknown(format!("`{head}` has {}{guess}", listing(members)));
+            let meant = segments.get(1).and_then(|member| nearest(member, members.clone()));
+            let label = format!("`{head}` has {}{}", listing(members), suggestion(meant));
+            return Unresolved::unknown(label).respelt(1..2, meant);
         }
         let grouped = self
             .names()
@@ -176,12 +192,16 @@ impl<'a> Scope<'a> {
         let misspelt = || {
             self.names().find(|name| segments.len() > 1 && is_typo(&segments[..2].join("."), name))
         };
-        Unresolved::unknown(
-            match grouped.or_else(misspelt).or_else(|| nearest(head, self.names())) {
-                Some(name) => format!("did you mean `{name}`?"),
-                None => format!("the {} can use {}", self.title, listing(self.names())),
-            },
-        )
+        let meant = (grouped.map(|name| (name, 1)))
+            .or_else(|| misspelt().map(|name| (name, name.split('.').count())))
+            .or_else(|| nearest(head, self.names()).map(|name| (name, 1)));
+        match meant {
+            Some((name, length)) => Unresolved::unknown(format!("did you mean `{name}`?"))
+                .respelt(0..length, Some(name)),
+            None => {
+                Unresolved::unknown(format!("the {} can use {}", self.title, listing(self.names())))
+            }
+        }
     }
 
     fn unread_untrusted(&self, segments: &[String]) -> Option<Unresolved> {
@@ -196,7 +216,8 @@ impl<'a> Scope<'a> {
                 .to_owned(),
         };
         let label = format!("`{name}` is untrusted, so only a task that reads it gets it");
-        Some(Unresolved { code: Code::UnreadUntrusted, label, help: Some(help) })
+        let remedy = Some(Remedy::Read(name.clone()));
+        Some(Unresolved { code: Code::UnreadUntrusted, label, help: Some(help), remedy })
     }
 
     fn unread_key(&self, segments: &[String]) -> Option<Unresolved> {
@@ -211,25 +232,29 @@ impl<'a> Scope<'a> {
         if self.this.is_some() || !self.interface.keys.contains(key) {
             return None;
         }
-        let (label, help) = match self.task {
+        let (label, help, remedy) = match self.task {
             Some(task) if self.names().any(|name| name.strip_prefix("prev.") == Some(&read)) => (
                 format!("`{task}` reads `{key}` only from the round before"),
                 format!("write `prev.{key}`"),
+                Some(Remedy::Respell(0..1, format!("prev.{key}"))),
             ),
             Some(task) if self.names().any(|name| name.strip_prefix("rounds.") == Some(&read)) => (
                 format!("`{task}` reads only the list of the rounds of `{key}`"),
                 format!("write `rounds.{key}`"),
+                Some(Remedy::Respell(0..1, format!("rounds.{key}"))),
             ),
             Some(task) => (
                 format!("`{task}` doesn't read `{read}`"),
                 format!("add it to the task's reads: `task {}({read})`", task.replace('-', "_")),
+                Some(Remedy::Read(read)),
             ),
             None => (
                 "a frame serves every task, so it sees no keys".to_owned(),
                 "use it in a task's prompt".to_owned(),
+                None,
             ),
         };
-        Some(Unresolved { code: Code::UnreadKey, label, help: Some(help) })
+        Some(Unresolved { code: Code::UnreadKey, label, help: Some(help), remedy })
     }
 
     /// Whether a `${{` that starts with `head` was meant as a tag.
@@ -245,6 +270,6 @@ impl<'a> Scope<'a> {
 }
 
 /// "; did you mean `x`?", or nothing.
-pub(super) fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(name, candidates).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
+pub(super) fn suggestion(meant: Option<&str>) -> String {
+    meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
 }

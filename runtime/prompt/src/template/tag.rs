@@ -1,5 +1,7 @@
 //! The grammar of one tag.
 
+use std::ops::Range;
+
 /// The most fields that one placeholder may step through.
 const MAX_SEGMENTS: usize = 64;
 
@@ -55,6 +57,39 @@ pub(super) fn leading_name(text: &str) -> Option<&str> {
     let mut cursor = Cursor(text);
     cursor.skip_blanks();
     cursor.name()
+}
+
+/// Where each of `words` is in the tag at `span` of `text`. They are its segments and then its variants, or its partial.
+pub(super) fn locate<'w>(
+    text: &str,
+    span: &Range<usize>,
+    words: impl IntoIterator<Item = &'w String>,
+) -> Vec<Range<usize>> {
+    let mut cursor = Cursor(&text[span.start + 2..span.end]);
+    if cursor.token("#") {
+        cursor.block_kind();
+    } else if leading_name(cursor.0) == Some("else") && !cursor.0.starts_with("else.") {
+        cursor.eat("else");
+        cursor.token("if");
+    }
+    let mut end = span.end - cursor.0.len();
+    let find = |word: &String| {
+        let start = end + text[end..span.end].find(word.as_str()).unwrap_or(0);
+        end = span.end.min(start + word.len());
+        start..end
+    };
+    words.into_iter().map(find).collect()
+}
+
+/// A field as a tag spells it after a dot.
+pub fn spell_field(field: &str) -> String {
+    if Cursor(field).name() == Some(field) { field.to_owned() } else { format!("[{field}]") }
+}
+
+/// The text of `segments` in a tag.
+pub(super) fn spell(segments: &[String]) -> String {
+    let fields = segments[1..].iter().map(|field| spell_field(field));
+    Vec::from_iter(std::iter::once(segments[0].clone()).chain(fields)).join(".")
 }
 
 struct Cursor<'a>(&'a str);

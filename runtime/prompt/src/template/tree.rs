@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::tag::{Condition, Segments};
+use super::tag::{self, Condition, Segments};
 use crate::diagnostic::clip;
 use crate::markdown::CodeRanges;
 use crate::source::Source;
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, Fix};
 
 pub(super) type Span = Range<usize>;
 
@@ -90,6 +90,7 @@ impl<'a> Body<'a> {
             "to keep it as text, write `\\{{{{`, or put `literal: [{}]`, `literal: code` or `literal: all` in the frontmatter",
             clip(name)
         ))
+        .with_fixes([Fix::escape(at)])
     }
 
     pub(super) fn too_deep(&self, span: Span) -> Diagnostic {
@@ -126,5 +127,14 @@ impl<'a> Body<'a> {
             )
             .with_label(label)
             .with_help("to keep it as text, put it in backticks or write `\\{{`")
+            .with_fixes(repaired(line).map(|(length, tag)| Fix::write(at..at + length, &tag)))
+            .with_fixes([Fix::escape(at)])
     }
+}
+
+/// The tag that `line` would start with if it had the right number of braces, and how much of it that replaces.
+fn repaired(line: &str) -> Option<(usize, String)> {
+    let (inside, rest) = line.split_at(line.find('}')?);
+    let tag = format!("{{{{{}}}}}", inside.trim_start_matches('{'));
+    tag::read(&tag[2..]).map(|_| (line.len() - rest.trim_start_matches('}').len(), tag))
 }

@@ -1,15 +1,18 @@
 //! Checks a tree against the types in its scope, and turns it into ops.
 
+mod faults;
 mod partials;
 
 pub(crate) use self::partials::Partials;
 use super::known::Known;
+use super::notes::{CURSOR, Notes};
+use super::offers::Site;
 use super::op::{OneOf, Op, Test};
-use super::resolve::{Gap, Resolved, suggestion};
+use super::resolve::Resolved;
 use super::scope::Scope;
 use super::tree::{Arm, Body, Document, Ending, Node, Span};
 use super::{MAX_DEPTH, Template};
-use crate::diagnostic::{MAX_PER_FILE, clip, listing};
+use crate::diagnostic::MAX_PER_FILE;
 use crate::{Claim, Code, Diagnostic, Type};
 
 /// Room in the output for one value.
@@ -18,6 +21,7 @@ const BYTES_PER_VALUE: usize = 64;
 pub(crate) struct Checker<'c, 'a, 'f> {
     scope: &'c Scope<'a>,
     partials: Option<&'c mut dyn Partials<'f>>,
+    notes: Option<&'c Notes>,
     faults: &'c mut Vec<Diagnostic>,
     /// What holds at the current tag.
     known: Known,
@@ -36,11 +40,13 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
     pub(crate) fn new(
         scope: &'c Scope<'a>,
         partials: Option<&'c mut dyn Partials<'f>>,
+        notes: Option<&'c Notes>,
         faults: &'c mut Vec<Diagnostic>,
     ) -> Self {
         Checker {
             scope,
             partials,
+            notes,
             faults,
             known: scope.known.clone(),
             items: Vec::new(),
@@ -86,7 +92,13 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
     }
 
     fn print(&mut self, body: &Body<'_>, segments: &[String], span: &Span) -> Option<Op> {
-        let resolved = self.resolve(body, segments, span)?;
+        if let Some(notes) = self.notes.filter(|_| segments == [CURSOR]) {
+            let mut partials = self.partials.as_ref().map(|all| all.names()).unwrap_or_default();
+            partials.retain(|name| self.including.iter().all(|outer| outer != name));
+            notes.reach(&self.site(), &partials);
+            return None;
+        }
+        let resolved = self.resolve(body, segments, &[], span)?;
         if matches!(resolved.ty, Type::Secret) {
             let fault = self.fault(Code::SecretPrinted, body, span, "a secret is printed by");
             let help = format!(
@@ -95,10 +107,7 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
             );
             self.faults.push(fault.with_label("a secret never reaches a prompt").with_help(help));
         } else if let Some(gap) = self.known.gap(&resolved) {
-            let fault = self.fault(Code::MayBeAbsent, body, span, "there may be no value for");
-            let (label, test) = explain(gap, segments);
-            let help = format!("put it inside `{{{{#if {test}}}}}…{{{{/if}}}}`");
-            self.faults.push(fault.with_label(label).with_help(help));
+            self.faults.push(self.may_be_absent(body, span, segments, gap));
         }
         self.values += 1;
         Some(Op::Print(resolved.place))
@@ -164,46 +173,25 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
         Arm { condition, span, .. }: &Arm,
     ) -> Option<(Test, &'a Type)> {
         self.included_nodes += usize::from(!self.including.is_empty());
-        let Resolved { place, ty, .. } = self.resolve(body, &condition.subject, span)?;
+        let Resolved { place, ty, .. } =
+            self.resolve(body, &condition.subject, &condition.variants, span)?;
         let one_of = match ty {
             _ if condition.variants.is_empty() => None,
-            Type::Enum { name, variants, data, view } => {
-                let spelt = condition
-                    .variants
-                    .iter()
-                    .map(|wanted| self.variant(body, span, name, variants, wanted));
+            Type::Enum { data, view, .. } => {
+                let mut variants = Vec::new();
+                for (at, wanted) in condition.variants.iter().enumerate() {
+                    let Some((_, json)) = ty.variant(wanted) else {
+                        self.faults.push(self.unknown_variant(body, span, condition, at, ty));
+                        return None;
+                    };
+                    variants.push(json.clone());
+                }
                 let tag = data.as_ref().map(|data| data.tag.clone());
-                Some(OneOf { view: *view, tag, variants: spelt.collect::<Option<_>>()? })
+                Some(OneOf { view: *view, tag, variants })
             }
             _ => return self.wrong_type(body, span, &condition.subject, ty, "an enum"),
         };
         Some((Test { place, one_of, negated: condition.negated }, ty))
-    }
-
-    /// The JSON text of the variant that `wanted` names, in either of its spellings.
-    fn variant(
-        &mut self,
-        body: &Body<'_>,
-        span: &Span,
-        name: &str,
-        variants: &[(String, String)],
-        wanted: &str,
-    ) -> Option<String> {
-        let by_rust_name = variants.iter().find(|(rust, _)| rust == wanted);
-        let found = by_rust_name.or_else(|| variants.iter().find(|(_, json)| json == wanted));
-        if found.is_none() {
-            let names = variants.iter().map(|(rust, _)| rust.as_str());
-            let label =
-                format!("`{name}` has {}{}", listing(names.clone()), suggestion(wanted, names));
-            let fault = self.fault(
-                Code::UnknownVariant,
-                body,
-                span,
-                &format!("unknown variant `{}` of", clip(wanted)),
-            );
-            self.faults.push(fault.with_label(label));
-        }
-        found.map(|(_, json)| json.clone())
     }
 
     fn each(
@@ -212,7 +200,7 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
         Arm { condition, span, nodes }: &Arm,
         otherwise: &[Node],
     ) -> Option<Op> {
-        let Resolved { place, ty, .. } = self.resolve(body, &condition.subject, span)?;
+        let Resolved { place, ty, .. } = self.resolve(body, &condition.subject, &[], span)?;
         let Type::List(item) = ty else {
             return self.wrong_type(body, span, &condition.subject, ty, "a list");
         };
@@ -245,58 +233,23 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
         self.depth -= 1;
     }
 
+    fn site(&self) -> Site<'_, 'a> {
+        Site { scope: self.scope, known: &self.known, items: &self.items }
+    }
+
+    /// `variants` are those that the tag compares the value with.
     fn resolve(
         &mut self,
         body: &Body<'_>,
         segments: &[String],
+        variants: &[String],
         span: &Span,
     ) -> Option<Resolved<'a>> {
-        let unresolved = match self.scope.resolve(segments, &self.items) {
-            Ok(resolved) => return Some(resolved),
-            Err(unresolved) => unresolved,
-        };
-        let what =
-            if unresolved.code == Code::UnreadKey { "unread key" } else { "unknown placeholder" };
-        let fault = self.fault(unresolved.code, body, span, what).with_label(unresolved.label);
-        self.faults.push(match unresolved.help {
-            Some(help) => fault.with_help(help),
-            None => body.offer_literal(fault, span.start, &segments.join(".")),
-        });
-        None
-    }
-
-    fn wrong_type<T>(
-        &mut self,
-        body: &Body<'_>,
-        span: &Span,
-        path: &[String],
-        ty: &Type,
-        wanted: &str,
-    ) -> Option<T> {
-        let label = format!(
-            "`{}` is a `{}`, not {wanted}",
-            path.join("."),
-            self.scope.interface.type_name(ty)
-        );
-        let fault = self.fault(Code::WrongType, body, span, &format!("{wanted} is needed by"));
-        self.faults.push(fault.with_label(label));
-        None
-    }
-
-    fn fault(&self, code: Code, body: &Body<'_>, span: &Span, what: &str) -> Diagnostic {
-        let fault = body.source.fault(
-            code,
-            span.clone(),
-            format!("{what} {} in {}", body.quote(span), self.scope.title),
-        );
-        if self.including.is_empty() {
-            return fault;
+        if let Some(notes) = self.notes {
+            notes.add_tag(&self.site(), &body.source, span, segments, variants);
         }
-        fault.with_note(format!(
-            "the {} includes {}",
-            self.scope.title,
-            self.including.join(", which includes ")
-        ))
+        let resolved = self.scope.resolve(segments, &self.items);
+        resolved.map_err(|why| self.faults.push(self.unresolved(body, span, segments, why))).ok()
     }
 
     /// Warnings alone never end the check, since the template would then be used half built.
@@ -311,22 +264,4 @@ impl<'c, 'a, 'f> Checker<'c, 'a, 'f> {
         }
         self.stopped = true;
     }
-}
-
-/// Why a placeholder may be absent, and the test that would make sure of it.
-fn explain(gap: &Gap<'_>, segments: &[String]) -> (String, String) {
-    let (Some(ty @ Type::Enum { variants, .. }), [owner @ .., field]) =
-        (gap.within, &segments[..gap.segments])
-    else {
-        let name = segments[..gap.segments].join(".");
-        return (format!("`{name}` may be absent here"), name);
-    };
-    let holders = variants.iter().zip(ty.cases(field)).filter(|(_, (_, has))| *has);
-    let holders: Vec<_> = holders.map(|((rust, _), _)| rust.as_str()).collect();
-    let owner = owner.join(".");
-    let label = format!(
-        "`{field}` is a field only of {}, and `{owner}` may be another variant here",
-        listing(holders.iter().copied())
-    );
-    (label, format!("{owner} == {}", holders.join(" | ")))
 }

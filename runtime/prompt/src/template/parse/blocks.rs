@@ -3,10 +3,10 @@
 use std::mem;
 
 use super::{Parser, Stop};
-use crate::Code;
 use crate::template::MAX_DEPTH;
 use crate::template::tag::{BlockKind, Condition};
 use crate::template::tree::{Arm, Node, Span};
+use crate::{Code, Fix};
 
 pub(super) struct Open {
     pub(super) kind: BlockKind,
@@ -44,13 +44,20 @@ impl Parser<'_> {
         span: Span,
     ) -> Result<(), Stop> {
         let Some(Open { kind, active: Some(active), .. }) = self.open.last_mut() else {
-            return Err(self.unbalanced(span, "is outside any block", "no block is open here"));
+            let fix = Some(self.removal(&span));
+            return Err(self.unbalanced(
+                span,
+                "is outside any block",
+                "no block is open here",
+                fix,
+            ));
         };
         if active.in_else {
             return Err(self.unbalanced(
                 span,
                 "follows another `else`",
                 "this block has had its `else`",
+                None,
             ));
         }
         if *kind == BlockKind::Each && condition.is_some() {
@@ -58,6 +65,7 @@ impl Parser<'_> {
                 span,
                 "is in an `#each`",
                 "an `#each` takes only a plain `else`",
+                None,
             ));
         }
         active.end_arm(mem::take(&mut self.nodes));
@@ -72,9 +80,13 @@ impl Parser<'_> {
             Some(open) => {
                 let line = self.text[..open.span.start].matches('\n').count() + 1;
                 let label = format!("{} of line {line} is still open", self.body.quote(&open.span));
-                return Err(self.unbalanced(span, "closes the wrong block", label));
+                let fix = Fix::write(span.clone(), &format!("{{{{/{}}}}}", open.kind.keyword()));
+                return Err(self.unbalanced(span, "closes the wrong block", label, Some(fix)));
             }
-            None => return Err(self.unbalanced(span, "closes nothing", "no block is open here")),
+            None => {
+                let fix = Some(self.removal(&span));
+                return Err(self.unbalanced(span, "closes nothing", "no block is open here", fix));
+            }
         };
         let mut otherwise = mem::replace(&mut self.nodes, mem::take(&mut active.outer));
         if !active.in_else {
@@ -87,14 +99,42 @@ impl Parser<'_> {
         Ok(())
     }
 
-    pub(super) fn unbalanced(&mut self, span: Span, what: &str, label: impl AsRef<str>) -> Stop {
+    fn removal(&self, span: &Span) -> Fix {
+        Fix::edit("Remove the tag", self.line_of_its_own(span).unwrap_or(span.clone()), "")
+    }
+
+    /// Ends a block with the file, if its tag has a line of its own, and else with that line.
+    pub(super) fn closing(&self, open: &Open) -> Fix {
+        let (tag, rest) =
+            (format!("{{{{/{}}}}}", open.kind.keyword()), &self.text[open.span.end..]);
+        let (end, text) = match self.line_of_its_own(&open.span) {
+            Some(_) if self.text.ends_with('\n') => (self.text.len(), format!("{tag}\n")),
+            Some(_) => (self.text.len(), format!("\n{tag}")),
+            None => (open.span.end + rest.find('\n').unwrap_or(rest.len()), tag.clone()),
+        };
+        Fix::edit(format!("Add `{tag}`"), end..end, &text)
+    }
+
+    pub(super) fn unbalanced(
+        &mut self,
+        span: Span,
+        what: &str,
+        label: impl AsRef<str>,
+        fix: Option<Fix>,
+    ) -> Stop {
         let message = format!("{} {what}", self.body.quote(&span));
-        let mut fault =
-            self.body.source.fault(Code::Unbalanced, span.clone(), message).with_label(label);
+        let mut fault = self
+            .body
+            .source
+            .fault(Code::Unbalanced, span.clone(), message)
+            .with_label(label)
+            .with_fixes(fix);
         if self.body.is_code(span.start) {
-            fault = fault.with_help(
-                "to keep it as text, write `\\{{`, or put `literal: code` in the frontmatter",
-            );
+            fault = fault
+                .with_help(
+                    "to keep it as text, write `\\{{`, or put `literal: code` in the frontmatter",
+                )
+                .with_fixes([Fix::escape(span.start)]);
         }
         self.faults.push(fault);
         Stop

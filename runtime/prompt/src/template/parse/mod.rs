@@ -46,20 +46,20 @@ pub(crate) fn parse<'a>(
     faults: &mut Vec<Diagnostic>,
 ) -> Option<Document<'a>> {
     let body = Body::new(source, start);
-    let parser = Parser {
-        body: &body,
-        text: &body.source.text,
-        literal,
-        faults,
-        copied: start,
-        pending: String::new(),
-        nodes: Vec::new(),
-        open: Vec::new(),
-        after_lone_tag: start,
-        unclosed: [false; 2],
-    };
-    let (nodes, ending) = parser.run().ok()?;
+    let (nodes, ending) = Parser::new(&body, literal, faults).run().ok()?;
     Some(Document { body, nodes, ending })
+}
+
+/// The keyword of each block that is open at the end of `source`, outermost first, unless parsing stops earlier.
+pub(crate) fn open_blocks(
+    source: Source<'_>,
+    start: usize,
+    literal: &Literal,
+) -> Option<Vec<&'static str>> {
+    let (body, mut faults) = (Body::new(source, start), Vec::new());
+    let mut parser = Parser::new(&body, literal, &mut faults);
+    parser.scan().ok()?;
+    Some(parser.open.iter().map(|open| open.kind.keyword()).collect())
 }
 
 /// Parsing cannot recover, and any further error would follow from the one just reported.
@@ -81,17 +81,38 @@ struct Parser<'p> {
     unclosed: [bool; 2],
 }
 
-impl Parser<'_> {
-    fn run(mut self) -> Result<(Vec<Node>, Ending), Stop> {
+impl<'p> Parser<'p> {
+    fn new(body: &'p Body<'p>, literal: &'p Literal, faults: &'p mut Vec<Diagnostic>) -> Self {
+        Parser {
+            body,
+            text: &body.source.text,
+            literal,
+            faults,
+            copied: body.start,
+            pending: String::new(),
+            nodes: Vec::new(),
+            open: Vec::new(),
+            after_lone_tag: body.start,
+            unclosed: [false; 2],
+        }
+    }
+
+    fn scan(&mut self) -> Result<(), Stop> {
         let mut at =
             if matches!(self.literal, Literal::All) { self.text.len() } else { self.copied };
         while let Some(found) = self.text[at..].find('{') {
             at += found;
             at = if self.text[at + 1..].starts_with('{') { self.braces(at)? } else { at + 1 };
         }
+        Ok(())
+    }
+
+    fn run(mut self) -> Result<(Vec<Node>, Ending), Stop> {
+        self.scan()?;
         if let Some(open) = self.open.iter().rfind(|open| open.active.is_some()) {
             let label = format!("no `{{{{/{}}}}}` follows", open.kind.keyword());
-            return Err(self.unbalanced(open.span.clone(), "is never closed", label));
+            let fix = self.closing(open);
+            return Err(self.unbalanced(open.span.clone(), "is never closed", label, Some(fix)));
         }
         let (end, ending) = match self.text.strip_suffix('\n') {
             _ if self.after_lone_tag == self.text.len() => (self.text.len(), Ending::NoLine),
