@@ -56,7 +56,7 @@ impl Display for Code {
 
 /// A run of the user's tokens. Stable Rust cannot join two spans, so both ends are kept.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Place {
+pub struct Place {
     pub(crate) start: Span,
     pub(crate) end: Span,
 }
@@ -73,19 +73,56 @@ impl From<Span> for Place {
     }
 }
 
+/// One way to mend a mistake, for an editor to apply.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    /// What it does, for a menu.
+    pub title: String,
+    /// What to change.
+    pub edits: Vec<Edit>,
+}
+
+/// A change to the flow's text. The place of a task or a program is that of its name.
+#[derive(Clone, Debug)]
+pub enum Edit {
+    /// Writes this in place of some tokens.
+    Replace(Place, String),
+    /// Writes this name in place of a word, or inside a string's quotes.
+    Respell(Place, String),
+    /// Writes this after some tokens.
+    Append(Place, String),
+    /// Removes the entry of a list that holds this place, and its comma.
+    RemoveEntry(Place),
+    /// Gives a task this read, in place of any of the same key.
+    SetRead(Place, String),
+    /// Gives an item this option, in place of any of the same name.
+    SetOption(Place, String),
+    /// Removes an item's option.
+    RemoveOption(Place, &'static str),
+}
+
+impl Fix {
+    pub(crate) fn new(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
+        Self { title: title.into(), edits: edits.into_iter().collect() }
+    }
+}
+
 /// An error or a warning. `Display` gives the text that rustc shows.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub(crate) code: Code,
     pub(crate) place: Place,
-    message: String,
+    message: Box<str>,
     notes: Vec<String>,
     help: Option<String>,
+    /// The edits that would mend it, the likeliest first.
+    pub fixes: Vec<Fix>,
 }
 
 impl Diagnostic {
     pub(crate) fn new(code: Code, place: impl Into<Place>, message: impl Into<String>) -> Self {
-        Self { code, place: place.into(), message: message.into(), notes: Vec::new(), help: None }
+        let (place, message) = (place.into(), message.into().into());
+        Self { code, place, message, notes: Vec::new(), help: None, fixes: Vec::new() }
     }
 
     pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
@@ -103,11 +140,54 @@ impl Diagnostic {
         self
     }
 
+    pub(crate) fn fix(self, title: impl Into<String>, edit: Edit) -> Self {
+        self.fixes([Fix::new(title, [edit])])
+    }
+
+    pub(crate) fn fixes(mut self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+        self.fixes.extend(fixes);
+        self
+    }
+
+    /// Offers to write `text` in the place of the tokens at fault.
+    pub(crate) fn or_write(self, text: impl Display) -> Self {
+        let edit = Edit::Replace(self.place, text.to_string());
+        self.fix(format!("Write `{text}`"), edit)
+    }
+
+    /// Says to write `text` in the place of the tokens at fault, and offers to.
+    pub(crate) fn write(self, text: impl Display) -> Self {
+        self.help(format!("write `{text}`")).or_write(text)
+    }
+
+    /// Offers to remove the entry of a list that is at fault.
+    pub(crate) fn or_remove(self) -> Self {
+        let edit = Edit::RemoveEntry(self.place);
+        self.fix("Remove it", edit)
+    }
+
+    /// Offers to remove the tokens at fault, and nothing around them.
+    pub(crate) fn or_erase(self) -> Self {
+        let edit = Edit::Replace(self.place, String::new());
+        self.fix("Remove it", edit)
+    }
+
+    /// Offers to give an option to the task, tool or program whose name is at `item`.
+    pub(crate) fn or_set(self, item: impl Into<Place>, option: impl Display) -> Self {
+        self.fix(format!("Add `{option}`"), Edit::SetOption(item.into(), option.to_string()))
+    }
+
+    /// Asks whether the word at fault was meant to be `name`, and offers to make it so.
+    pub(crate) fn meant(self, name: &str) -> Self {
+        let edit = Edit::Respell(self.place, name.to_owned());
+        self.help(format!("did you mean `{name}`?")).fix(format!("Write `{name}`"), edit)
+    }
+
     /// Offers the candidate that `name` was most likely meant to be, or else lists them.
     pub(crate) fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<_> = known.into_iter().collect();
         match preflow_prompt::nearest(name, known.iter().copied()) {
-            Some(nearest) => self.help(format!("did you mean `{nearest}`?")),
+            Some(nearest) => self.meant(nearest),
             None if known.is_empty() => self,
             None => self.help(format!("expected {}", list(known, "or"))),
         }

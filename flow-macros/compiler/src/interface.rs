@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use preflow_prompt::{Claim, EnumData, Interface, Template, TemplateItem, Type, TypeId};
+use preflow_prompt::{
+    Change, Claim, EnumData, Interface, TaskChange, Template, TemplateItem, Type, TypeId,
+};
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Edit, Fix, Place};
 use crate::model::{Declared, Fact, Flow, NodeId, Origin, Path, Read, Shape, Task, Ty};
+use crate::syntax::Text;
 
 /// Every type of a flow, each once. The declared types come first, in their order.
 pub(crate) struct Catalog {
@@ -117,7 +120,7 @@ pub fn interface(flow: &Flow) -> Interface {
     }
 }
 
-fn label(flow: &Flow, read: &Read) -> String {
+pub(crate) fn label(flow: &Flow, read: &Read) -> String {
     let slot = &flow.slots[read.slot];
     if read.mode.keyword().is_some() { read.mode.spell(&slot.name.text) } else { slot.label() }
 }
@@ -152,7 +155,7 @@ pub(crate) fn fingerprint(interface: &Interface) -> u64 {
 /// Checks the text of each `confirm` and `ask`, which is a template that needs no file.
 pub(crate) fn check_questions(flow: &Flow, diagnostics: &mut Vec<Diagnostic>) {
     let interface = std::cell::LazyCell::new(|| interface(flow));
-    for (position, (_, task)) in flow.tasks().enumerate() {
+    for (position, (id, task)) in flow.tasks().enumerate() {
         let (text, option, verb) = match (&task.options.confirm, &task.options.ask) {
             (Some(text), _) => (text, "confirm", "approve"),
             (None, Some(text)) => (text, "ask", "answer"),
@@ -168,7 +171,24 @@ pub(crate) fn check_questions(flow: &Flow, diagnostics: &mut Vec<Diagnostic>) {
         }
         for fault in Template::inline(&interface, position, &text.value).err().unwrap_or_default() {
             let diagnostic = Diagnostic::new(Code::BadConfirm, text.span, fault.message());
-            diagnostics.push(fault.help().into_iter().fold(diagnostic, Diagnostic::help));
+            let fixes =
+                fault.fixes().iter().filter_map(|fix| in_question(fix, text, flow.nodes[id].place));
+            diagnostics
+                .push(fault.help().into_iter().fold(diagnostic, Diagnostic::help).fixes(fixes));
         }
     }
+}
+
+/// The template checker's fix for the `question` of the task at `task`, as an edit of the flow.
+fn in_question(fix: &preflow_prompt::Fix, question: &Text, task: Place) -> Option<Fix> {
+    let edit = match &fix.change {
+        Change::Edit(edits) => {
+            let mut text = preflow_prompt::editor::normalize(&question.value).into_owned();
+            edits.iter().rev().for_each(|(span, new)| text.replace_range(span.clone(), new));
+            Edit::Replace(question.span.into(), format!("{text:?}"))
+        }
+        Change::Task(_, TaskChange::AddRead(read)) => Edit::SetRead(task, read.clone()),
+        _ => return None,
+    };
+    Some(Fix::new(&fix.title, [edit]))
 }

@@ -12,6 +12,9 @@
 mod check;
 mod compile;
 mod diagnostic;
+#[cfg(feature = "editor")]
+#[doc(hidden)]
+pub mod editor;
 mod embed;
 mod expand;
 mod interface;
@@ -23,12 +26,15 @@ mod syntax;
 
 pub use embed::embed;
 
-/// For `preflow-macros` and this crate's tests and benchmarks. It may change in any release.
+/// For `preflow-macros`, `preflow-editor` and this crate's tests and benchmarks. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::compile::{Compiled, compile};
-    pub use crate::diagnostic::Diagnostic;
-    pub use crate::embed::embed_into;
+    pub use crate::diagnostic::{Diagnostic, Edit, Fix, Place};
+    pub use crate::embed::{
+        Disk, Embedded, Folder, Found, Notice, Outcome, Sources, Survey, Unlisted, embed_into,
+        may_hold_flow,
+    };
     pub use crate::expand::{expand, expand_with};
     pub use crate::interface::interface;
 }

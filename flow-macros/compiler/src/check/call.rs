@@ -15,7 +15,7 @@ impl Checker<'_> {
             if !seen.insert(group.spell(&name.text)) {
                 let message = format!("the argument `{}` is given twice", group.spell(&name.text));
                 let twice = Diagnostic::new(Code::DeclaredTwice, name, message);
-                return Err(self.report(twice.help("keep one of them")));
+                return Err(self.report(twice.help("keep one of them").or_remove()));
             }
             let value = match value {
                 Passed::Literal(tokens) => Passed::Literal(tokens.clone()),

@@ -3,8 +3,8 @@
 use super::{Checker, Reported, Result};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{
-    self, Atom, Comparison, Domain, Literal, NodeId, Number, Operator, Path, Scope, Shape, Test,
-    Ty, TypeId,
+    self, Atom, Comparison, Domain, Literal, NodeId, Number, Operator, Path, Scope, Shape, Target,
+    Test, Ty, TypeId,
 };
 use crate::syntax::{self, Numeral, Operand, Variant};
 
@@ -203,6 +203,7 @@ impl Checker<'_> {
         let (found, help) = match operand {
             Operand::Path(path) if path.rest.is_empty() => return self.variant(id, &path.first),
             Operand::Variant(Variant { qualifier, name }) if qualifier.text == expected.text => {
+                self.mention(qualifier, Target::Type);
                 return self.variant(id, name);
             }
             Operand::Variant(Variant { qualifier, .. }) => (

@@ -3,7 +3,7 @@
 use super::{Checker, Reported, Result};
 use crate::diagnostic::{Code, Diagnostic, join};
 use crate::model::{
-    Atom, Condition, Name, NodeId, Operator, Origin, Path, Scope, Test, Ty, TypeId,
+    Atom, Condition, Name, NodeId, Operator, Origin, Path, Scope, Target, Test, Ty, TypeId,
 };
 use crate::syntax::{self, Expression};
 
@@ -165,13 +165,17 @@ impl Checker<'_> {
     pub(super) fn variant(&mut self, id: TypeId, name: &Name) -> Result<usize> {
         let names = self.flow.types[id].variants.iter().map(|variant| &variant.name);
         let found = self.find_part(id, names, name, Code::UnknownVariant, "variant");
-        found.map_err(|unknown| self.report(unknown))
+        let position = found.map_err(|unknown| self.report(unknown))?;
+        self.mention(name, Target::Variant(id));
+        Ok(position)
     }
 
     pub(super) fn field(&mut self, id: TypeId, name: &Name) -> Result<usize> {
         let names = self.flow.types[id].fields.iter().map(|field| &field.name);
         let found = self.find_part(id, names, name, Code::UnknownField, "field");
-        found.map_err(|unknown| self.report(unknown))
+        let position = found.map_err(|unknown| self.report(unknown))?;
+        self.mention(name, Target::Field(id, position));
+        Ok(position)
     }
 
     fn find_part<'n>(

@@ -66,7 +66,7 @@ impl Checker<'_> {
             };
             let useless =
                 Diagnostic::new(Code::UselessExclusion, name, format!("`- {name}` has no effect"));
-            self.diagnostics.push(useless.note(why).help("remove it"));
+            self.diagnostics.push(useless.note(why).help("remove it").or_remove());
         }
     }
 }

@@ -36,19 +36,20 @@ impl Checker<'_> {
         self.unknown(&Name::new(proc_macro2::Ident::new("guarded", place.start)), |_| {
             Diagnostic::new(Code::NotGuarded, place, message)
                 .help(format!("write `program {name} {{ guarded }}`"))
+                .or_set(name, "guarded")
         });
     }
 
     /// Every task sees a trait without reading it, unless a stranger wrote it.
     pub(super) fn read_of_trait(&mut self, read: &syntax::Read) -> Result<Read> {
-        let slot = self.known_setting(Group::Traits, &read.name)?;
+        let slot = self.known_setting(Group::Traits, &read.name, read.place)?;
         if self.flow.slots[slot].untrusted
             || self.flow.program.untrusted && !self.flow.program.guarded
         {
             return Ok(Read { slot, mode: read.mode, place: read.place });
         }
         let needless = Diagnostic::new(Code::Syntax, read.place, "only an untrusted trait is read");
-        Err(self.report(needless.help("remove it; every task sees the other traits")))
+        Err(self.report(needless.help("remove it; every task sees the other traits").or_remove()))
     }
 }
 

@@ -58,7 +58,13 @@ fn fault(
     } else {
         return None;
     };
-    Some(Diagnostic::new(Code::BadHandoffs, name, message).help(help))
+    let (error, reader) =
+        (Diagnostic::new(Code::BadHandoffs, name, message).help(help), &flow.nodes[id]);
+    Some(if reader.is(|it| it.isolated) {
+        error.or_remove()
+    } else {
+        error.or_set(reader.place, "isolated")
+    })
 }
 
 /// The agent tasks that nobody names, and after which comes no agent that takes every handoff.

@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::diagnostic::{Code, Diagnostic, Place};
-use crate::model::{Flow, Kind, Name, NodeId, Origin, Owner, Scope, Slot, SlotId, Ty};
+use crate::model::{Flow, Kind, Name, NodeId, Origin, Owner, Scope, Slot, SlotId, Target, Ty};
 use crate::syntax::{self, Group};
 
 impl<'a> Checker<'a> {
@@ -62,6 +62,7 @@ impl<'a> Checker<'a> {
             let Slot { owners, ty: slot_ty, .. } = &mut self.flow.slots[slot];
             owners.push(Owner { node, task, ty: ty.clone(), place });
             if owners.len() > 1 {
+                self.mention(name, Target::Slot(slot));
                 // The first owner has already carried the key further out.
                 return;
             }

@@ -22,7 +22,7 @@ use std::collections::{HashMap, HashSet};
 
 pub(crate) use self::keys::disagreements;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Flow, Name, NodeId, Scope, SlotId, TypeId};
+use crate::model::{Flow, Mention, Name, NodeId, Scope, SlotId, Target, TypeId};
 use crate::syntax::{self, Group};
 
 /// What conditions and prompts use for something else.
@@ -81,6 +81,10 @@ impl Checker<'_> {
     fn report(&mut self, diagnostic: Diagnostic) -> Reported {
         self.diagnostics.push(diagnostic);
         Reported
+    }
+
+    fn mention(&mut self, name: &Name, target: Target) {
+        self.flow.mentions.push(Mention { name: name.clone(), target });
     }
 
     /// Reports an unknown name, unless an item that could not be parsed may have declared it.

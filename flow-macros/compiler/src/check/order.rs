@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Checker, Reported, Result};
 use crate::diagnostic::{Code, Diagnostic, Place};
 use crate::limits;
-use crate::model::{Flow, Mode, Name, NodeId, SlotId};
+use crate::model::{Flow, Mode, Name, NodeId, SlotId, Target};
 use crate::syntax::{self, After};
 
 /// `waiter` waits for `awaited`. Between scopes, the blocks that hold them stand in.
@@ -189,6 +189,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn known_task(&mut self, waiter: NodeId, name: &Name) -> Result<NodeId> {
         if let Some(&task) = self.names.tasks.get(name.text.as_str()) {
+            self.mention(name, Target::Task(task));
             return Ok(task);
         }
         self.flow.nodes[waiter].damaged = true;
@@ -198,9 +199,9 @@ impl<'a> Checker<'a> {
             let owner =
                 this.value(None, &name.text).and_then(|key| this.flow.slots[key].owners.first());
             match owner.map(|owner| &this.flow.nodes[owner.task].name) {
-                Some(owner) => {
-                    unknown.help(format!("that is a key; read it, or write its owner, `{owner}`"))
-                }
+                Some(owner) => unknown
+                    .help(format!("that is a key; read it, or write its owner, `{owner}`"))
+                    .or_write(owner),
                 None => {
                     let others = this.flow.tasks().filter(|&(id, _)| id != waiter);
                     let others = others.map(|(id, _)| this.flow.nodes[id].name.as_str());

@@ -1,8 +1,10 @@
 //! Paths: what the first name means where it stands, and the fields that follow it.
 
 use super::{Checker, Reported, Result};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Mode, Name, NodeId, Path, Read, Scope, Shape, Slot, SlotId, Ty, TypeId};
+use crate::diagnostic::{Code, Diagnostic, Edit, Place};
+use crate::model::{
+    Mode, Name, NodeId, Path, Read, Scope, Shape, Slot, SlotId, Target, Ty, TypeId,
+};
 use crate::syntax::{self, Group};
 
 impl Checker<'_> {
@@ -39,12 +41,14 @@ impl Checker<'_> {
     }
 
     fn no_fields(&mut self, ty: &Ty, field: &Name) -> Reported {
+        let message = format!("`{ty}` has no field `{field}` that the flow knows of");
+        let unknown = Diagnostic::new(Code::UnknownField, field, message);
         let help = match ty {
-            _ if field.text == "is_empty" => "write `is_empty()`".to_owned(),
+            _ if field.text == "is_empty" => return self.report(unknown.write("is_empty()")),
             Ty::List(_) | Ty::Map(..)
                 if matches!(&*field.text, "len" | "length" | "count" | "size") =>
             {
-                "write `len()`".to_owned()
+                return self.report(unknown.write("len()"));
             }
             Ty::Outside(..) => self.how_to_restate(ty, "struct", &format!("{field}: Type")),
             Ty::List(_) => {
@@ -53,8 +57,7 @@ impl Checker<'_> {
             }
             _ => "only a struct or an enum's variant has fields".to_owned(),
         };
-        let message = format!("`{ty}` has no field `{field}` that the flow knows of");
-        self.report(Diagnostic::new(Code::UnknownField, field, message).help(help))
+        self.report(unknown.help(help))
     }
 
     /// Where a path starts, and the fields that follow.
@@ -69,7 +72,7 @@ impl Checker<'_> {
         let group = Group::ALL.into_iter().find(|group| group.keyword() == first.text && !is_value);
         let (name, fields, mode) = match (group, path.rest.split_first()) {
             (Some(group), Some((name, fields))) => {
-                let slot = self.known_setting(group, name)?;
+                let slot = self.known_setting(group, name, Place::from(first).to(name))?;
                 return Ok((Read { slot, mode: Mode::Plain, place }, fields));
             }
             (None, Some((name, fields))) if first.text == "prev" => (name, fields, Mode::Prev),
@@ -84,11 +87,12 @@ impl Checker<'_> {
         let is_it = |read: &Name, mode: Mode| read.text == name.text && mode.keyword() == keyword;
         let reads =
             self.flow.nodes[node].task().map(|task| task.reads.as_slice()).unwrap_or_default();
-        if let Some(read) = reads.iter().find(|read| {
+        if let Some(&read) = reads.iter().find(|read| {
             let slot = &self.flow.slots[read.slot];
             slot.origin.group() != Some(Group::Traits) && is_it(&slot.name, read.mode)
         }) {
-            return Ok((Read { place, ..*read }, fields));
+            self.mention(name, Target::Slot(read.slot));
+            return Ok((Read { place, ..read }, fields));
         }
         let task = match &self.source.nodes[node].kind {
             syntax::Kind::Task(task)
@@ -151,22 +155,33 @@ impl Checker<'_> {
                     name,
                     format!("no key or input is called `{name}`"),
                 );
-                return Err(
-                    self.report(unknown.help(format!("write `{}.{meant}`", group.keyword())))
-                );
+                let label = format!("{}.{meant}", group.keyword());
+                let edit = Edit::Replace(Place::from(name).to(meant), label.clone());
+                let unknown = unknown.help(format!("write `{label}`"));
+                return Err(self.report(unknown.fix(format!("Write `{label}`"), edit)));
             }
         }
         self.known_value(scope, name)
     }
 
-    pub(super) fn known_setting(&mut self, group: Group, name: &Name) -> Result<SlotId> {
+    /// `whole` is where the name is, with the group before it.
+    pub(super) fn known_setting(
+        &mut self,
+        group: Group,
+        name: &Name,
+        whole: Place,
+    ) -> Result<SlotId> {
+        let write = |error: Diagnostic, label: String| {
+            error.fix(format!("Write `{label}`"), Edit::Replace(whole, label))
+        };
         if group == Group::Inputs {
             let message = "an input is named by itself, with no `inputs.` before it";
-            return Err(self.report(
+            return Err(self.report(write(
                 Diagnostic::new(Code::UnknownKey, name, message).help(format!("write `{name}`")),
-            ));
+                name.to_string(),
+            )));
         }
-        self.setting(group, &name.text).ok_or_else(|| {
+        let slot = self.setting(group, &name.text).ok_or_else(|| {
             self.unknown(name, |this| {
                 let message = format!("no {} is called `{name}`", group.member());
                 let unknown = Diagnostic::new(Code::UnknownFlagOrTrait, name, message);
@@ -174,11 +189,13 @@ impl Checker<'_> {
                     .into_iter()
                     .find_map(|other| Some((other, this.setting(other, &name.text)?)))
                 {
-                    Some((other, slot)) => unknown.help(format!(
-                        "it is among the {}; write `{}`",
-                        other.keyword(),
-                        this.flow.slots[slot].label()
-                    )),
+                    Some((other, slot)) => {
+                        write(unknown, this.flow.slots[slot].label()).help(format!(
+                            "it is among the {}; write `{}`",
+                            other.keyword(),
+                            this.flow.slots[slot].label()
+                        ))
+                    }
                     None => unknown
                         .suggest(
                             &name.text,
@@ -190,7 +207,9 @@ impl Checker<'_> {
                         )),
                 }
             })
-        })
+        })?;
+        self.mention(name, Target::Slot(slot));
+        Ok(slot)
     }
 }
 
@@ -221,5 +240,14 @@ fn not_read(
         Some(slot) => format!("did you mean `{}`? Otherwise, {help}", slot.label()),
         None => help,
     };
-    Diagnostic::new(Code::NotRead, name, message).help(help)
+    let add = Edit::SetRead((&task.name).into(), wanted.clone());
+    let unread = Diagnostic::new(Code::NotRead, name, message).help(help);
+    let others =
+        [Mode::Prev, Mode::Rounds].into_iter().filter(|&mode| keyword.is_none() && reads(mode));
+    let meant =
+        namesake.map(Slot::label).into_iter().chain(others.map(|mode| mode.spell(&name.text)));
+    let unread = meant.fold(unread, Diagnostic::or_write);
+    let is_own =
+        keyword.is_none() && task.owns.as_ref().is_some_and(|(key, _)| key.text == name.text);
+    if is_own { unread } else { unread.fix(format!("Add `{wanted}` to the reads"), add) }
 }

@@ -18,7 +18,7 @@ impl Checker<'_> {
             "`prev` means the round before, and this task is in no `repeat`".to_owned()
         };
         let bad = Diagnostic::new(Code::BadPrev, read.place, message);
-        Err(self.report(bad.help(format!("read it as `{name}`"))))
+        Err(self.report(bad.help(format!("read it as `{name}`")).or_write(name)))
     }
 
     /// The slot of the list that `rounds` reads. `seen` is what the name alone means to the task.
@@ -48,7 +48,8 @@ impl Checker<'_> {
                     ))
             }
             ([], None) => bad(format!("no `repeat` owns `{name}`, so it has no rounds"))
-                .help(format!("read it as `{name}`")),
+                .help(format!("read it as `{name}`"))
+                .or_write(name),
             (several, _) => {
                 let several = list(several.iter().map(|&block| &nodes[block].name), "and");
                 bad(format!("`rounds` reads one `repeat`, and {several} each own `{name}`"))

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, TokenStream};
 use quote::quote;
 
 use super::{Checker, Result};
-use crate::diagnostic::{Code, Diagnostic, Place};
+use crate::diagnostic::{Code, Diagnostic, Edit, Fix, Place};
 use crate::model::{Domain, Name, Number, Origin, Shape, Slot, Ty, TypeId};
 use crate::syntax::{Cursor, Field, Group, Hint};
 
@@ -82,10 +82,10 @@ impl<'a> Checker<'a> {
             | ("length" | "regex" | "email" | "url", Ty::Text)
             | ("length" | "inner", Ty::List(_)) => return Ok([None; 2]),
             ("range", Ty::Text | Ty::List(_)) => {
-                misfit("a number").help("write `length` in its place")
+                misfit("a number").help("write `length` in its place").or_write("length")
             }
             ("length", Ty::Number(_)) => {
-                misfit("text or a list").help("write `range` in its place")
+                misfit("text or a list").help("write `range` in its place").or_write("range")
             }
             ("range", _) => misfit("a number").help("remove it"),
             ("length", _) => misfit("text or a list").help("remove it"),
@@ -112,8 +112,12 @@ impl<'a> Checker<'a> {
                     }
                     _ => "…",
                 };
+                let append = Edit::Append(field.ty.place, format!(" = {example}"));
                 bad(name.into(), format!("the flag `{name}` has no default"))
                     .help(format!("write `{name}: {ty} = {example}`"))
+                    .fixes(
+                        (example != "…").then(|| Fix::new(format!("Add `= {example}`"), [append])),
+                    )
             }
             (None, _) => return Ok(None),
             (Some((tokens, _)), Ty::Option(_)) if tokens.to_string() == "None" => return Ok(None),

@@ -3,7 +3,7 @@
 use super::{Checker, Reported, Result};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{
-    Bound, Kind, Mode, Name, Node, NodeId, Origin, Pace, Read, Scope, SlotId, Task, Ty,
+    Bound, Kind, Mode, Name, Node, NodeId, Origin, Pace, Read, Scope, SlotId, Target, Task, Ty,
 };
 use crate::syntax::{self, Group};
 
@@ -84,7 +84,9 @@ impl<'a> Checker<'a> {
                     let message =
                         format!("a call makes no attempts, so `{name}` takes no `{text}`");
                     let help = "remove it, and set it on the callee's own tasks";
-                    self.report(Diagnostic::new(Code::BadOption, option, message).help(help));
+                    self.report(
+                        Diagnostic::new(Code::BadOption, option, message).help(help).or_remove(),
+                    );
                     continue;
                 }
                 "prompt" | "tools" | "check" | "needs" | "isolated" | "handoffs"
@@ -105,7 +107,9 @@ impl<'a> Checker<'a> {
                 }
                 _ => continue,
             };
-            self.report(Diagnostic::new(Code::BadOption, option, message).help("remove it"));
+            self.report(
+                Diagnostic::new(Code::BadOption, option, message).help("remove it").or_remove(),
+            );
             options.sink &= !options.planner;
             options.seeded = false;
         }
@@ -114,7 +118,12 @@ impl<'a> Checker<'a> {
             let message =
                 format!("`backoff` is the wait before a retry, and `{name}` has no retries");
             let useless = Diagnostic::new(Code::BadOption, given(task, "backoff"), message);
-            self.report(useless.help("write `retries: 2` beside it, or remove it"));
+            self.report(
+                useless
+                    .help("write `retries: 2` beside it, or remove it")
+                    .or_set(name, "retries: 2")
+                    .or_remove(),
+            );
         }
         let roles = [
             (&mut options.planner, "planner"),
@@ -150,9 +159,9 @@ impl<'a> Checker<'a> {
             ),
             _ => format!("make `{}` a `task`", task.name),
         };
-        self.report(
-            Diagnostic::new(Code::SecondSinkOrPlanner, given(task, role), message).help(help),
-        );
+        let second =
+            Diagnostic::new(Code::SecondSinkOrPlanner, given(task, role), message).help(help);
+        self.report(if role == "sink" { second.or_remove() } else { second });
         false
     }
 
@@ -228,12 +237,13 @@ impl<'a> Checker<'a> {
                     true => "remove it: an argument may name a secret that is not read",
                     false => "remove it: an agent gets it in its environment, and a Rust task from its context",
                 },
-            )
+            ).or_remove()
         } else if task.options.always && *mode == Mode::Plain && found.origin == Origin::Key {
             let message =
                 format!("`{}` runs even after a failure, so `{name}` may be absent", task.name);
             Diagnostic::new(Code::AlwaysReadsPlainly, *place, message)
                 .help(format!("read it as `{name}?`"))
+                .or_write(format!("{name}?"))
         } else {
             return Ok(Read { slot, mode: *mode, place: *place });
         };
@@ -241,7 +251,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn known_value(&mut self, scope: Scope, name: &Name) -> Result<SlotId> {
-        self.value(scope, &name.text).ok_or_else(|| self.unknown_value(name))
+        let slot = self.value(scope, &name.text).ok_or_else(|| self.unknown_value(name))?;
+        self.mention(name, Target::Slot(slot));
+        Ok(slot)
     }
 
     fn unknown_value(&mut self, name: &Name) -> Reported {
@@ -254,10 +266,10 @@ impl<'a> Checker<'a> {
                 let (member, keyword) = (group.member(), group.keyword());
                 unknown.help(format!("it is a {member}, which every task sees as `{keyword}.{name}` without reading it"))
             } else if let Some(&task) = names.tasks.get(name.text.as_str()) {
-                unknown.help(match flow.nodes[task].task().and_then(|task| task.owns) {
-                    Some(key) => format!("that is a task; its key is `{}`", flow.slots[key].name),
-                    None => format!("that is a task with no key; to wait for it, write `after: [{name}]`"),
-                })
+                match flow.nodes[task].task().and_then(|task| task.owns).map(|key| &flow.slots[key].name) {
+                    Some(key) => unknown.help(format!("that is a task; its key is `{key}`")).or_write(key),
+                    None => unknown.help(format!("that is a task with no key; to wait for it, write `after: [{name}]`")),
+                }
             } else if let Some(block) = item.and_then(|item| item.scope) {
                 unknown.help(format!("it exists only inside `{}`", flow.nodes[block].name))
             } else {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Checker, Result};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Field, Name, Tool};
+use crate::model::{Field, Name, Target, Tool};
 use crate::syntax::{self, Text};
 
 /// What providers and MCP clients take as the name of a tool, with room for a client's prefix.
@@ -68,7 +68,8 @@ impl Checker<'_> {
                     let message = format!("the tool `{name}` is listed twice");
                     self.report(
                         Diagnostic::new(Code::DeclaredTwice, name, message)
-                            .help("keep one of them"),
+                            .help("keep one of them")
+                            .or_remove(),
                     );
                 }
                 Ok(tool) => tools.push(tool),
@@ -94,15 +95,26 @@ impl Checker<'_> {
                     ))
             }));
         };
+        self.mention(name, Target::Tool(tool));
         if self.flow.tools[tool].options.edits && !task.options.edits {
             let message = format!("the tool `{name}` has `edits`, and `{}` does not", task.name);
             let help = format!("add `edits` to `{}`, or take the tool off its list", task.name);
-            self.report(Diagnostic::new(Code::ToolEdits, name, message).help(help));
+            self.report(
+                Diagnostic::new(Code::ToolEdits, name, message)
+                    .help(help)
+                    .or_set(&task.name, "edits")
+                    .or_remove(),
+            );
         }
         if self.flow.tools[tool].options.acts && !task.options.acts && self.flow.program.guarded {
             let message = format!("the tool `{name}` acts, and `{}` does not", task.name);
             let help = format!("add `acts` to `{}`, or take the tool off its list", task.name);
-            self.report(Diagnostic::new(Code::BreaksGuard, name, message).help(help));
+            self.report(
+                Diagnostic::new(Code::BreaksGuard, name, message)
+                    .help(help)
+                    .or_set(&task.name, "acts")
+                    .or_remove(),
+            );
         }
         Ok(tool)
     }

@@ -73,11 +73,14 @@ impl Checker<'_> {
                 "name the type of the value alone; a task fails by itself, and may be `optional`",
             ),
             _ => match rust_name(name) {
-                Some(meant) => self.unsupported(
-                    place,
-                    &format!("`{name}` is not a type in a flow"),
-                    &format!("write `{meant}`"),
-                ),
+                Some(meant) => {
+                    let message = format!("`{name}` is not a type in a flow");
+                    let error = Diagnostic::new(Code::UnsupportedType, place, message);
+                    let error = error.help(format!("write `{meant}`"));
+                    // `Vec<T>` is a form, and no text to put in.
+                    self.report(if meant.contains('<') { error } else { error.or_write(meant) });
+                    Ty::Broken
+                }
                 None => self.outside(written),
             },
         }

@@ -5,7 +5,7 @@ use std::fmt;
 
 /// Predicates that must all hold. The default has none, and so always does.
 #[derive(Clone, Default)]
-pub(super) struct Cfg(BTreeSet<String>);
+pub(crate) struct Cfg(BTreeSet<String>);
 
 impl Cfg {
     pub(super) fn of(predicate: String) -> Self {

@@ -1,24 +1,24 @@
-//! Finds each `flow!` in a folder by lexing, so that a syntax error elsewhere in a file hides nothing.
+//! A `flow!` that was found in a file by lexing, so that a syntax error elsewhere in the file hides nothing.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::cfg::Cfg;
-use super::files::{is_rust, lex, shown, walk};
-use super::items::items;
-use super::modules::Modules;
-use super::output::Output;
-use crate::compile::{Compiled, compile};
+use crate::compile::Compiled;
 
-pub(super) struct Found {
+/// A flow, and where it is.
+pub struct Found {
+    /// The file that holds it.
     pub file: PathBuf,
-    pub compiled: Compiled,
+    /// The flow.
+    pub compiled: Rc<Compiled>,
     /// When it is compiled. Beyond its own file, that is worked out only if two flows have one name.
-    pub cfg: Cfg,
+    pub(crate) cfg: Cfg,
 }
 
 impl Found {
-    pub(super) fn folder(&self) -> &Path {
+    /// The folder of its file, which its `agent/` is in.
+    pub fn folder(&self) -> &Path {
         self.file.parent().unwrap_or(&self.file)
     }
 
@@ -27,37 +27,7 @@ impl Found {
     }
 }
 
-pub(super) fn flows(root: &Path, folder: &Path, output: &mut Output) -> Vec<Found> {
-    let mut flows = Vec::new();
-    let mut seen = HashSet::new();
-    for entry in walk(folder) {
-        let file = match entry {
-            Ok(entry) if is_rust(entry.path()) => entry.into_path(),
-            Ok(_) => continue,
-            Err(error) => {
-                if error.loop_ancestor().is_none() {
-                    output.warning(&format!(
-                        "no flow was looked for in {}: {error}",
-                        shown(root, error.path().unwrap_or(folder))
-                    ));
-                }
-                continue;
-            }
-        };
-        // A file that cannot be read or lexed stops rustc too, if it is part of the crate at all.
-        let Ok(text) = std::fs::read_to_string(&file) else { continue };
-        let is_new = text.contains("flow")
-            && seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone()));
-        let Some(tokens) = is_new.then(|| lex(&text)).flatten() else { continue };
-        let found = |(body, cfg)| Found { file: file.clone(), compiled: compile(body), cfg };
-        let found = items(tokens).flows.into_iter().map(found);
-        flows.extend(found.filter(|found| found.compiled.flow.program.name.is_some()));
-    }
-    if flows.iter().map(Found::name).collect::<HashSet<_>>().len() < flows.len() {
-        let modules = Modules::read(folder);
-        for found in &mut flows {
-            found.cfg = found.cfg.and(&modules.cfg(&found.file));
-        }
-    }
-    flows
+/// A quick test that spares most files the lexer.
+pub fn may_hold_flow(text: &str) -> bool {
+    text.split("flow").skip(1).any(|rest| rest.trim_start().starts_with(['!', '/']))
 }

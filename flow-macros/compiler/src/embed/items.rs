@@ -7,14 +7,14 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree, token_stream};
 use super::cfg::Cfg;
 
 #[derive(Default)]
-pub(super) struct Items {
-    /// The inside of each `flow!`, in the order of the source.
-    pub flows: Vec<(TokenStream, Cfg)>,
+pub(crate) struct Items {
+    /// The brackets of each `flow!`, in the order of the source.
+    pub flows: Vec<(Group, Cfg)>,
     pub modules: Vec<Module>,
 }
 
 /// A `mod name;`. One whose `path` depends on a `cfg_attr` counts once for each file.
-pub(super) struct Module {
+pub(crate) struct Module {
     /// The inline modules around it, as folders.
     pub inline: PathBuf,
     pub name: String,
@@ -38,7 +38,7 @@ struct Attributes {
     paths: Vec<(Option<String>, String)>,
 }
 
-pub(super) fn items(tokens: TokenStream) -> Items {
+pub(crate) fn items(tokens: TokenStream) -> Items {
     let mut items = Items::default();
     let mut levels = vec![Level::new(tokens, PathBuf::new(), Cfg::default())];
     let mut before: [String; 2] = Default::default();
@@ -57,7 +57,7 @@ pub(super) fn items(tokens: TokenStream) -> Items {
                     level.attributes = Attributes::default();
                 }
                 if (first, last) == ("flow", "!") {
-                    items.flows.push((group.stream(), cfg));
+                    items.flows.push((group, cfg));
                 } else {
                     let mut inline = level.inline.clone();
                     inline.extend((first == "mod").then(|| last.trim_start_matches("r#")));

@@ -6,8 +6,8 @@ use toml_span::{Span, Value};
 
 const EXAMPLE: &str = "write it like `partials = [\"../prompts/partials\"]`";
 
-/// The `partials` of `[package.metadata.preflow]`, each from the crate's root. An error is a whole message.
-pub(super) fn partials(root: &Path) -> Result<Vec<PathBuf>, String> {
+/// The `partials` of `[package.metadata.preflow]`, each from the crate's root. An error is a line and a message.
+pub(super) fn partials(root: &Path) -> Result<Vec<PathBuf>, (usize, String)> {
     let text = std::fs::read_to_string(root.join("Cargo.toml")).unwrap_or_default();
     let text = preflow_prompt::strip_bom(&text);
     if !text.contains("metadata") {
@@ -15,7 +15,7 @@ pub(super) fn partials(root: &Path) -> Result<Vec<PathBuf>, String> {
     }
     let refuse = |span: Span, why: &str, help: &str| {
         let line = text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1;
-        format!("Cargo.toml:{line}: {why}\nhelp: {help}")
+        (line, format!("{why}\nhelp: {help}"))
     };
     let manifest = match toml_span::parse(text) {
         Ok(manifest) => manifest,

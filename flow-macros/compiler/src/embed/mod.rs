@@ -1,21 +1,28 @@
 //! The build script's half: finds each flow, checks its prompts, and writes them where the macro looks.
 
-mod cfg;
+pub(crate) mod cfg;
+mod clash;
 mod files;
 mod find;
-mod items;
+pub(crate) mod items;
 mod manifest;
-mod modules;
+pub(crate) mod modules;
 mod output;
 mod prompts;
+mod sources;
+mod survey;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use self::cfg::Cfg;
-use self::find::Found;
+use self::clash::same_name;
+pub use self::files::Unlisted;
+pub use self::find::{Found, may_hold_flow};
 use self::output::Output;
-use crate::diagnostic::{Code, join};
+pub use self::prompts::{Embedded, Folder};
+pub use self::sources::{Disk, Sources};
+pub use self::survey::{Notice, Outcome, Survey};
 
 /// What the macro of one flow is to include.
 struct Source<'a> {
@@ -49,52 +56,38 @@ pub fn embed(dir: impl AsRef<Path>) {
 /// What [`embed`] does for the crate at `root`. It gives the lines to print for cargo.
 pub fn embed_into(root: &Path, dir: &Path, out: &Path) -> Vec<String> {
     let mut output = Output::new(out, dir);
-    let folder = root.join(dir);
-    if !folder.is_dir() {
-        output.error(&format!(
-            "preflow_build::embed was given {dir:?}, and {} is no folder\n\
-             help: name the folder that holds your programs, such as \"src\"",
-            folder.display()
-        ));
-        return output.finish();
-    }
+    let Survey { watched, notices, flows, outcomes, .. } = Survey::of(root, dir, &Disk);
     // cargo watches all that is under a folder, and so notices a file that comes or goes.
-    output.watch(dir);
-    let flows = find::flows(root, &folder, &mut output);
-    let clashes = clashes(root, &flows);
-    let mut shared = prompts::Folder::read(root, &folder.join("partials"), "partials/");
-    output.watch(Path::new("Cargo.toml"));
-    for listed in manifest::partials(root).map_err(|why| output.error(&why)).unwrap_or_default() {
-        output.watch(&listed);
-        shared.add(root, &root.join(listed), "partials/");
+    watched.iter().for_each(|path| output.watch(path));
+    for notice in notices {
+        match notice {
+            Notice::NoFolder(text) => output.error(&text),
+            Notice::Unsearched(text) => output.warning(&text),
+            Notice::Manifest(line, text) => output.error(&format!("Cargo.toml:{line}: {text}")),
+        }
     }
     let mut programs = BTreeMap::<_, Vec<_>>::new();
-    for (position, found) in flows.iter().enumerate() {
-        let flow = &found.compiled.flow;
-        let clash = clashes.get(&position);
-        if flow.has_prompts() {
-            let source = match clash {
-                Some(clash) => output::refusal(clash),
-                None if found.compiled.well_formed => {
-                    prompts::check(root, found, &flows, &shared, &mut output).source()
-                }
-                None => output::refusal(""),
-            };
-            let sources = programs.entry(flow.name()).or_default();
-            // Namesakes include one file, so a clash is reported in the place of all their prompts.
-            if clash.is_some() {
-                sources.clear();
+    for (found, outcome) in flows.iter().zip(outcomes) {
+        let clashes = matches!(outcome, Outcome::Clash(_));
+        let (text, errors) = match outcome {
+            Outcome::Checked(prompts) => {
+                let errors = prompts.report(&files::shown(root, &found.file), &mut output);
+                (prompts.source(&errors), errors)
             }
-            sources.push(Source { found, text: source, clashes: clash.is_some() });
-        } else if let Some(clash) = clash {
-            output.error(clash);
-        } else if found.compiled.is_accepted() && is_alone(found, &flows) {
+            Outcome::Clash(clash) => (output::refusal(&clash), vec![clash]),
+            Outcome::Unchecked => (output::refusal(""), Vec::new()),
+        };
+        if !found.compiled.flow.has_prompts() {
             // This flow includes nothing, so cargo has to be the one to report a prompt with no task.
-            prompts::check(root, found, &flows, &prompts::Folder::default(), &mut output)
-                .errors
-                .iter()
-                .for_each(|error| output.error(error));
+            errors.iter().for_each(|error| output.error(error));
+            continue;
         }
+        let sources = programs.entry(found.name()).or_default();
+        // Namesakes include one file, so a clash is reported in the place of all their prompts.
+        if clashes {
+            sources.clear();
+        }
+        sources.push(Source { found, text, clashes });
     }
     for (name, sources) in programs {
         output.program(&name, &select(root, &flows, sources));
@@ -120,57 +113,7 @@ fn select(root: &Path, flows: &[Found], mut sources: Vec<Source<'_>>) -> String 
     format!("{{\n{arms}#[cfg({otherwise})] {{\n{clash}}}\n}}\n")
 }
 
-fn same_name(root: &Path, namesakes: &[&Found]) -> String {
-    let places = namesakes.iter().map(|found| format!("in {}", files::shown(root, &found.file)));
-    format!(
-        "{} two programs are called `{}`: {}\n\
-         help: rename one of them, or give their modules `#[cfg]`s that exclude each other",
-        Code::ProgramsClash,
-        namesakes[0].name(),
-        join(places.collect(), "and"),
-    )
-}
-
 /// The variable that tells the macro where a program's prompts are.
 pub(crate) fn variable(program: &str) -> String {
     format!("PREFLOW_EMBEDDED_{}", program.replace('-', "_"))
-}
-
-/// Whether the `agent/` folder beside a flow can only be its own.
-fn is_alone(found: &Found, flows: &[Found]) -> bool {
-    flows.iter().filter(|other| other.folder() == found.folder()).count() == 1
-}
-
-/// An error for each flow that has the name, or the prompt folder, of an earlier one.
-fn clashes(root: &Path, flows: &[Found]) -> HashMap<usize, String> {
-    let (mut names, mut folders) = (HashMap::<_, Vec<&Found>>::new(), HashMap::new());
-    let mut clashes = HashMap::new();
-    for (position, found) in flows.iter().enumerate() {
-        let (flow, code) = (&found.compiled.flow, Code::ProgramsClash);
-        let (name, file) = (flow.name(), files::shown(root, &found.file));
-        let earlier = names.entry(name.clone()).or_default();
-        let namesake = earlier.iter().copied().find(|other| !other.cfg.may_exclude(&found.cfg));
-        earlier.push(found);
-        let neighbour = if flow.has_prompts() {
-            *folders.entry(found.folder()).or_insert(position)
-        } else {
-            position
-        };
-        if let Some(namesake) = namesake {
-            clashes.insert(position, same_name(root, &[namesake, found]));
-        } else if flows[neighbour].name() != name {
-            let (first, folder) = (
-                flows[neighbour].compiled.flow.name(),
-                files::shown(root, &found.folder().join("agent")),
-            );
-            let clash = format!(
-                "{code} `{first}` and `{name}` would both take their prompts from {folder}\n\
-                 help: move `{name}`, which is in {file}, to a folder of its own"
-            );
-            // Each would otherwise call the other's prompts strays.
-            clashes.entry(neighbour).or_insert_with(String::new);
-            clashes.insert(position, clash);
-        }
-    }
-    clashes
 }

@@ -13,13 +13,10 @@ pub(super) struct Modules(HashMap<PathBuf, Vec<(PathBuf, Cfg)>>);
 impl Modules {
     pub(super) fn read(folder: &Path) -> Self {
         let mut parents = HashMap::<_, Vec<_>>::new();
-        let files = walk(folder).flatten().filter(|entry| is_rust(entry.path()));
-        for parent in files.map(walkdir::DirEntry::into_path) {
-            let tokens = std::fs::read_to_string(&parent).ok().and_then(|text| lex(&text));
-            for module in items(tokens.unwrap_or_default()).modules {
-                if let Some(file) = file_of(&module, &parent) {
-                    parents.entry(file).or_default().push((parent.clone(), module.cfg));
-                }
+        let files = walk(folder).into_iter().flatten().filter(|file| is_rust(file));
+        for parent in files {
+            for (file, cfg) in declared_by(&parent) {
+                parents.entry(file).or_default().push((parent.clone(), cfg));
             }
         }
         Self(parents)
@@ -41,6 +38,13 @@ impl Modules {
         children.pop();
         Cfg::any(ways)
     }
+}
+
+/// The file of each `mod name;` in `parent`, and when it is compiled.
+pub(crate) fn declared_by(parent: &Path) -> impl Iterator<Item = (PathBuf, Cfg)> {
+    let tokens = std::fs::read_to_string(parent).ok().and_then(|text| lex(&text));
+    let modules = items(tokens.unwrap_or_default()).modules.into_iter();
+    modules.filter_map(|module| Some((file_of(&module, parent)?, module.cfg)))
 }
 
 /// The modules of `a.rs` are in `a/`, unless it is a crate's root or a `mod.rs`.

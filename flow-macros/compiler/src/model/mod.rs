@@ -5,6 +5,7 @@
 mod ancestry;
 mod call;
 mod condition;
+mod mention;
 mod number;
 mod taint;
 mod types;
@@ -14,6 +15,7 @@ use proc_macro2::TokenStream;
 pub(crate) use self::ancestry::Ancestry;
 pub use self::call::{Argument, Call};
 pub use self::condition::{Atom, Comparison, Condition, Fact, Literal, Operand, Path, Test};
+pub use self::mention::{Mention, Target};
 pub use self::number::{Domain, Number};
 use self::taint::Capacity;
 pub use self::taint::Taint;
@@ -48,6 +50,7 @@ pub struct Flow {
     pub returns: Option<SlotId>,
     pub(crate) templates: Vec<Template>,
     pub(crate) tools: Vec<Tool>,
+    pub mentions: Vec<Mention>,
     pub(crate) unparsed: Unparsed,
 }
 

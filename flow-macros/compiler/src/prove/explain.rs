@@ -146,7 +146,8 @@ fn absent(
     };
     Ok(Diagnostic::new(Code::AbsentRead, need.read.place, message)
         .notes(lines)
-        .help(fixer.for_absent(need, alike)))
+        .help(fixer.for_absent(need, alike))
+        .fixes(fixer.take_fixes()))
 }
 
 /// Whether a path passes through an `Option`, or a field that not every variant has.
@@ -287,5 +288,6 @@ fn twice(
         .map_or("nothing keeps either from running".to_owned(), |when| format!("{when}, both do"));
     Ok(Diagnostic::new(Code::ProducedTwice, place, message)
         .note(note)
-        .help(fixer.for_twice(slot, writes.map(|write| write.node))))
+        .help(fixer.for_twice(slot, writes.map(|write| write.node)))
+        .fixes(fixer.take_fixes()))
 }

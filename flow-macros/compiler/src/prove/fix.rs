@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use super::encode::{Need, NeedKind, Runs};
 use super::faults::{Fault, FaultSearch};
 use crate::check::check;
+use crate::diagnostic::{Edit, Fix};
 use crate::model::{Flow, Mode, Name, NodeId, Operator, Origin, Owner, Pace, Passed, SlotId};
 use crate::syntax::{self, Condition, Expression, Kind, Operand};
 
@@ -22,6 +23,8 @@ pub(super) struct Fixer<'a> {
     argument: Option<(NodeId, usize)>,
     trials_left: usize,
     steps_left: u64,
+    /// The edits of the help that was last given.
+    fixes: Vec<Fix>,
 }
 
 impl<'a> Fixer<'a> {
@@ -35,12 +38,16 @@ impl<'a> Fixer<'a> {
             faults.iter().map(Fault::identity).collect(),
             MAX_TRIAL_NODES / flow.nodes.len().max(1),
         );
-        Self { source, flow, faults, argument: None, trials_left, steps_left }
+        Self { source, flow, faults, argument: None, trials_left, steps_left, fixes: Vec::new() }
     }
 
     /// For errors that are seldom shown, and so should cost a sound flow little.
     pub(super) fn with_few_trials(self) -> Self {
         Self { trials_left: self.trials_left / 20, ..self }
+    }
+
+    pub(super) fn take_fixes(&mut self) -> Vec<Fix> {
+        std::mem::take(&mut self.fixes)
     }
 
     /// `alike` are all the needs that the error speaks of, `need` among them.
@@ -66,10 +73,11 @@ impl<'a> Fixer<'a> {
         if matches!(need.kind, NeedKind::Read)
             && !alike.iter().filter_map(dir).any(|dir| dir.read.slot == need.read.slot)
         {
-            offers.push(format!(
-                "read it as `{}?`",
-                if slot.origin == Origin::Key { key.to_string() } else { slot.label() }
-            ));
+            let read = if slot.origin == Origin::Key { key.to_string() } else { slot.label() };
+            offers.push(format!("read it as `{read}?`"));
+            let reads = alike.iter().filter(|need| matches!(need.kind, NeedKind::Read));
+            let edits = reads.map(|need| Edit::Append(need.read.place, "?".to_owned()));
+            self.fixes.push(Fix::new(format!("Read it as `{read}?`"), edits));
         }
 
         let has = self.guard_for(need);
@@ -84,12 +92,16 @@ impl<'a> Fixer<'a> {
             };
             if self.works(&fixed, edit) {
                 offers.push(format!("to go round again without it, write `until {whole}`"));
+                let edit = Edit::Replace(until.place, whole.to_string());
+                self.fixes.push(Fix::new(format!("Write `until {whole}`"), [edit]));
             }
         } else if !matches!(need.kind, NeedKind::Returns)
             && self.works(&fixed, |source| {
                 alike.iter().for_each(|need| guard(&mut source.nodes[need.node], has.clone()))
             })
         {
+            let edits = Vec::from_iter(alike.iter().map(|need| self.guard_edit(need.node, &has)));
+            self.fixes.push(Fix::new(format!("Run it only when `{has}`"), edits));
             offers.push(match alike {
                 [_] => self.guard_text(need.node, &has),
                 _ => format!("make `{has}` a part of its `when`"),
@@ -115,11 +127,17 @@ impl<'a> Fixer<'a> {
         let require = |source: &mut syntax::Flow| {
             edit_task(source, task, |task| task.options.optional = false)
         };
-        if node.is(|it| it.optional && !it.seeded) && self.works(fixed, require) {
-            return Some(format!("remove `optional` from `{}`", node.name));
-        }
-        (node.when.is_some() && self.works(fixed, |source| source.nodes[task].when = None))
-            .then(|| format!("remove the `when` of `{}`", node.name))
+        let (option, offer) =
+            if node.is(|it| it.optional && !it.seeded) && self.works(fixed, require) {
+                ("optional", format!("remove `optional` from `{}`", node.name))
+            } else if node.when.is_some() && self.works(fixed, |it| it.nodes[task].when = None) {
+                ("when", format!("remove the `when` of `{}`", node.name))
+            } else {
+                return None;
+            };
+        let title = format!("Remove `{option}` from `{}`", node.name);
+        self.fixes.push(Fix::new(title, [Edit::RemoveOption(node.place, option)]));
+        Some(offer)
     }
 
     /// A test that holds just when the need is met.
@@ -182,6 +200,9 @@ impl<'a> Fixer<'a> {
                 expression => expression.negated(),
             };
             if self.works(&fixed, |source| guard(&mut source.nodes[edited], opposite.clone())) {
+                let title =
+                    format!("Run `{}` only when `{opposite}`", self.flow.nodes[edited].name);
+                self.fixes.push(Fix::new(title, [self.guard_edit(edited, &opposite)]));
                 return format!(
                     "in `{}`, {}",
                     self.flow.nodes[edited].name,
@@ -207,6 +228,9 @@ impl<'a> Fixer<'a> {
             };
             if self.works(&fixed, fall_back) {
                 let node = &self.flow.nodes[edited];
+                let read = node.task().map(|_| Edit::SetRead(node.place, format!("{key}?")));
+                let edits = read.into_iter().chain([self.guard_edit(edited, &absent)]);
+                self.fixes.push(Fix::new(format!("Make `{}` a fallback", node.name), edits));
                 let read = node.task().map_or_else(String::new, |_| format!("read `{key}?` and "));
                 return format!(
                     "to make `{}` a fallback, {read}{}",
@@ -232,7 +256,12 @@ impl<'a> Fixer<'a> {
             "in `{}`, change its condition to `when{colon} {}`",
             self.flow.nodes[node].name, when.expression
         );
-        self.works(fixed, |source| source.nodes[node].when = Some(when)).then_some(offer)
+        let edit = Edit::Replace(when.place, when.expression.to_string());
+        let fix = Fix::new(format!("Write `{}`", when.expression), [edit]);
+        self.works(fixed, |source| source.nodes[node].when = Some(when)).then(|| {
+            self.fixes.push(fix);
+            offer
+        })
     }
 
     /// How to write `guard` on this node.
@@ -251,6 +280,17 @@ impl<'a> Fixer<'a> {
             }
             (None, "") => format!("add `when {whole}` before its brace"),
             (None, _) => format!("add `when: {whole}`"),
+        }
+    }
+
+    /// The edit that `guard_text` describes.
+    fn guard_edit(&self, node: NodeId, extra: &Expression) -> Edit {
+        let node = &self.source.nodes[node];
+        let whole = conjoined(node, extra.clone());
+        match (&node.when, &node.kind) {
+            (Some(when), _) => Edit::Replace(when.place, whole.to_string()),
+            (None, Kind::Task(_)) => Edit::SetOption(node.place, format!("when: {whole}")),
+            (None, _) => Edit::Append(node.place, format!(" when {whole}")),
         }
     }
 

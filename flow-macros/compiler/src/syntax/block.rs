@@ -31,7 +31,8 @@ pub(super) fn header(input: &mut Cursor) -> Result<(Kind, Place, Option<Conditio
                 "a `for` takes one `limit` or `in order`",
             )
             .note("`in order` takes one item at a time")
-            .help("remove one of the two"));
+            .help("remove one of the two")
+            .or_erase());
         }
         (Kind::For { pace, .. }, found) => *pace = found,
         _ => {
@@ -40,7 +41,8 @@ pub(super) fn header(input: &mut Cursor) -> Result<(Kind, Place, Option<Conditio
                 at,
                 format!("only a `for` takes `{written}`"),
             )
-            .help("remove it; the rounds of a `repeat` always run one after another"));
+            .help("remove it; the rounds of a `repeat` always run one after another")
+            .or_erase());
         }
     }
     Ok((kind, place, when))

@@ -96,7 +96,9 @@ fn operator(input: &mut Cursor) -> Result<Option<Operator>> {
     for (typo, meant) in [("=>", ">="), ("=<", "<="), ("<>", "!="), ("===", "==")] {
         if input.at(typo) {
             let message = format!("`{typo}` is no comparison");
-            return Err(error(input.span(), message).help(format!("write `{meant}`")));
+            let start = input.at;
+            input.eat(typo);
+            return Err(error(input.place_since(start), message).write(meant));
         }
     }
     let found =

@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 
 use super::{Name, Numeral, Result, Text, error};
-use crate::diagnostic::{Diagnostic, Place};
+use crate::diagnostic::{Diagnostic, Edit, Place};
 
 pub(crate) struct Cursor {
     tokens: Vec<TokenTree>,
@@ -142,8 +142,7 @@ impl Cursor {
         if fixed == name.text {
             return Ok(name);
         }
-        Err(error(self.place_since(start), "a name in a flow cannot hold a `-`")
-            .help(format!("write `{fixed}`")))
+        Err(error(self.place_since(start), "a name in a flow cannot hold a `-`").write(fixed))
     }
 
     /// A word that becomes a name in Rust.
@@ -152,11 +151,13 @@ impl Cursor {
         if syn::parse2::<syn::Ident>(TokenTree::from(name.ident.clone()).into()).is_ok() {
             return Ok(name);
         }
-        let help = match name.text.as_str() {
-            "_" | "self" | "Self" | "super" | "crate" => "choose another name".to_owned(),
-            word => format!("write `r#{word}`, which is still `{word}` in prompts and JSON"),
-        };
-        Err(error(&name, format!("`{name}` is a keyword of Rust")).help(help))
+        let keyword = error(&name, format!("`{name}` is a keyword of Rust"));
+        Err(match name.text.as_str() {
+            "_" | "self" | "Self" | "super" | "crate" => keyword.help("choose another name"),
+            word => keyword
+                .help(format!("write `r#{word}`, which is still `{word}` in prompts and JSON"))
+                .or_write(format!("r#{word}")),
+        })
     }
 
     pub(crate) fn literal(&mut self) -> Option<syn::Lit> {
@@ -205,7 +206,9 @@ impl Cursor {
         if self.is_empty() || self.eat(",") {
             return Ok(());
         }
-        Err(self.expected("`,`").help("put a comma between entries"))
+        let missing = self.expected("`,`").help("put a comma between entries");
+        let comma = Edit::Append(self.last_span().into(), ",".to_owned());
+        Err(if self.at(";") { missing.or_write(",") } else { missing.fix("Add a `,`", comma) })
     }
 
     /// All that is left, as a list with commas.

@@ -9,13 +9,24 @@ use super::{
     Attributes, Cursor, Group, Name, Node, Parser, Program, Result, Template, Unparsed, deeper,
     error,
 };
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Edit};
 use crate::limits;
 
-const ITEMS: [&str; 13] = [
+pub(crate) const ITEMS: [&str; 13] = [
     "task", "inputs", "traits", "flags", "struct", "enum", "extern", "planner", "for", "repeat",
     "template", "program", "tool",
 ];
+
+pub(crate) const PROGRAM_OPTIONS: [(&str, Option<&str>); 6] = [
+    ("state", Some("MyState")),
+    ("detect", Some("my_function")),
+    ("returns", Some("my_key")),
+    ("isolated", None),
+    ("guarded", None),
+    ("untrusted", None),
+];
+
+pub(crate) const TEMPLATE_OPTIONS: [(&str, Option<&str>); 1] = [("lenient", None)];
 
 /// The block that items are being read into, and how many are around it.
 #[derive(Clone, Copy, Default)]
@@ -101,18 +112,10 @@ impl Parser<'_> {
                 .help("give each program a `flow!` and a module of its own"));
         }
         let mut program = Program { name: Some(name.clone()), description, ..Program::default() };
-        let known = [
-            ("state", Some("MyState")),
-            ("detect", Some("my_function")),
-            ("returns", Some("my_key")),
-            ("isolated", None),
-            ("guarded", None),
-            ("untrusted", None),
-        ];
         let errors = self.diagnostics.len();
         let mut given = Vec::new();
         let ended = self.options_or_end(input, &name, |input| {
-            match option_name(input, "a program", &known, &mut given)?.text.as_str() {
+            match option_name(input, "a program", &PROGRAM_OPTIONS, &mut given)?.text.as_str() {
                 "state" => program.state = Some(state(input)?),
                 "returns" => program.returns = Some(returned(input)?),
                 "isolated" => program.isolated = true,
@@ -143,7 +146,7 @@ impl Parser<'_> {
         inside.finish()?;
         let mut given = Vec::new();
         self.options_or_end(input, &name, |input| {
-            option_name(input, "a template", &[("lenient", None)], &mut given).map(drop)
+            option_name(input, "a template", &TEMPLATE_OPTIONS, &mut given).map(drop)
         })?;
         self.flow.templates.push(Template { attributes, name, ty, lenient: !given.is_empty() });
         Ok(())
@@ -162,7 +165,8 @@ impl Parser<'_> {
             None if input.is_empty() || starts_item(input) => {
                 let unended =
                     error(input.place_since(input.at - 1), format!("expected `;` to end `{name}`"));
-                self.diagnostics.push(unended.help("add a `;` here"));
+                let end = Edit::Append(unended.place, ";".to_owned());
+                self.diagnostics.push(unended.help("add a `;` here").fix("Add a `;`", end));
             }
             None => return Err(input.expected("`;` or `{`")),
         }
@@ -273,7 +277,9 @@ fn unknown_item(input: &Cursor, word: &str) -> Diagnostic {
         }
         "if" | "else" | "match" => unknown.help("put the condition on each task: `{ when: … }`"),
         "while" | "loop" => unknown.help("write `repeat 3 until verdict.passed { … }`"),
-        "" if input.at(",") => unknown.help("remove it; items have no commas between them"),
+        "" if input.at(",") => {
+            unknown.help("remove it; items have no commas between them").or_erase()
+        }
         _ => unknown.suggest(word, ITEMS),
     }
 }

@@ -7,10 +7,10 @@ mod comparison;
 mod condition;
 mod cursor;
 mod expression;
-mod item;
+pub(crate) mod item;
 mod path;
-mod task;
-mod tool;
+pub(crate) mod task;
+pub(crate) mod tool;
 mod tree;
 mod types;
 

@@ -19,7 +19,8 @@ pub(super) fn path(input: &mut Cursor) -> Result<Path> {
     }
     if input.at("?") {
         return Err(error(input.span(), "a `?` belongs in a task's reads, and not here")
-            .help("remove it; a test of an absent value is false"));
+            .help("remove it; a test of an absent value is false")
+            .or_erase());
     }
     Ok(path)
 }

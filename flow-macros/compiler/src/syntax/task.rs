@@ -14,7 +14,7 @@ use super::{
 use crate::diagnostic::{Code, Diagnostic};
 
 /// Each option, with an example of its value if it takes one.
-const OPTIONS: [(&str, Option<&str>); 26] = [
+pub(crate) const OPTIONS: [(&str, Option<&str>); 26] = [
     ("after", Some("[other_task]")),
     ("when", Some("flags.x")),
     ("run", Some("my_function")),
@@ -238,9 +238,14 @@ pub(super) fn option_name(
     let Some((_, example)) = known.iter().find(|(option, _)| *option == name.text) else {
         let unknown =
             Diagnostic::new(Code::UnknownOption, &name, format!("{what} has no option `{name}`"));
-        return Err(match advice(&name.text).filter(|_| what == "a task") {
-            Some(advice) => unknown.help(advice),
-            None => unknown.suggest(&name.text, known.iter().map(|(option, _)| *option)),
+        return Err(match (synonym(&name.text), advice(&name.text)) {
+            // Its condition would have to be negated too.
+            (Some(option), _) if what == "a task" && name.text == "unless" => {
+                unknown.help(format!("did you mean `{option}`?"))
+            }
+            (Some(option), _) if what == "a task" => unknown.meant(option),
+            (_, Some(advice)) if what == "a task" => unknown.help(advice),
+            _ => unknown.suggest(&name.text, known.iter().map(|(option, _)| *option)),
         });
     };
     let bad =
@@ -250,33 +255,40 @@ pub(super) fn option_name(
             "when" => "join the two conditions with `&&`",
             _ => "keep one of them",
         };
-        return Err(bad("is given twice").help(help));
+        return Err(bad("is given twice").help(help).or_remove());
     }
     given.push(name.clone());
     match example {
         Some(example) if !input.eat(":") => {
             Err(bad("needs a `:` and a value").help(format!("write it like `{name}: {example}`")))
         }
-        None if input.at(":") || input.at("=") => {
-            Err(bad("takes no value").help(format!("write `{name}` alone, or leave it out")))
-        }
+        None if input.at(":") || input.at("=") => Err(bad("takes no value")
+            .help(format!("write `{name}` alone, or leave it out"))
+            .or_remove()),
         _ => Ok(name),
     }
 }
 
-/// What to write for an option that people bring from other tools.
+/// Our word for an option that people bring from other tools.
+fn synonym(option: &str) -> Option<&'static str> {
+    Some(match option {
+        "depends_on" | "dependsOn" | "requires" | "deps" => "after",
+        "if" | "condition" | "unless" => "when",
+        "retry" | "attempts" => "retries",
+        "delay" | "retry_delay" | "retry_after" => "backoff",
+        "question" | "human" | "input" => "ask",
+        "calls" | "flow" | "program" | "subflow" | "uses" => "call",
+        "validate" | "verify" | "guard" => "check",
+        _ => return None,
+    })
+}
+
+/// Where an option goes that is none of a task's.
 fn advice(option: &str) -> Option<&'static str> {
     Some(match option {
-        "depends_on" | "dependsOn" | "requires" | "deps" => "did you mean `after`?",
-        "if" | "condition" | "unless" => "did you mean `when`?",
-        "retry" | "attempts" => "did you mean `retries`?",
-        "delay" | "retry_delay" | "retry_after" => "did you mean `backoff`?",
-        "question" | "human" | "input" => "did you mean `ask`?",
         "limit" => "that goes in the header of a `for`, just before its brace: `limit 4`",
         "before" => "order is written on the later task, with `after`",
-        "calls" | "flow" | "program" | "subflow" | "uses" => "did you mean `call`?",
         "model" | "effort" | "label" => "that goes in the frontmatter of the task's prompt",
-        "validate" | "verify" | "guard" => "did you mean `check`?",
         "guarded" => "that goes on the program: `program NAME { guarded }`",
         "blocking" => "write `run: blocking my_function`",
         _ => return None,
@@ -286,9 +298,8 @@ fn advice(option: &str) -> Option<&'static str> {
 fn after(input: &mut Cursor) -> Result<Vec<After>> {
     let Some(entries) = input.enter(Delimiter::Bracket) else {
         let name = input.word_at(0).unwrap_or_else(|| "other_task".to_owned());
-        return Err(input
-            .expected("a list in `[` and `]`")
-            .help(format!("write `after: [{name}]`")));
+        let bare = input.expected("a list in `[` and `]`").help(format!("write `after: [{name}]`"));
+        return Err(if input.at_word(&name) { bare.or_write(format!("[{name}]")) } else { bare });
     };
     entries.list(|input| {
         let keyword = input.span();

@@ -6,7 +6,7 @@ use super::task::{function, option_name, time};
 use super::{Cursor, Name, Parser, Result, Text, Tool, ToolOptions, types};
 use crate::diagnostic::{Code, Diagnostic};
 
-const OPTIONS: [(&str, Option<&str>); 5] = [
+pub(crate) const OPTIONS: [(&str, Option<&str>); 5] = [
     ("run", Some("my_function")),
     ("timeout", Some("\"10s\"")),
     ("edits", None),
@@ -51,7 +51,10 @@ impl Parser<'_> {
                 &name,
                 format!("the tool `{name}` has no function"),
             );
-            self.diagnostics.push(bare.help(format!("write `{{ run: {name} }}`")));
+            self.diagnostics.push(
+                bare.help(format!("write `{{ run: {name} }}`"))
+                    .or_set(&name, format!("run: {name}")),
+            );
         }
         self.flow.tools.push(Tool { description, name, parameters, result, options });
         Ok(())
