@@ -2,11 +2,7 @@
 
 use std::process::ExitCode;
 
-#[cfg(not(feature = "temporal"))]
-use preflow::cli;
 use preflow_programs as programs;
-#[cfg(feature = "temporal")]
-use preflow_temporal::cli;
 
 fn main() -> ExitCode {
     cli::main(&[
@@ -20,4 +16,23 @@ fn main() -> ExitCode {
         &programs::workflow_builder::PROGRAM,
         &programs::workflow_check::PROGRAM,
     ])
+}
+
+/// The command line of any binary, and the commands that this one's features add.
+mod cli {
+    use std::process::ExitCode;
+
+    use preflow::AnyProgram;
+    use preflow::cli::Cli;
+
+    pub(crate) fn main(programs: &[&'static dyn AnyProgram]) -> ExitCode {
+        let cli = Cli::new("preflow", env!("CARGO_PKG_VERSION"));
+        let cli = programs.iter().copied().fold(cli, Cli::program);
+        #[cfg(feature = "editor")]
+        let cli = preflow_editor::add_commands(cli);
+        #[cfg(feature = "temporal")]
+        return preflow_temporal::cli::run(cli);
+        #[cfg(not(feature = "temporal"))]
+        cli.run()
+    }
 }

@@ -7,6 +7,7 @@ use clap::CommandFactory;
 use preflow_engine::run::{AnyProgram, Program, Signature, with_state};
 
 use crate::commands::{Root, dispatch, from_matches, parse_and_run};
+use crate::extension::Extension;
 use crate::programs::Programs;
 
 /// The command line of [`main`](crate::main), under a binary's own name, and for programs whose state is made at
@@ -37,18 +38,26 @@ use crate::programs::Programs;
 pub struct Cli {
     pub(crate) command: clap::Command,
     pub(crate) programs: Vec<&'static dyn AnyProgram>,
+    pub(crate) extensions: Vec<Extension>,
 }
 
 impl Cli {
     /// With no programs yet. `--version` prints the name and the version.
     pub fn new(name: &'static str, version: &'static str) -> Self {
-        Self { command: Root::command().name(name).version(version), programs: Vec::new() }
+        Self { command: Root::command().name(name).version(version), ..Self::of(&[]) }
     }
 
     /// Under preflow's own name and version.
     #[doc(hidden)]
     pub fn of(programs: &[&'static dyn AnyProgram]) -> Self {
-        Self { command: Root::command(), programs: programs.to_vec() }
+        Self { command: Root::command(), programs: programs.to_vec(), extensions: Vec::new() }
+    }
+
+    /// Adds a command.
+    #[doc(hidden)]
+    pub fn extend(mut self, extension: Extension) -> Self {
+        self.extensions.push(extension);
+        self
     }
 
     /// Sets the first line of `--help`.
@@ -77,8 +86,8 @@ impl Cli {
     /// state that holds a pool of connections, provided that that runtime has other threads to serve the pool.
     pub fn run(self) -> ExitCode {
         let programs = Programs(&self.programs);
-        parse_and_run(self.command, programs, |matches| {
-            dispatch(from_matches::<Root>(matches)?.command, programs)
+        parse_and_run(self.command, programs, &self.extensions, |matches| {
+            dispatch(from_matches::<Root>(matches)?.command, programs, &self.extensions)
         })
     }
 }

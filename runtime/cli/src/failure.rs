@@ -6,16 +6,20 @@ use std::process::ExitCode;
 use preflow_core::types::{Error, Status};
 
 /// What every command returns.
-pub(crate) type CommandResult = Result<Exit, Failure>;
+pub type CommandResult = Result<Exit, Failure>;
 
 /// An exit code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Exit {
+pub enum Exit {
+    /// All went well.
     Done = 0,
+    /// A run or a check failed.
     Failed = 1,
     /// Bad usage, input, config or override. Nothing ran.
     Usage = 2,
+    /// A run waits for a person.
     Waiting = 3,
+    /// A signal stopped it.
     Interrupted = 130,
 }
 
@@ -38,21 +42,24 @@ impl From<Exit> for ExitCode {
 
 /// Why a command could not do its work.
 #[derive(Debug)]
-pub(crate) struct Failure {
+pub struct Failure {
     pub(crate) exit: Exit,
     pub(crate) message: String,
 }
 
 impl Failure {
-    pub(crate) fn usage(message: impl Display) -> Self {
+    /// Bad usage or input.
+    pub fn usage(message: impl Display) -> Self {
         Self { exit: Exit::Usage, message: message.to_string() }
     }
 
-    pub(crate) fn failed(message: impl Display) -> Self {
+    /// Work that began and failed.
+    pub fn failed(message: impl Display) -> Self {
         Self { exit: Exit::Failed, message: message.to_string() }
     }
 
-    pub(crate) fn with_help(self, help: impl Display) -> Self {
+    /// Says what to try.
+    pub fn with_help(self, help: impl Display) -> Self {
         Self { message: format!("{}\nhelp: {help}", self.message), ..self }
     }
 }

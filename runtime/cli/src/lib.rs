@@ -15,6 +15,8 @@ mod config;
 mod document;
 pub mod drawing;
 mod executor;
+#[doc(hidden)]
+pub mod extension;
 mod failure;
 mod home;
 mod options;

@@ -15,6 +15,7 @@
 mod agent;
 #[cfg(unix)]
 pub mod browser;
+mod language_client;
 mod port;
 mod process;
 mod sandbox;
@@ -22,6 +23,7 @@ mod terminal;
 mod wait;
 
 pub use agent::MockAgent;
+pub use language_client::LanguageClient;
 pub use port::free_port;
 pub use process::{Process, Ran};
 pub use sandbox::Sandbox;

@@ -20,6 +20,7 @@ pub use self::worker::WorkerOptions;
 use crate::builder::Cli;
 use crate::commands::{Command, Root, dispatch, from_matches, parse_and_run, runs, show};
 use crate::executor::block_on;
+use crate::extension::Extension;
 use crate::failure::{CommandResult, Exit, Failure};
 use crate::programs::Programs;
 use crate::terminal::output;
@@ -69,7 +70,7 @@ pub type Stop = Pin<Box<dyn Future<Output = ()>>>;
 /// [`Cli::run`] with a `worker` command, and with the options `W` wherever a run is named.
 /// `choose` returns the cluster that those options select, if they were given.
 pub fn main<W: Args, C: Cluster>(
-    Cli { command, programs }: Cli,
+    Cli { command, programs, extensions }: Cli,
     choose: fn(W) -> Option<C>,
 ) -> ExitCode {
     let worker = worker::Args::augment_args(clap::Command::new("worker"))
@@ -81,14 +82,15 @@ pub fn main<W: Args, C: Cluster>(
             W::augment_args(command).about(about)
         });
     }
-    parse_and_run(command, Programs(&programs), |matches| {
-        route(matches, Programs(&programs), choose)
+    parse_and_run(command, Programs(&programs), &extensions, |matches| {
+        route(matches, Programs(&programs), &extensions, choose)
     })
 }
 
 fn route<W: Args, C: Cluster>(
     matches: &ArgMatches,
     programs: Programs<'_>,
+    extensions: &[Extension],
     choose: fn(W) -> Option<C>,
 ) -> CommandResult {
     let cluster = match matches.subcommand() {
@@ -117,7 +119,7 @@ fn route<W: Args, C: Cluster>(
             let (run, entries) = block_on(read_run(&cluster, &args.run, true))??;
             show::present(&args, Record::whole(run, entries), programs)
         }
-        (command, _) => dispatch(command, programs),
+        (command, _) => dispatch(command, programs, extensions),
     }
 }
 

@@ -5,16 +5,21 @@ use std::path::PathBuf;
 use clap::{Arg, Command, CommandFactory};
 use clap_complete::Shell;
 
-use super::Root;
+use super::{Root, extended};
+use crate::extension::Extension;
 use crate::failure::{CommandResult, Exit};
 use crate::programs::Programs;
 use crate::terminal::output;
 
-pub(super) fn print(shell: Shell, programs: Programs<'_>) -> CommandResult {
+pub(super) fn print(
+    shell: Shell,
+    programs: Programs<'_>,
+    extensions: &[Extension],
+) -> CommandResult {
     let (own, all) = (Vec::from_iter(programs.names()), programs.flows());
     let all = Vec::from_iter(all.iter().map(|flow| flow.name));
     // A callee has prompts even if the binary cannot run it alone.
-    let mut command = Root::command().mut_subcommands(|command| {
+    let mut command = extended(Root::command(), extensions).mut_subcommands(|command| {
         let names = if command.get_name() == "prompts" { &all } else { &own };
         with_program_names(command, names)
     });

@@ -18,6 +18,7 @@ use std::process::ExitCode;
 use clap::{ArgMatches, FromArgMatches, Parser, Subcommand};
 
 use crate::executor::outside_any_runtime;
+use crate::extension::Extension;
 use crate::failure::{CommandResult, Exit, Failure};
 use crate::programs::Programs;
 use crate::terminal::{output, warnings};
@@ -66,15 +67,23 @@ pub(crate) enum Command {
 
 /// Parses the arguments, sets up the terminal, calls `execute`, and prints its error if it fails.
 pub(crate) fn parse_and_run(
-    mut command: clap::Command,
+    command: clap::Command,
     programs: Programs<'_>,
+    extensions: &[Extension],
     execute: impl FnOnce(&ArgMatches) -> CommandResult + Send,
 ) -> ExitCode {
+    let mut command = extended(command, extensions);
     let result = match command.try_get_matches_from_mut(std::env::args_os()) {
         Ok(matches) => {
             output::honour_no_color();
             warnings::install();
-            outside_any_runtime(|| execute(&matches))
+            let extension = extensions.iter().find_map(|Extension { command, run }| {
+                Some((run, matches.subcommand_matches(command.get_name())?))
+            });
+            outside_any_runtime(|| match extension {
+                Some((run, arguments)) => run(arguments, programs.0),
+                None => execute(&matches),
+            })
         }
         Err(usage) => {
             let usage = suggest::with_tip(usage, &command, programs);
@@ -86,11 +95,19 @@ pub(crate) fn parse_and_run(
     result.unwrap_or_else(output::error).into()
 }
 
+fn extended(root: clap::Command, extensions: &[Extension]) -> clap::Command {
+    root.subcommands(extensions.iter().map(|extension| extension.command.clone()))
+}
+
 pub(crate) fn from_matches<T: FromArgMatches>(matches: &ArgMatches) -> Result<T, Failure> {
     T::from_arg_matches(matches).map_err(Failure::usage)
 }
 
-pub(crate) fn dispatch(command: Command, programs: Programs<'_>) -> CommandResult {
+pub(crate) fn dispatch(
+    command: Command,
+    programs: Programs<'_>,
+    extensions: &[Extension],
+) -> CommandResult {
     match command {
         Command::List(args) => list::run(&args, programs),
         Command::Run(args) => run::start(&args, programs),
@@ -103,6 +120,6 @@ pub(crate) fn dispatch(command: Command, programs: Programs<'_>) -> CommandResul
         Command::New(args) => new::run(&args),
         Command::Prompts(args) => prompts::run(&args, programs),
         Command::Trust(args) => trust::run(&args),
-        Command::Completions { shell } => completions::print(shell, programs),
+        Command::Completions { shell } => completions::print(shell, programs, extensions),
     }
 }

@@ -23,7 +23,8 @@ use crate::home::{self, Home};
 use crate::programs::Programs;
 use crate::terminal::output;
 
-pub(crate) const PROJECT_FILE: &str = "preflow.toml";
+/// The name of a project's config.
+pub const PROJECT_FILE: &str = "preflow.toml";
 
 /// The loaded files as one. A later file replaces each key, and each whole agent or server.
 #[derive(Default)]

@@ -39,8 +39,14 @@ pub(crate) fn print(text: &str) -> Result<(), Failure> {
     if text.is_empty() || text.ends_with('\n') { Ok(()) } else { print_bytes(b"\n") }
 }
 
-pub(crate) fn print_json(value: &impl Serialize) -> Result<(), Failure> {
+/// Writes a result as JSON.
+pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
     print(&sanitize::json(&serde_json::to_string_pretty(value).map_err(Failure::failed)?))
+}
+
+/// As one line of a stream.
+pub fn print_json_line(value: &impl Serialize) -> Result<(), Failure> {
+    print(&sanitize::json(&serde_json::to_string(value).map_err(Failure::failed)?))
 }
 
 /// The command as it was typed, so that a hint can be pasted back.
@@ -95,7 +101,7 @@ impl StatusArea {
 }
 
 /// Writes a line to stderr, as it is.
-pub(crate) fn note(text: &str) {
+pub fn note(text: &str) {
     let mut area = StatusArea::lock();
     match &mut area.held {
         Some(held) => held.extend([text, "\n"]),
@@ -111,7 +117,8 @@ pub(crate) fn error(failure: Failure) -> Exit {
     failure.exit
 }
 
-pub(crate) fn warn(text: &str) {
+/// Prints a warning, which may already start with `warning: `.
+pub fn warn(text: &str) {
     let text = sanitize::text(text.trim_end());
     let text = text.strip_prefix("warning: ").unwrap_or(&text);
     note(&format!("{} {text}", style("warning:").for_stderr().yellow().bold()));

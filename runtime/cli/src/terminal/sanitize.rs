@@ -9,7 +9,7 @@ fn is_terminal_control(c: char) -> bool {
 }
 
 /// The text with its lines and tabs. Colours are dropped, and any other control character is shown as `�`.
-pub(crate) fn text(text: &str) -> Cow<'_, str> {
+pub fn text(text: &str) -> Cow<'_, str> {
     let must_replace = |c| is_terminal_control(c) && !matches!(c, '\n' | '\t');
     if !text.contains(must_replace) {
         return text.into();

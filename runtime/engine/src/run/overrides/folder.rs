@@ -5,7 +5,6 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use preflow_core::flow::table::Flow;
 use preflow_core::types::wording;
 use preflow_prompt::{Code, Diagnostic, File, MAX_FILE_BYTES, decode, is_ignored, nearest};
 
@@ -18,17 +17,29 @@ const WRONG_EXTENSIONS: &[&str] =
 /// Folders that belong inside a program's own, and the ways in which people misname them.
 const INNER_FOLDERS: &[&str] = &["agent", "frame", "frames", "partial", "partials"];
 
-/// The first file of each name in `dirs`, and what is wrong with the folders.
-pub(super) fn find(
-    flow: &Flow,
+/// A program, as far as the search for its overrides needs it.
+pub struct Overridable<'a> {
+    /// Its name, in kebab-case.
+    pub name: &'a str,
+    /// All that can be overridden.
+    pub built_in: Vec<File>,
+    /// The names of its `lenient` templates.
+    pub lenient: Vec<&'a str>,
+}
+
+/// The first file of each name in `dirs`, as `read` gives it, and what is wrong with the folders.
+pub fn find(
+    Overridable { name, built_in, lenient }: Overridable<'_>,
     dirs: &[PathBuf],
     other_programs: &[&str],
+    read: &dyn Fn(&Path) -> Result<String, Diagnostic>,
 ) -> (Vec<File>, Vec<Diagnostic>) {
-    let built_in =
-        flow.built_in_files().into_iter().map(|file| (File::canonical_name(&file.name), file));
+    let built_in = built_in.into_iter().map(|file| (File::canonical_name(&file.name), file));
     let mut finder = Finder {
-        flow,
+        program: name,
         built_in: built_in.collect(),
+        lenient,
+        read,
         taken: HashSet::new(),
         files: Vec::new(),
         faults: Vec::new(),
@@ -57,8 +68,10 @@ pub fn read(path: &Path) -> Result<String, Diagnostic> {
 }
 
 struct Finder<'a> {
-    flow: &'a Flow,
+    program: &'a str,
     built_in: BTreeMap<String, File>,
+    lenient: Vec<&'a str>,
+    read: &'a dyn Fn(&Path) -> Result<String, Diagnostic>,
     /// The names that an earlier folder has.
     taken: HashSet<String>,
     files: Vec<File>,
@@ -67,7 +80,7 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     fn root(&mut self, dir: &Path, other_programs: &[&str]) {
-        let program = self.flow.name;
+        let program = self.program;
         let entries = match list(dir) {
             Ok(entries) => entries,
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -132,12 +145,12 @@ impl Finder<'_> {
                 Some(meant) => format!("did you mean {meant}.md?"),
                 None => format!("its prompts are {}", wording::list(self.built_in.keys())),
             };
-            return self.stray(path, &format!("`{}` has no prompt `{name}`", self.flow.name), help);
+            return self.stray(path, &format!("`{}` has no prompt `{name}`", self.program), help);
         }
         if self.taken.contains(&canonical) {
             return;
         }
-        match read(path) {
+        match (self.read)(path) {
             Ok(text) => {
                 let file = File {
                     name: name.to_owned(),
@@ -145,13 +158,12 @@ impl Finder<'_> {
                     text: text.into(),
                 };
                 self.faults.extend(
-                    built_in.and_then(|built_in| ejected.outdated(self.flow.name, built_in, &file)),
+                    built_in.and_then(|built_in| ejected.outdated(self.program, built_in, &file)),
                 );
                 self.files.push(file);
             }
             Err(fault) => {
-                let is_lenient =
-                    self.flow.templates.iter().any(|item| item.lenient && item.name == canonical);
+                let is_lenient = self.lenient.contains(&canonical.as_str());
                 self.faults.push(if is_lenient { fault.into_warning() } else { fault });
                 self.taken.insert(canonical);
             }
@@ -170,7 +182,7 @@ impl Finder<'_> {
 
     fn misplaced(&mut self, relative: &str, path: &Path) {
         if let Some(name) = self.meant(relative, &[".md"]) {
-            let help = format!("to override it, move it to {}/{name}.md", self.flow.name);
+            let help = format!("to override it, move it to {}/{name}.md", self.program);
             self.stray(path, "a prompt stands outside its program's folder", help);
         }
     }

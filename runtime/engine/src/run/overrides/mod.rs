@@ -15,7 +15,7 @@ use preflow_core::types::Error;
 use preflow_prompt::{Diagnostic, File, PromptSet};
 
 pub use self::ejected::Ejected;
-pub use self::folder::read as read_prompt;
+pub use self::folder::{Overridable, find, read as read_prompt};
 use crate::run::{Program, Signature};
 
 /// Where a run looks for prompts that replace the embedded ones.
@@ -133,7 +133,13 @@ impl Overrides {
 
 impl Cascade {
     fn local(flow: &Flow, dirs: &[PathBuf], other_programs: &[&str]) -> Self {
-        let (local, mut diagnostics) = folder::find(flow, dirs, other_programs);
+        let lenient = flow.templates.iter().filter(|item| item.lenient).map(|item| item.name);
+        let program = Overridable {
+            name: flow.name,
+            built_in: flow.built_in_files(),
+            lenient: lenient.collect(),
+        };
+        let (local, mut diagnostics) = find(program, dirs, other_programs, &read_prompt);
         let mut set = None;
         if !local.is_empty() {
             let checked = PromptSet::check_overrides(
