@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use preflow_core::flow::{ParamKind, Params};
-use preflow_core::types::{BoxError, Budget, Error, Secret};
+use preflow_core::types::{Budget, Error, Secret};
 use preflow_engine::agent::{Agent, AnyAgent};
 use preflow_engine::run::{AnyProgram, Overrides, Program, Signature, route, with_state};
 
@@ -158,7 +158,10 @@ impl Eval {
     /// tests in [`Outcome::dir`], or to ask a model through tokio's `Handle::block_on`.
     pub fn judge(
         mut self,
-        judge: impl Fn(&Outcome<'_>) -> Result<(), BoxError> + Send + Sync + 'static,
+        judge: impl Fn(&Outcome<'_>) -> Result<(), Box<dyn std::error::Error + Send + Sync>>
+        + Send
+        + Sync
+        + 'static,
     ) -> Self {
         self.plan.judge = Some(Box::new(judge));
         self

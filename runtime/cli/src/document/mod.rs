@@ -2,7 +2,6 @@
 
 mod attachments;
 mod limits;
-mod pasted;
 mod probe;
 mod repeats;
 mod typed;
@@ -13,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use preflow_core::flow::contract::Schema;
 use preflow_core::types::wording;
-use preflow_engine::sys::text::read_text;
+use preflow_engine::sys::text::{pasted_cause, read_text};
 use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde_json::Value;
 
@@ -95,7 +94,7 @@ impl Document {
     fn failure(&self, ParseError { message, position }: &ParseError) -> Failure {
         let failure = self.error_at(*position, reworded(message));
         let line = position.and_then(|(line, _)| self.text.lines().nth(line.checked_sub(1)?));
-        match line.and_then(|line| pasted::cause(line, self.format)) {
+        match line.and_then(|line| pasted_cause(line, matches!(self.format, Format::Json))) {
             Some(cause) => failure.with_help(cause),
             None => failure,
         }

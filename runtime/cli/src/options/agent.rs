@@ -203,7 +203,7 @@ impl AgentArgs {
         home: &Home,
     ) -> Result<Option<AnyAgent>, Failure> {
         if !self.agent_for.is_empty() {
-            return Err(Failure::usage("--agent-for is for `run`, `resume` and `worker`"));
+            return Err(Failure::usage("--agent-for is for `run`, `resume`, `eval` and `worker`"));
         }
         let resolved = self.clone().resolved(config)?;
         let Some(wanted) = resolved.default_agent(config) else { return Ok(None) };

@@ -1,4 +1,4 @@
-//! Reads a text file the same however an editor saved it.
+//! Reads a text file the same however an editor saved it, and names what pasting leaves in one.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -50,4 +50,23 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
         }
         Some(Malformed::Utf16) => Err("it is damaged UTF-16; save it as UTF-8".into()),
     }
+}
+
+/// The likely cause of a parser's error on this line, if a chat, a web page or another language has left one.
+pub fn pasted_cause(line: &str, is_json: bool) -> Option<&'static str> {
+    let line = line.trim_ascii();
+    let holds = |marks: &[&str]| marks.iter().any(|mark| line.contains(mark));
+    Some(if line.starts_with("```") {
+        "this line is a Markdown fence; delete it and its partner"
+    } else if line.contains('\u{a0}') {
+        "this line holds a no-break space (U+00A0); replace it with a plain one"
+    } else if line.contains(['“', '”']) {
+        "this line holds curly quotes; only straight ones enclose a text"
+    } else if is_json && (line.starts_with(['#', '/']) || holds(&[" //", " /*"])) {
+        "JSON has no comments; delete this one, or use TOML or YAML"
+    } else if is_json && holds(&["NaN", "Infinity"]) {
+        "JSON has no NaN or Infinity; write a number or null"
+    } else {
+        return None;
+    })
 }

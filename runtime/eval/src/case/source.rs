@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use preflow_core::types::{Error, wording};
-use preflow_engine::sys::text::read_text;
+use preflow_engine::sys::text::{pasted_cause, read_text};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -52,9 +52,11 @@ impl Source {
         &self,
         read: impl FnOnce(Node<'_>) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        let table = DeTable::parse(&self.text).map_err(|why| Fault {
-            offset: why.span().map_or(0, |span| span.start),
-            message: format!("not valid TOML: {}", why.message()),
+        let table = DeTable::parse(&self.text).map_err(|why| {
+            let offset = why.span().map_or(0, |span| span.start);
+            let line = self.text.lines().nth(self.line(offset) - 1);
+            let cause = line.and_then(|line| pasted_cause(line, false)).unwrap_or(why.message());
+            Fault { offset, message: format!("not valid TOML: {cause}") }
         })?;
         let value = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
         read(Node { source: self, key: "", offset: 0, value: &value })

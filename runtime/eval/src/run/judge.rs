@@ -27,7 +27,10 @@ impl Outcome<'_> {
     /// # Errors
     ///
     /// If the run did not make it, or it is of another type.
-    pub fn value<T: DeserializeOwned>(&self, key: &str) -> Result<T, BoxError> {
+    pub fn value<T: DeserializeOwned>(
+        &self,
+        key: &str,
+    ) -> Result<T, Box<dyn std::error::Error + Send + Sync>> {
         let absent = || wording::unknown("value", key, self.values.keys().map(String::as_str));
         Ok(T::deserialize(self.values.get(key).ok_or_else(absent)?)
             .map_err(|why| format!("{key}: {why}"))?)

@@ -65,6 +65,10 @@ impl Runner {
         let (shared, case, side) = (Arc::clone(&self.shared), self.case, self.trial.side);
         let prepared = spawn_blocking(move || prepare(&shared, case, side)).await;
         let (scratch, mut launch) = prepared.map_err(|why| why.to_string())??;
+        if self.shared.stop.is_cancelled() {
+            self.is_cut_short = true;
+            return Ok(());
+        }
         let own = launch.settings.focus.as_ref().map_or(&launch.params, |focus| &focus.params);
         let (inputs, redactor) = (own.object(ParamKind::Inputs), launch.params.redactor());
         let repairs = Arc::new(AtomicUsize::new(0));

@@ -39,6 +39,7 @@ fn misspelt_names() {
         TICKET,
         "dir = 'nowhere'",
         "inputs = { report = ",
+        "task = “classify”",
     ];
     insta::assert_snapshot!(errors(&sandbox(), "triage", &cases));
 }

@@ -82,6 +82,16 @@ async fn an_eval_that_stops_early_has_had_both_sides_in_turn() {
     );
 }
 
+#[tokio::test]
+async fn an_eval_that_is_interrupted_at_once_calls_no_agent() {
+    let (script, eval) = severe(|line| line);
+    let report = eval.run_until(async {}).await.unwrap();
+    assert_eq!(
+        (report.total, report.stopped, script.requests().len()),
+        (0, Some(Stop::Interrupt), 0)
+    );
+}
+
 fn slow_case() -> String {
     case("task = 'answer'\ninputs.report = 'x'\nvalues.ticket = { title = 't', severity = 'low' }")
 }
