@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::Stdio;
 
-use preflow_test_support::{Process, Sandbox};
+use preflow_test_support::{Process, Ran, Sandbox};
 use serde_json::{Value, json};
 
-use crate::project::{BUILD, FLOW, MANIFEST, OVERRIDE, REPLY, TRIAGE, desk, empty};
+use crate::project::{BUILD, FLOW, MANIFEST, OVERRIDE, REPLY, TRIAGE, desk, empty, manual};
 
 fn edit(sandbox: &Sandbox, file: &str, old: &str, new: &str) {
     sandbox.write(file, sandbox.read(file).replacen(old, new, 1));
@@ -122,6 +123,35 @@ fn a_projects_overrides_are_checked_as_a_run_would() {
         "P042 team/support/triag.md:1:1",
     ];
     assert_eq!(found(&desk, 1), expected);
+}
+
+#[test]
+fn an_override_outside_its_programs_folder_is_a_warning() {
+    let desk = desk().with_files(&[("prompts/judge.md", "Judge.\n")]);
+    assert_eq!(found(&desk, 0), ["P042 prompts/judge.md:1:1"]);
+}
+
+#[test]
+fn a_config_that_hides_its_overrides_is_a_warning() {
+    for (config, why) in [("[prompts\n", "preflow.toml:1"), ("prompts.dir = \"gone\"", "no folder")]
+    {
+        let desk = desk().with_files(&[("preflow.toml", config)]);
+        desk.line("check").exits(0).says("warning: not all overrides were checked").says(why);
+    }
+}
+
+#[test]
+fn the_manuals_hook_refuses_what_is_staged_with_the_manuals_error() {
+    let (mut desk, binary) = (desk(), Path::new(env!("CARGO_BIN_EXE_preflow")));
+    desk.set_env("PATH", format!("{}:{}", binary.parent().unwrap().display(), env!("PATH")));
+    desk.sh("git init -q; git config user.name Test; git config user.email test@example.com");
+    desk.write(".git/hooks/pre-commit", manual("sh"));
+    desk.sh("chmod +x .git/hooks/pre-commit; git add .; git commit -qm Start");
+    edit(&desk, TRIAGE, "{{message}}", "{{mesage}}");
+    desk.sh("git add .");
+    edit(&desk, TRIAGE, "{{mesage}}", "{{message}}");
+    let refused = Ran::of(desk.command_of("git").args(["commit", "-m", "Misspell"])).exits(1);
+    assert_eq!(format!("$ preflow check\n{}", refused.stderr), manual("console"));
 }
 
 #[test]

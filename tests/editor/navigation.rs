@@ -117,6 +117,13 @@ fn a_half_typed_flow_is_answered_from_its_last_good_version() {
 }
 
 #[test]
+fn a_half_typed_prompt_is_answered_as_far_as_it_goes() {
+    let mut session = Session::new(desk());
+    session.write(REPLY, "{{#if hint}}\nSee {{hint}} and {{#each ticket.");
+    assert!(hover(&mut session, REPLY, "{{hi‸nt}}").ends_with("It is sure to be there."));
+}
+
+#[test]
 fn an_override_of_a_shipped_program_needs_no_source() {
     let sandbox = empty();
     sandbox.line("prompts eject work-item spec --to mine").exits(0);

@@ -86,6 +86,13 @@ fn is_last(task: &str) -> bool {
 }
 "#;
 
+/// The first block of docs/editing.md that is in this language.
+pub(crate) fn manual(language: &str) -> &'static str {
+    let (_, rest) =
+        include_str!("../../docs/editing.md").split_once(&format!("```{language}\n")).unwrap();
+    rest.split("```").next().unwrap()
+}
+
 pub(crate) fn empty() -> Sandbox {
     Sandbox::new(env!("CARGO_BIN_EXE_preflow"))
 }

@@ -120,6 +120,20 @@ fn a_file_is_known_by_any_uri_and_told_of_by_the_editors_own() {
 }
 
 #[test]
+fn a_programs_own_folder_is_not_taken_for_its_overrides() {
+    let prompt = "src/prompts/greet/agent/hello.md";
+    let flow = ("src/prompts/greet/mod.rs", "preflow::flow! { program greet; task hello; }");
+    let mut session = Session::new(empty().with_files(&[
+        ("Cargo.toml", MANIFEST),
+        ("build.rs", BUILD),
+        flow,
+        (prompt, ""),
+    ]));
+    session.write(prompt, "Hello.");
+    assert_eq!(session.marked(), [""; 0]);
+}
+
+#[test]
 fn what_is_no_file_of_a_program_gets_an_empty_answer() {
     let mut session = Session::new(desk());
     let uris = [
@@ -151,6 +165,14 @@ fn a_bad_message_is_refused_and_the_session_goes_on() {
             session.client.wait_for(|it| it["error"].is_object())["error"]["code"],
             -32700,
             "{body}"
+        );
+    }
+    for length in ["many", "999999999999999", "2"] {
+        session.client.write(&format!("Content-Length: {length}\r\n\r\n{{\"id\": 0}}"));
+        assert_eq!(
+            session.client.wait_for(|it| it["error"].is_object())["error"]["code"],
+            -32700,
+            "{length}"
         );
     }
     session.client.notify("textDocument/didOpen", json!({ "textDocument": 7 }));

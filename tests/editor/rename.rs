@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::{FLOW, OVERRIDE, REPLY, TONE, TRIAGE, desk};
+use crate::project::{FLOW, OVERRIDE, REPLY, TONE, TRIAGE, desk, manual};
 use crate::session::Session;
 
 fn request(session: &mut Session, file: &str, marked: &str, name: &str) -> Value {
@@ -35,10 +35,7 @@ fn a_field_is_renamed_by_its_json_name_in_prompts() {
     has(&session, FLOW, &["one_line: String", r#"\"{{ticket.oneLine}}\""#]);
     [REPLY, TONE, OVERRIDE].iter().for_each(|file| has(&session, file, &["{{ticket.oneLine}}"]));
     has(&session, "src/support/agent/receipt.md", &["{{oneLine}}"]);
-    let expected = "preflow renamed `short_title` to `one_line` in the flow and its prompts.\n\
-        It left this Rust, which may use the old name: src/main.rs:5, src/support/mod.rs:49.\n\
-        A stored run that holds such a value will not resume as it is. `#[serde(rename = \"shortTitle\")]` keeps the stored name.";
-    assert_eq!(told, expected);
+    assert_eq!(told + "\n", manual("text"));
 }
 
 #[test]

@@ -12,8 +12,8 @@ use preflow_prompt::Diagnostic;
 
 use crate::text::Text;
 
-/// The largest Rust file that is searched for flows. One with the most tasks that a flow may have is far smaller.
-const MAX_RUST_BYTES: u64 = 64 << 20;
+/// The largest file that is read. A flow with the most tasks that it may have is far smaller.
+const MAX_BYTES: u64 = 64 << 20;
 
 /// One version of a Rust file, and its flows.
 pub(crate) struct RustFile {
@@ -102,7 +102,11 @@ impl Files {
             return text.clone();
         }
         cached(&self.saved.texts, &file, || {
-            file.metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_RUST_BYTES)?;
+            // The checker's offsets are of the text that it was given, whatever is on the disk by now.
+            if let Some(Ok(checked)) = self.saved.prompts.borrow().get(&file) {
+                return Some(Text::new(checked).into());
+            }
+            file.metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_BYTES)?;
             let bytes = std::fs::read(&file).ok()?;
             let decoded =
                 preflow_prompt::decode_text(&bytes, preflow_prompt::Unmarked::Utf8OrUtf16);

@@ -9,7 +9,7 @@ use preflow_prompt::Diagnostic;
 
 #[derive(Clone)]
 pub(crate) struct Problem {
-    /// A fault of a manifest has none.
+    /// A fault of a manifest, a config or a build script has none.
     pub(crate) code: Option<String>,
     pub(crate) is_error: bool,
     /// A real path.

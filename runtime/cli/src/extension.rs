@@ -22,24 +22,28 @@ pub struct Extension {
     pub run: fn(&clap::ArgMatches, &[&'static dyn AnyProgram]) -> CommandResult,
 }
 
-/// The folders of overrides that the project's config in `dir` gives a run. Nothing else of it is used, so it need
-/// not be trusted.
-pub fn project_overrides(dir: &Path) -> Vec<PathBuf> {
-    std::iter::once(dir.join("prompts")).chain(prompts_dir(&dir.join(PROJECT_FILE))).collect()
-}
-
 /// The folders of overrides that the home folder gives every run.
 pub fn home_overrides() -> Vec<PathBuf> {
     let Ok(home) = Home::find() else { return Vec::new() };
-    let named = prompts_dir(&home.path().join("config.toml"));
+    let named = prompts_dir(&home.path().join("config.toml")).unwrap_or_default();
     named.into_iter().chain([home.path().join("prompts")]).collect()
 }
 
-fn prompts_dir(config: &Path) -> Option<PathBuf> {
-    #[derive(Deserialize)]
+/// A config's `prompts.dir`. Nothing else of it is used, so it need not be trusted.
+///
+/// # Errors
+///
+/// If the config cannot be read, or names what is no folder.
+pub fn prompts_dir(config: &Path) -> Result<Option<PathBuf>, String> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
     struct Config {
         prompts: PromptSources,
     }
-    let Config { prompts } = Document::read(config).ok()?.parse().ok()?;
-    Some(config.parent()?.join(home::expand(&prompts.dir?)?))
+    let read = Document::read(config).and_then(|document| document.parse());
+    let Config { prompts } = read.map_err(|failure| failure.message)?;
+    let Some(named) = prompts.dir else { return Ok(None) };
+    let dir = home::expand(&named).map(|dir| config.with_file_name("").join(dir));
+    let dir = dir.filter(|dir| dir.is_dir());
+    dir.map(Some).ok_or_else(|| format!("`prompts.dir` is {named:?}, which is no folder"))
 }

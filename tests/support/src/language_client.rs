@@ -47,9 +47,12 @@ impl LanguageClient {
 
     /// Sends any text as the body of a message.
     pub fn send(&mut self, body: &str) {
-        self.stdin
-            .write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())
-            .unwrap();
+        self.write(&format!("Content-Length: {}\r\n\r\n{body}", body.len()));
+    }
+
+    /// Writes to the server's stdin, with no header.
+    pub fn write(&mut self, text: &str) {
+        self.stdin.write_all(text.as_bytes()).unwrap();
     }
 
     /// Sends a notification.

@@ -58,9 +58,10 @@ impl Left {
                 uses_in(&text.body, old).into_iter().filter(|token| !is_spoken_for(token.start));
             left.rust.extend(uses.map(|token| (file.to_owned(), token.span())));
         }
-        for file in workspace.configs().filter(|_| matches!(old.role, Role::Task | Role::Parameter))
+        for file in
+            workspace.configs.iter().filter(|_| matches!(old.role, Role::Task | Role::Parameter))
         {
-            let Some(text) = workspace.files.text(&file) else { continue };
+            let Some(text) = workspace.files.text(file) else { continue };
             let is_it = |word: &str| word.replace('-', "_") == old.name;
             let mut start = 0;
             for line in text

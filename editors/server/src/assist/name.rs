@@ -80,8 +80,7 @@ fn in_prompt<'w>(workspace: &'w Workspace, file: &Path, offset: usize) -> Option
     let (mut span, mut meanings) = (None, Vec::new());
     for program in workspace.programs() {
         let Some((set, prompt)) = program.prompt_at(file, &workspace.files) else { continue };
-        let mut uses = set.uses();
-        uses.retain(|it| it.path == prompt.path && (it.span.start..=it.span.end).contains(&offset));
+        let uses = set.uses_at(&prompt.path, offset);
         let Some(first) = uses.first() else { continue };
         span = Some(first.span.clone());
         let declared = program.source.as_ref().and_then(|source| {

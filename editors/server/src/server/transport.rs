@@ -1,10 +1,12 @@
 //! Messages on stdin and stdout. A message that cannot be read is answered, and does not end the session.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::sync::mpsc::Sender;
 
 use lsp_server::{ErrorCode, Message};
 use serde_json::json;
+
+const MAX_MESSAGE_BYTES: u64 = 256 << 20;
 
 /// What the server waits for.
 pub(super) enum Event {
@@ -20,20 +22,36 @@ pub(super) enum Event {
 pub(super) fn listen(events: Sender<Event>) {
     std::thread::spawn(move || {
         let mut stdin = io::stdin().lock();
-        loop {
-            let event = match Message::read(&mut stdin) {
-                Ok(Some(message)) => Event::Message(message),
-                Err(why) if why.kind() == ErrorKind::InvalidData => {
-                    Event::Unreadable(why.to_string())
-                }
-                Ok(None) | Err(_) => break,
-            };
-            if events.send(event).is_err() {
+        while let Some(body) = read_body(&mut stdin) {
+            let message =
+                body.and_then(|body| serde_json::from_slice(&body).map_err(|why| why.to_string()));
+            if events.send(message.map_or_else(Event::Unreadable, Event::Message)).is_err() {
                 break;
             }
         }
         _ = events.send(Event::Closed);
     });
+}
+
+/// Gives nothing at the end of the input. `Message::read` would reserve whatever length a header claims.
+fn read_body(input: &mut impl BufRead) -> Option<Result<Vec<u8>, String>> {
+    let mut length = None;
+    for line in input.by_ref().split(b'\n') {
+        let line = String::from_utf8_lossy(&line.ok()?).trim().to_ascii_lowercase();
+        // After a message of the wrong length, its rest stands before the next header.
+        if let Some((_, claimed)) = line.rsplit_once("content-length:") {
+            length = Some(claimed.trim().parse().ok().filter(|&it| it <= MAX_MESSAGE_BYTES));
+        } else if let Some(length) = length.filter(|_| line.is_empty()) {
+            let Some(length) = length else {
+                return Some(Err(format!(
+                    "a Content-Length is a number up to {MAX_MESSAGE_BYTES}"
+                )));
+            };
+            let mut body = Vec::new();
+            return input.take(length).read_to_end(&mut body).ok().map(|_| Ok(body));
+        }
+    }
+    None
 }
 
 /// If the editor has gone, stdin ends too, and so does the server.

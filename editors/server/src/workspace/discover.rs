@@ -113,7 +113,8 @@ fn files_under(folder: &Path, takes_packages: bool) -> impl Iterator<Item = Path
 }
 
 impl Package {
-    fn read(root: &Path) -> Option<Self> {
+    /// Gives nothing for one that does not use preflow.
+    pub(super) fn read(root: &Path) -> Option<Self> {
         let read = |file: &Path| {
             let bytes = file.is_file().then(|| std::fs::read(file).ok())??;
             Some(String::from_utf8_lossy(&bytes).into_owned())

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use preflow_build::__private::Sources;
-use preflow_cli::extension::{PROJECT_FILE, home_overrides, project_overrides};
+use preflow_cli::extension::{PROJECT_FILE, home_overrides, prompts_dir};
 use preflow_engine::run::AnyProgram;
 
 use self::discover::{Discovery, Package, package_of};
@@ -29,6 +29,9 @@ pub(crate) struct Workspace {
     further_dirs: Vec<PathBuf>,
     home_dirs: Vec<PathBuf>,
     members: Vec<Member>,
+    /// The config of each project.
+    pub(crate) configs: Vec<PathBuf>,
+    config_problems: Vec<Problem>,
     /// The real paths of all the folders of overrides, which need not exist.
     override_dirs: Vec<PathBuf>,
     /// Those of `installed` that have overrides, and no source here.
@@ -53,6 +56,8 @@ impl Workspace {
             further_dirs: Vec::new(),
             home_dirs: Vec::new(),
             members: Vec::new(),
+            configs: Vec::new(),
+            config_problems: Vec::new(),
             override_dirs: Vec::new(),
             overridden: Vec::new(),
             override_problems: Vec::new(),
@@ -68,12 +73,13 @@ impl Workspace {
 
     /// Makes the next load take in the package of `file`, or the overrides that it is among.
     pub(crate) fn reach(&mut self, file: &Path) {
-        let is_searched = |folder: &Path| self.folders.iter().any(|it| folder.starts_with(it));
-        let is_member = |root: &Path| self.members.iter().any(|it| it.package.root == root);
-        let root = package_of(file).filter(|root| !is_searched(root) || !is_member(root));
-        self.folders.extend(
-            root.filter(|&root| !self.folders.iter().any(|it| it == root)).map(Path::to_owned),
-        );
+        let is_new = |root: &&Path| {
+            self.members.iter().all(|it| it.package.root != *root)
+                && self.folders.iter().all(|it| it != root)
+                && Package::read(root).is_some()
+        };
+        let root = package_of(file).filter(is_new);
+        self.folders.extend(root.map(Path::to_owned));
         // `eject` leaves its record in each program's folder.
         let holds_overrides = |folder: &&Path| {
             folder.join(".ejected.json").is_file()
@@ -144,12 +150,6 @@ impl Workspace {
         packages.flat_map(|it| it.rust_files.iter().map(|file| (it.root.as_path(), file.as_path())))
     }
 
-    /// The config of each project.
-    pub(crate) fn configs(&self) -> impl Iterator<Item = PathBuf> {
-        let dirs = self.override_dirs.iter().filter(|dir| dir.ends_with("prompts"));
-        dirs.map(|dir| dir.with_file_name(PROJECT_FILE)).filter(|file| file.is_file())
-    }
-
     pub(crate) fn real(&self, file: &Path) -> PathBuf {
         self.files.real(file)
     }
@@ -164,11 +164,23 @@ impl Workspace {
     pub(crate) fn load(&mut self) {
         self.files.forget_disk();
         let Discovery { packages, configured } = Discovery::of(&self.folders);
-        let dirs = configured.iter().flat_map(|dir| project_overrides(dir));
-        let dirs = dirs.chain(self.further_dirs.iter().chain(&self.home_dirs).cloned());
+        self.configs = configured.iter().map(|dir| dir.join(PROJECT_FILE)).collect();
+        self.config_problems.clear();
+        let mut dirs = Vec::new();
+        for config in &self.configs {
+            dirs.push(config.with_file_name("prompts"));
+            match prompts_dir(config) {
+                Ok(named) => dirs.extend(named),
+                Err(why) => {
+                    let text = format!("not all overrides were checked: {why}");
+                    self.config_problems.push(Problem::new(false, config.clone(), None, text));
+                }
+            }
+        }
+        let dirs = dirs.iter().chain(&self.further_dirs).chain(&self.home_dirs);
         let mut seen = HashSet::new();
         self.override_dirs =
-            dirs.map(|dir| self.files.real(&dir)).filter(|it| seen.insert(it.clone())).collect();
+            dirs.map(|dir| self.files.real(dir)).filter(|it| seen.insert(it.clone())).collect();
         let member = |package| {
             let loose = loose_files(&package, &self.files);
             Member { checked: Checked::of(&package, &loose, &self.files), package, loose }
@@ -206,7 +218,10 @@ impl Workspace {
     pub(crate) fn problems(&self) -> Vec<&Problem> {
         let mut seen = HashSet::new();
         let own = self.members.iter().flat_map(|member| &member.checked.problems);
-        own.chain(&self.override_problems).filter(|it| seen.insert(it.identity())).collect()
+        own.chain(&self.config_problems)
+            .chain(&self.override_problems)
+            .filter(|it| seen.insert(it.identity()))
+            .collect()
     }
 
     /// The folders in which a change can alter the result.
@@ -214,6 +229,7 @@ impl Workspace {
         let members = || self.members.iter();
         let deep = members().flat_map(|it| &it.checked.watched).chain(&self.override_dirs);
         let roots = members().map(|it| it.package.root.as_path());
+        let roots = roots.chain(self.configs.iter().filter_map(|config| config.parent()));
         let loose = members().flat_map(|it| &it.loose).filter_map(|file| file.parent());
         // A folder that is deleted or yet to be made is noticed in the one above it.
         let above = deep.clone().filter_map(|path| path.ancestors().skip(1).find(|it| it.is_dir()));

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use preflow_build::__private::{Embedded, Found, Sources};
 use preflow_build::editor::Analysis;
+use preflow_cli::extension::PROJECT_FILE;
 use preflow_engine::run::AnyProgram;
 use preflow_engine::run::overrides::{Overridable, find};
 use preflow_prompt::editor::Prompts;
@@ -116,9 +117,15 @@ impl Program {
         files: &Files,
     ) -> Vec<Problem> {
         let (mut sets, mut problems) = (Vec::new(), Vec::new());
-        for first in dirs.iter().filter(|dir| has_overrides(dir, self.name())) {
-            let dirs =
-                Vec::from_iter([first].into_iter().chain(dirs).filter(|it| it.is_dir()).cloned());
+        let is_searched = |dir: &&PathBuf| {
+            let holds_source = self.source.as_ref().is_some_and(|it| it.file.starts_with(dir));
+            // Beside a config, a run also warns of the files that are in no program's folder.
+            let is_configured = || dir.is_dir() && dir.with_file_name(PROJECT_FILE).is_file();
+            !holds_source && (has_overrides(dir, self.name()) || is_configured())
+        };
+        let dirs = Vec::from_iter(dirs.iter().filter(is_searched));
+        for &first in &dirs {
+            let dirs = Vec::from_iter([first].into_iter().chain(dirs.iter().copied()).cloned());
             let read = |file: &Path| files.prompt(file, &file.display().to_string());
             let (overrides, mut faults) = find(self.overridable(), &dirs, others, &read);
             // A run has only the shared partials that were embedded.
@@ -134,7 +141,7 @@ impl Program {
             let folder = first.join(self.name());
             problems
                 .extend(faults.into_iter().filter_map(|it| self.problem(it, Some(&folder), files)));
-            sets.push(overrides);
+            sets.extend(Some(overrides).filter(|it| !it.is_empty()));
         }
         self.overrides = sets;
         problems

@@ -42,7 +42,7 @@ pub struct Completion {
     pub offers: Vec<Offer>,
 }
 
-impl Prompts<'_> {
+impl<'a> Prompts<'a> {
     /// Every error and warning.
     pub fn faults(self) -> Vec<Diagnostic> {
         check(self.interface, self.files, self.shared, self.overrides, None).diagnostics
@@ -55,14 +55,43 @@ impl Prompts<'_> {
         notes.uses.into_inner()
     }
 
+    /// The name at `offset` of the file at `path`, once for each prompt that has the file.
+    pub fn uses_at(self, path: &str, offset: usize) -> Vec<Use> {
+        let here = |mut uses: Vec<Use>| {
+            uses.retain(|it| it.path == path && (it.span.start..=it.span.end).contains(&offset));
+            uses
+        };
+        // A block that is not closed yet hides the whole file, so it is tried again as far as the tag.
+        let cut_short = || {
+            let ((file, base), notes) = (self.find(path)?, Notes::default());
+            let text = normalize(&file.text);
+            let text = &text[..offset + text.get(offset..)?.find("}}")? + 2];
+            let start = File { text: text.to_owned().into(), ..file.clone() };
+            let (source, body, literal) =
+                Slot::of(&start, base).open(&mut Vec::new())?.into_template();
+            let text = format!("{text}{}", ends(&open_blocks(source, body, &literal)?));
+            self.check_with(&File { text: text.into(), ..start }, &notes);
+            Some(here(notes.uses.into_inner()))
+        };
+        Some(here(self.uses()))
+            .filter(|uses| !uses.is_empty())
+            .or_else(cut_short)
+            .unwrap_or_default()
+    }
+
+    /// The file at `path`, and the one that it overrides.
+    fn find(self, path: &str) -> Option<(&'a File, Option<&'a File>)> {
+        let is_it = |file: &&File| file.path == path;
+        let Some(file) = self.overrides.iter().find(is_it) else {
+            return Some((self.files.iter().chain(self.shared).find(is_it)?, None));
+        };
+        let name = File::canonical_name(&file.name);
+        Some((file, self.files.iter().find(|it| File::canonical_name(&it.name) == name)))
+    }
+
     /// What may be written at `offset` of the file at `path`. Whatever follows the offset plays no part.
     pub fn complete(self, path: &str, offset: usize) -> Option<Completion> {
-        let is_it = |file: &&File| file.path == path;
-        let replacement = self.overrides.iter().find(is_it);
-        let file = replacement.or_else(|| self.files.iter().chain(self.shared).find(is_it))?;
-        let name = File::canonical_name(&file.name);
-        let is_base = |it: &&File| replacement.is_some() && File::canonical_name(&it.name) == name;
-        let base = self.files.iter().find(is_base);
+        let (file, base) = self.find(path)?;
         let text = normalize(&file.text);
         if let Some(completion) = header::complete(self.interface, file, base, &text, offset) {
             return Some(completion);
@@ -86,8 +115,7 @@ impl Prompts<'_> {
             .map(|all| Vec::from_iter(all.iter().map(swap)));
         check(self.interface, &files, &shared, &overrides, Some(notes));
         // A partial that nothing includes yet can count on what every prompt sees.
-        let unused =
-            changed.name.strip_prefix(PARTIALS).filter(|_| notes.offers.borrow().is_none());
+        let unused = changed.name.strip_prefix(PARTIALS).filter(|_| notes.is_unanswered());
         if let Some(name) = unused {
             let (frame, text) = (Frame::Task.name().to_owned(), format!("{{{{> {name}}}}}"));
             overrides.insert(0, File { name: frame, path: String::new(), text: text.into() });
@@ -127,12 +155,11 @@ fn answer(
     let names = |wanted: Wanted| {
         let (notes, cursor) = (Notes::wanting(wanted), format!("{{{{{CURSOR}}}}}"));
         if let Some(open) = &open {
-            let ends = String::from_iter(open.iter().rev().map(|kind| format!("{{{{/{kind}}}}}")));
             let otherwise = if is_else { "{{else}}" } else { "" };
-            check(format!("{before}{otherwise}{cursor}{ends}"), &notes);
+            check(format!("{before}{otherwise}{cursor}{}", ends(open)), &notes);
         }
         // A fault further up keeps the checker from the cursor. What holds at the top holds there too.
-        if notes.offers.borrow().is_none() {
+        if notes.is_unanswered() {
             check(cursor, &notes);
         }
         notes.offers.into_inner().unwrap_or_default()
@@ -148,4 +175,9 @@ fn answer(
         Need::End => Vec::from_iter(innermost.map(keyword)),
     };
     Completion { start: word, offers }
+}
+
+/// The tags that close the `open` blocks.
+fn ends(open: &[&str]) -> String {
+    open.iter().rev().map(|kind| format!("{{{{/{kind}}}}}")).collect()
 }

@@ -54,6 +54,11 @@ impl Notes {
         Self { wanted: Some(wanted), ..Self::default() }
     }
 
+    /// Whether offers are wanted, and the checker has not come to the cursor.
+    pub(crate) fn is_unanswered(&self) -> bool {
+        self.wanted.is_some() && self.offers.borrow().is_none()
+    }
+
     pub(crate) fn add(&self, path: &str, span: Span, target: Target) {
         let path = path.to_owned();
         self.uses.borrow_mut().push(Use { path, span, target, task: None, value: None });
