@@ -8,3 +8,10 @@ use proc_macro::TokenStream;
 pub fn flow(input: TokenStream) -> TokenStream {
     preflow_build::__private::expand(input.into()).into()
 }
+
+/// Reports the errors that `embed` found in a program's prompts, each at its task.
+#[doc(hidden)]
+#[proc_macro]
+pub fn raise(input: TokenStream) -> TokenStream {
+    preflow_build::__private::raise(input.into()).into()
+}

@@ -71,7 +71,7 @@ pub mod __private {
 
     pub use preflow_core::flow::table;
     pub use preflow_engine::run::bindings;
-    pub use preflow_macros::flow;
+    pub use preflow_macros::{flow, raise};
     pub use {schemars, serde, serde_json};
 
     pub use crate::{Context, Error, Key, Program, Secret, Types};

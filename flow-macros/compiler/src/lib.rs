@@ -35,6 +35,6 @@ pub mod __private {
         Disk, Embedded, Folder, Found, Notice, Outcome, Sources, Survey, Unlisted, embed_into,
         may_hold_flow,
     };
-    pub use crate::expand::{expand, expand_with};
+    pub use crate::expand::{expand, expand_with, raise};
     pub use crate::interface::interface;
 }

@@ -174,6 +174,10 @@ fn one_build_shows_the_errors_of_the_flow_and_of_its_prompts() {
         2,
         &["[F021] `proofread` can run without `guide`", "[P001]", "agent/draft.md:2:4"],
     );
+    let said = fixture.run().unwrap_err();
+    let at_task = said.lines().skip_while(|line| !line.contains("|     task draft(")).nth(1);
+    assert!(at_task.is_some_and(|line| line.ends_with("|          ^^^^^")), "{said}");
+    assert!(!said.contains("/out/") && !said.contains("macro"), "{said}");
 }
 
 #[test]

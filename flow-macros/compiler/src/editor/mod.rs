@@ -127,19 +127,10 @@ impl Analysis {
     /// Its error if no call of `embed` finds it.
     pub fn unembedded(&self) -> Option<Fault> {
         let flow = &self.compiled.flow;
-        (self.is_well_formed() && flow.has_prompts())
-            .then(|| Fault::of_message(&not_embedded(&flow.name()), self.program.clone()))
+        (self.is_well_formed() && flow.has_prompts()).then(|| {
+            Fault::of_message(&crate::embed::not_embedded(&flow.name()), self.program.clone())
+        })
     }
-}
-
-/// The error of a flow with prompts that no call of `embed` has found.
-fn not_embedded(program: &str) -> String {
-    format!(
-        "{} the prompts of `{program}` have not been embedded\n\
-         help: add `preflow-build` to [build-dependencies], and beside Cargo.toml a build.rs with\n      \
-         `fn main() {{ preflow_build::embed(\"src\"); }}`, naming a folder that holds this file",
-        Code::NotEmbedded,
-    )
 }
 
 /// Whether it is a part of a `macro_rules!`, and so is no flow yet.

@@ -23,6 +23,7 @@ use self::output::Output;
 pub use self::prompts::{Embedded, Folder};
 pub use self::sources::{Disk, Sources};
 pub use self::survey::{Notice, Outcome, Survey};
+use crate::diagnostic::Code;
 
 /// What the macro of one flow is to include.
 struct Source<'a> {
@@ -72,7 +73,7 @@ pub fn embed_into(root: &Path, dir: &Path, out: &Path) -> Vec<String> {
         let (text, errors) = match outcome {
             Outcome::Checked(prompts) => {
                 let errors = prompts.report(&files::shown(root, &found.file), &mut output);
-                (prompts.source(&errors), errors)
+                (prompts.source(&errors), errors.into_iter().map(|(error, _)| error).collect())
             }
             Outcome::Clash(clash) => (output::refusal(&clash), vec![clash]),
             Outcome::Unchecked => (output::refusal(""), Vec::new()),
@@ -116,4 +117,14 @@ fn select(root: &Path, flows: &[Found], mut sources: Vec<Source<'_>>) -> String 
 /// The variable that tells the macro where a program's prompts are.
 pub(crate) fn variable(program: &str) -> String {
     format!("PREFLOW_EMBEDDED_{}", program.replace('-', "_"))
+}
+
+/// The error of a flow with prompts that no call of `embed` has found.
+pub(crate) fn not_embedded(program: &str) -> String {
+    format!(
+        "{} the prompts of `{program}` have not been embedded\n\
+         help: add `preflow-build` to [build-dependencies], and beside Cargo.toml a build.rs with\n      \
+         `fn main() {{ preflow_build::embed(\"src\"); }}`, naming a folder that holds this file",
+        Code::NotEmbedded,
+    )
 }

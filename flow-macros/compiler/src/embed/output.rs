@@ -68,9 +68,11 @@ impl Output {
 /// Stands in for a program's prompts. An empty `error` means that another has been reported, and
 /// the fingerprint 0 matches any flow.
 pub(super) fn refusal(error: &str) -> String {
-    if error.is_empty() {
-        "(0, &[])\n".to_owned()
-    } else {
-        format!("::core::compile_error!(\n{error:?}\n)\n")
-    }
+    let raised = if error.is_empty() { String::new() } else { raise(error, "") };
+    format!("{{\n{raised}(0, &[])\n}}\n")
+}
+
+/// A statement that reports `error` at the task or template `item`, or else at the program's name.
+pub(super) fn raise(error: &str, item: &str) -> String {
+    format!("__raise!({error:?} {item:?});\n")
 }

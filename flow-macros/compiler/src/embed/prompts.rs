@@ -7,7 +7,7 @@ use preflow_prompt::{Diagnostic, File, Interface, PromptSet};
 
 use super::files::shown;
 use super::find::Found;
-use super::output::Output;
+use super::output::{Output, raise};
 use super::sources::Sources;
 use crate::interface::{fingerprint, interface};
 
@@ -70,7 +70,7 @@ pub(super) fn check(
     // Flows that exclude each other may share a folder, and each have prompts of its own there.
     for other in namesakes.filter(|other| other.name() == found.name()) {
         let theirs = crate::interface::interface(&other.compiled.flow);
-        files.retain(|file| takes(&interface, file) || !takes(&theirs, file));
+        files.retain(|file| taker(&interface, file).is_some() || taker(&theirs, file).is_none());
     }
     let checked = PromptSet::check(&interface, &files, &shared.files);
     let unread_shared =
@@ -81,38 +81,46 @@ pub(super) fn check(
     Embedded { interface, files, faults }
 }
 
-/// Whether `file` is the prompt of one of the flow's tasks or templates.
-fn takes(interface: &Interface, file: &File) -> bool {
+/// The first of the flow's tasks or templates whose prompt `file` is.
+fn taker<'a>(interface: &'a Interface, file: &File) -> Option<&'a str> {
     let name = File::canonical_name(&file.name);
-    interface.tasks.iter().any(|task| task.prompt_name() == Some(&name))
-        || interface.templates.iter().any(|template| template.name == name)
+    let tasks = interface.tasks.iter().filter(|task| task.prompt_name() == Some(&name));
+    let templates = interface.templates.iter().filter(|template| template.name == name);
+    tasks.map(|it| &*it.name).chain(templates.map(|it| &*it.name)).next()
 }
 
 impl Embedded {
-    /// Hands the warnings to cargo, and gives the errors. `flow` is the path of the flow's file.
-    pub(super) fn report(&self, flow: &str, output: &mut Output) -> Vec<String> {
+    /// Hands the warnings to cargo, and gives each error with its [`item`](Self::item). `flow` is the path of the
+    /// flow's file.
+    pub(super) fn report(&self, flow: &str, output: &mut Output) -> Vec<(String, &str)> {
         let mut errors = Vec::new();
         for fault in &self.faults {
-            let fault = match fault.path() {
-                Some(_) => fault.to_string(),
-                None => fault.clone().in_file(flow).to_string(),
+            let text = match fault.path() {
+                None if !fault.is_error() => fault.clone().in_file(flow).to_string(),
+                _ => fault.to_string(),
             };
             // rustc and cargo each put the word back.
-            match fault.strip_prefix("warning: ") {
+            match text.strip_prefix("warning: ") {
                 Some(warning) => output.warning(warning),
-                None => errors.push(fault.strip_prefix("error: ").unwrap_or(&fault).to_owned()),
+                None => errors.push((
+                    text.strip_prefix("error: ").unwrap_or(&text).to_owned(),
+                    self.item(fault).unwrap_or_default(),
+                )),
             }
         }
         errors
     }
 
+    /// The task or template that a fault is about. Of several that share a prompt, it is the first.
+    fn item<'a>(&'a self, fault: &'a Diagnostic) -> Option<&'a str> {
+        let Some(path) = fault.path() else { return fault.item() };
+        taker(&self.interface, self.files.iter().find(|file| file.path == path)?)
+    }
+
     /// An expression for the macro to include: the fingerprint of the flow, and its prompts.
-    pub(super) fn source(&self, errors: &[String]) -> String {
+    pub(super) fn source(&self, errors: &[(String, &str)]) -> String {
         let mut source = "{\n".to_owned();
-        for error in errors {
-            // Between blank lines, the text is cut from the excerpt that rustc adds, and so shows once.
-            _ = writeln!(source, "::core::compile_error!(\n\n\n\n{error:?}\n\n\n\n);");
-        }
+        source.extend(errors.iter().map(|(error, item)| raise(error, item)));
         _ = writeln!(source, "({}, &[", fingerprint(&self.interface));
         for File { name, path, text } in self.files.iter().filter(|_| errors.is_empty()) {
             _ = writeln!(

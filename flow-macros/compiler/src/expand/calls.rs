@@ -5,7 +5,8 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::conditions::path;
-use super::{at, option, quiet};
+use super::spans::{at, core_macro, written_at};
+use super::{option, quiet};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::model::{Argument, Call, Flow, Origin, Passed, Slot, Task};
 
@@ -107,7 +108,13 @@ pub(super) fn stubs(flow: &Flow) -> TokenStream {
         Passed::Path(_) => None,
     });
     let modules = flow.calls().map(|(.., call)| &call.module);
-    quote!(#info const _: () = { #(let _ = &#modules::PROGRAM;)* #(let _ = || #literals;)* };)
+    let quiet = quiet();
+    quote! {
+        #info
+        const _: () = { #(let _ = &#modules::PROGRAM;)* #(let _ = || #literals;)* };
+        #quiet
+        impl Values { #[doc(hidden)] pub fn __returns(&self) -> __Broken {} }
+    }
 }
 
 /// The imports of the callees, and all the checks but those of literals and of the state.
@@ -118,7 +125,7 @@ pub(super) fn checks(flow: &Flow) -> TokenStream {
         checks.extend(refuse(last.place, &quote!(<ProgramSignature>::INFO.size())));
     }
     for (position, (id, task, call)) in flow.calls().enumerate() {
-        let (module, span) = (&call.module, call.place.end);
+        let (module, span) = (&call.module, written_at(call.place.end));
         let (program, signature) = imported(position, at(span));
         checks.extend(quote_spanned!(span=> use #module::{PROGRAM as #program, ProgramSignature as #signature};));
         checks.extend(of_call(flow, &flow.nodes[id].name, task, call, position));
@@ -171,12 +178,10 @@ fn of_call(flow: &Flow, name: &str, task: &Task, call: &Call, position: usize) -
     checks
 }
 
-/// Fails the build at `place` if a check finds a fault. rustc underlines from the first token of the panic to
-/// its last.
-fn refuse(Place { start, end }: Place, check: &TokenStream) -> TokenStream {
-    let name = quote_spanned!(start=> ::core::panic!);
+/// Fails the build at `place` if a check finds a fault.
+fn refuse(place: Place, check: &TokenStream) -> TokenStream {
     let text = Ident::new("__text", Span::call_site());
-    let panic = quote_spanned!(end=> #name("{}", #text));
+    let panic = core_macro("panic", place, quote!("{}", #text));
     let quiet = quiet();
     quote! {
         #[allow(unused_imports)]

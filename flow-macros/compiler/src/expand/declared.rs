@@ -4,6 +4,7 @@ use preflow_prompt::OTHER_VARIANT;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
+use super::spans::written_at;
 use super::{derives, quiet};
 use crate::model::{Declared, Field, Flow, Shape, TypeId, Variant};
 
@@ -59,7 +60,7 @@ pub(super) fn view_name(flow: &Flow, id: TypeId) -> Ident {
 /// restatement.
 fn view(flow: &Flow, id: TypeId) -> TokenStream {
     let declared @ Declared { name, open, shape, fields, .. } = &flow.types[id];
-    let (span, name) = (name.span(), &name.ident);
+    let (span, name) = (written_at(name.span()), &name.ident);
     let value = Ident::new("value", span);
     let look = match shape {
         Shape::Struct => {
@@ -67,7 +68,7 @@ fn view(flow: &Flow, id: TypeId) -> TokenStream {
             let whole =
                 (!open).then(|| quote_spanned!(span=> let #name { #(#idents: _),* } = #value;));
             let entries = fields.iter().map(|field| {
-                let (span, ident) = (field.name.span(), &field.name.ident);
+                let (span, ident) = (written_at(field.name.span()), &field.name.ident);
                 entry(field, quote_spanned!(span=> &#value.#ident))
             });
             quote!(#whole __preflow::bindings::fields([#(#entries),*]))
@@ -97,7 +98,7 @@ fn arm(declared: &Declared, Variant { name, json, fields, open, .. }: &Variant) 
     let (owner, variant) = (&declared.name.ident, &name.ident);
     let idents = fields.iter().map(|field| &field.name.ident);
     let bound: Vec<_> = (fields.iter().enumerate())
-        .map(|(at, field)| format_ident!("__{at}", span = field.name.span()))
+        .map(|(at, field)| format_ident!("__{at}", span = written_at(field.name.span())))
         .collect();
     let entries = fields.iter().zip(&bound).map(|(field, bound)| entry(field, quote!(#bound)));
     let look = match &declared.tag {
@@ -105,11 +106,11 @@ fn arm(declared: &Declared, Variant { name, json, fields, open, .. }: &Variant) 
         None => quote!(#json.into()),
     };
     let rest = open.then(|| quote!(..));
-    quote_spanned!(declared.name.span()=> #owner::#variant { #(#idents: ref #bound,)* #rest } => #look)
+    quote_spanned!(written_at(declared.name.span())=> #owner::#variant { #(#idents: ref #bound,)* #rest } => #look)
 }
 
 /// A field's name and its JSON. rustc checks that `reference` is to the type that was restated.
 fn entry(Field { name, json, ty, .. }: &Field, reference: TokenStream) -> TokenStream {
-    let value = quote_spanned!(name.span()=> __preflow::bindings::json({ let field = #reference; let _: #ty = *field; field }));
+    let value = quote_spanned!(written_at(name.span())=> __preflow::bindings::json({ let field = #reference; let _: #ty = *field; field }));
     quote!((#json, #value))
 }

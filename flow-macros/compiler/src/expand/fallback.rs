@@ -1,33 +1,37 @@
 //! Errors and warnings as tokens, and the stubs that keep one mistake to one error.
 //!
-//! The first error stands inside the type `__Broken`. rustc says nothing about a type that it could not
-//! make out, so each stub has that type.
+//! The first error stands inside the type `__Broken`. rustc and rust-analyzer say nothing about a type that
+//! they could not make out, so whatever is not known has that type. The rest keeps its own, for an editor
+//! to complete.
 
 use std::collections::HashSet;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote};
 
-use super::quiet;
-use crate::diagnostic::{Code, Diagnostic, Place};
-use crate::model::Flow;
+use super::generated::{self, KeyField};
+use super::spans::core_macro;
+use super::types::field_type;
+use super::{in_rust_analyzer, quiet};
+use crate::compile::Compiled;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Owner, Ty};
 
 pub(super) fn diagnostics(diagnostics: &[Diagnostic]) -> TokenStream {
     let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|it| it.is_error());
     let mut errors = errors.into_iter().map(error);
     let (first, warnings) = (errors.next().into_iter(), warnings.into_iter().map(warning));
+    // rust-analyzer would see through the trait, and rustc would report its absence.
+    let stub = (!in_rust_analyzer()).then(|| quote!(as __preflow::bindings::Stub));
     quote! {
-        #(type __Broken = <[(); #first] as __preflow::bindings::Stub>::Broken;)*
+        #(type __Broken = <[(); #first] #stub>::Broken;)*
         #(const _: () = #errors;)*
         #(#warnings)*
     }
 }
 
-/// rustc underlines from the first token of the call to its last.
 fn error(diagnostic: &Diagnostic) -> TokenStream {
-    let (Place { start, end }, text) = (diagnostic.place, diagnostic.to_string());
-    let name = quote_spanned!(start=> ::core::compile_error!);
-    quote_spanned!(end=> #name { #text })
+    core_macro("compile_error", diagnostic.place, diagnostic.to_string().into_token_stream())
 }
 
 /// On stable Rust, a macro can warn only by using something that is deprecated.
@@ -39,8 +43,8 @@ fn warning(diagnostic: &Diagnostic) -> TokenStream {
     quote!(const _: () = { #[deprecated(note = #text)] const #declared: () = (); #name };)
 }
 
-pub(super) fn stubs(flow: &Flow) -> TokenStream {
-    let quiet = quiet();
+pub(super) fn stubs(compiled: &Compiled) -> TokenStream {
+    let (flow, quiet) = (&compiled.flow, quiet());
     let mut taken: HashSet<_> =
         flow.types.iter().map(|declared| declared.name.text.as_str()).collect();
     taken.extend(["Values", "ProgramSignature"]);
@@ -61,15 +65,37 @@ pub(super) fn stubs(flow: &Flow) -> TokenStream {
         .filter(|name| taken.insert(&name.text))
         .map(|name| &name.ident);
     let calls = super::calls::stubs(flow);
+    let values = generated::values(flow, &keys(compiled));
+    // The program's `state` is a part of its type.
+    let program = match generated::is_unparsed(flow, "Context") {
+        true => quote!(__Broken),
+        false => quote!(__preflow::Program<ProgramSignature>),
+    };
     quote! {
         #calls
+        #values
         #(#quiet pub type #unparsed = __Broken;)*
         #(#[allow(non_upper_case_globals)] #quiet pub static #templates: __Broken = ();)*
-        #quiet pub type Values = __Broken;
-        #quiet pub type __Keys = __Broken;
-        #quiet pub static PROGRAM: __Broken = {
+        #quiet pub static PROGRAM: #program = {
             #(let _: __Broken = #functions;)*
             #(let _: #types;)*
+            let _: __Broken;
+            ::core::unreachable!()
         };
     }
+}
+
+/// The fields of `Values`. Without the proofs, only a key whose owner always runs has a known type.
+fn keys(Compiled { flow, well_formed, .. }: &Compiled) -> Vec<KeyField<'_>> {
+    let always_runs =
+        |owner: &Owner| flow.nodes[owner.node].is(|it| !it.conditional && !it.optional);
+    let mut fields = generated::key_fields(flow, |slot| match well_formed {
+        true => field_type(slot, !slot.sure),
+        false if slot.owners.iter().any(always_runs) => slot.ty.clone(),
+        false => Ty::Broken,
+    });
+    let mut taken: HashSet<_> = generated::keys(flow).map(|(_, slot)| &slot.name.text).collect();
+    let unparsed = flow.unparsed.keys.iter().filter(|key| taken.insert(&key.text));
+    fields.extend(unparsed.map(|key| KeyField::unknown(&key.ident)));
+    fields
 }

@@ -8,7 +8,8 @@ use std::collections::HashMap;
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::{at, generated, number, option, quiet, tools};
+use super::spans::at;
+use super::{generated, number, option, quiet, tools};
 use crate::model::{Flow, Mode, NodeId, Read, Task, Ty};
 use crate::syntax::{Function, Group};
 

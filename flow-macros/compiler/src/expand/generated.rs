@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::types::field_type;
 use super::{derives, quiet};
-use crate::model::{Flow, Origin, Slot, SlotId, Ty};
+use crate::model::{Flow, Kind, Origin, Slot, SlotId, Ty};
 use crate::syntax::Group;
 
 pub(super) fn settings(flow: &Flow) -> TokenStream {
@@ -13,7 +13,7 @@ pub(super) fn settings(flow: &Flow) -> TokenStream {
     whole.map(|group| group_struct(flow, group)).collect()
 }
 
-fn is_unparsed(flow: &Flow, name: &str) -> bool {
+pub(super) fn is_unparsed(flow: &Flow, name: &str) -> bool {
     flow.unparsed.types.iter().any(|unparsed| unparsed.text == name)
 }
 
@@ -120,23 +120,52 @@ pub(super) fn keys(flow: &Flow) -> impl Iterator<Item = (SlotId, &Slot)> {
         .filter(|(_, slot)| slot.origin == Origin::Key && slot.scope.is_none())
 }
 
-pub(super) fn values(flow: &Flow) -> TokenStream {
-    let typed: Vec<_> =
-        keys(flow).map(|(_, slot)| (&slot.name.ident, field_type(slot, !slot.sure))).collect();
-    let fields = keys(flow).zip(&typed).map(|((_, slot), (field, ty))| {
+/// A key as a field of `Values`.
+pub(super) struct KeyField<'a> {
+    name: &'a Ident,
+    /// An editor shows this wherever the flow names the key.
+    doc: String,
+    ty: Ty,
+    /// Its type when it is there.
+    present: Ty,
+}
+
+impl<'a> KeyField<'a> {
+    pub(super) fn unknown(name: &'a Ident) -> Self {
+        Self { name, doc: String::new(), ty: Ty::Broken, present: Ty::Broken }
+    }
+}
+
+pub(super) fn key_fields(flow: &Flow, ty: impl Fn(&Slot) -> Ty) -> Vec<KeyField<'_>> {
+    let doc = |slot: &Slot| {
         let owners = slot.owners.iter().map(|owner| &flow.nodes[owner.task].name);
-        let doc = format!("From {}.", crate::diagnostic::list(owners, "or"));
-        quote!(#[doc = #doc] pub #field: #ty)
-    });
+        let mut blocks = slot.owners.iter().map(|owner| &flow.nodes[owner.node]);
+        let inside = match blocks.find(|block| matches!(block.kind, Kind::For { .. })) {
+            Some(block) => format!(" A task inside `{}` reads its own item's entry.", block.name),
+            None => String::new(),
+        };
+        format!("From {}.{inside}", crate::diagnostic::list(owners, "or"))
+    };
+    Vec::from_iter(keys(flow).map(|(_, slot)| KeyField {
+        name: &slot.name.ident,
+        doc: doc(slot),
+        ty: ty(slot),
+        present: slot.ty.clone(),
+    }))
+}
+
+pub(super) fn values(flow: &Flow, keys: &[KeyField<'_>]) -> TokenStream {
+    let typed = Vec::from_iter(keys.iter().map(|key| (key.name, key.ty.clone())));
+    let fields =
+        keys.iter().map(|KeyField { name, doc, ty, .. }| quote!(#[doc = #doc] pub #name: #ty));
     let (derived, written) = derives::for_struct(flow, &format_ident!("Values"), &typed);
     let doc = format!(
         "The keys of a finished run of `{}`. One that can be absent is an `Option`.",
         flow.name()
     );
-    let handles = keys(flow).map(|(_, Slot { name, ty, .. })| {
-        let field = &name.ident;
-        quote!(pub #field: __preflow::Key<#ty>)
-    });
+    let handles = keys
+        .iter()
+        .map(|KeyField { name, present, .. }| quote!(pub #name: __preflow::Key<#present>));
     let quiet = quiet();
     quote! {
         #[doc(hidden)]

@@ -10,16 +10,20 @@ mod derives;
 mod fallback;
 mod functions;
 mod generated;
+mod mentions;
+mod prompts;
+mod spans;
 mod tables;
 mod tools;
 mod types;
 
-use proc_macro2::{Literal, Span, TokenStream, TokenTree};
+use std::sync::LazyLock;
+
+use proc_macro2::{Literal, TokenStream, TokenTree};
 use quote::quote;
 
+pub use self::prompts::raise;
 use crate::compile::{Compiled, compile};
-use crate::diagnostic::Code;
-use crate::interface::{fingerprint, interface};
 use crate::model::Flow;
 
 /// Expands the path of the runtime crate, a `;` and the inside of a `flow!`.
@@ -42,14 +46,16 @@ pub fn expand_with(input: TokenStream, is_set: fn(&str) -> bool) -> TokenStream 
     output.extend(functions::templates(flow));
     output.extend(fallback::diagnostics(diagnostics));
     if *well_formed {
-        output.extend(prompts(flow, is_set));
+        output.extend(prompts::include(flow, is_set));
     }
-    output.extend(if compiled.is_accepted() { program(flow) } else { fallback::stubs(flow) });
+    output.extend(if compiled.is_accepted() { program(flow) } else { fallback::stubs(&compiled) });
+    output.extend(mentions::mentions(flow));
     output
 }
 
 fn program(flow: &Flow) -> TokenStream {
-    let values = generated::values(flow);
+    let keys = generated::key_fields(flow, |slot| types::field_type(slot, !slot.sure));
+    let values = generated::values(flow, &keys);
     let functions = functions::Functions::of(flow);
     let table = tables::flow(flow, &functions);
     let bindings = functions::bindings(flow, &functions);
@@ -75,38 +81,6 @@ fn program(flow: &Flow) -> TokenStream {
     }
 }
 
-/// Takes in what `embed` wrote for this program.
-fn prompts(flow: &Flow, is_set: fn(&str) -> bool) -> TokenStream {
-    let ty = quote!((u64, &[__preflow::table::Prompt]));
-    let quiet = quiet();
-    if !flow.has_prompts() {
-        return quote! { #quiet const __PROMPTS: #ty = (0, &[]); };
-    }
-    let name = flow.name();
-    let variable = crate::embed::variable(&name);
-    let missing = format!(
-        "{} the prompts of `{name}` have not been embedded\n\
-         help: add `preflow-build` to [build-dependencies], and beside Cargo.toml a build.rs with\n      \
-         `fn main() {{ preflow_build::embed(\"src\"); }}`, naming a folder that holds this file",
-        Code::NotEmbedded,
-    );
-    let stale = format!(
-        "{} the prompts of `{name}` were checked against another flow of that name; \
-         give `embed` in build.rs a folder that holds this file",
-        Code::NotEmbedded,
-    );
-    let fingerprint = fingerprint(&interface(flow));
-    let span = flow.program.name.as_ref().map_or_else(Span::call_site, |name| name.span());
-    // rust-analyzer rejects an `env!` that has a message, so it gets one only where that will be shown.
-    let message = (!is_set(&variable)).then(|| quote!(, #missing));
-    let file = quote::quote_spanned!(span=> ::core::env!(#variable #message));
-    quote! {
-        #quiet
-        const __PROMPTS: #ty = ::core::include!(#file);
-        const _: () = ::core::assert!(__PROMPTS.0 == #fingerprint || __PROMPTS.0 == 0, #stale);
-    }
-}
-
 /// Generated items are all public and documented only as far as the user did, whatever the crate's lints.
 fn quiet() -> TokenStream {
     quote! {
@@ -118,9 +92,14 @@ fn quiet() -> TokenStream {
     }
 }
 
-/// The user's place, for errors to point at, in code that lints still take to be generated.
-fn at(span: Span) -> Span {
-    Span::call_site().located_at(span)
+/// Whether rust-analyzer runs the macro. It sets its `cfg` only in the user's own crates, where naming that
+/// would trip a lint. Only spans and the stubs of a flow with errors may depend on this.
+fn in_rust_analyzer() -> bool {
+    static FOUND: LazyLock<bool> = LazyLock::new(|| {
+        let host = std::env::current_exe().unwrap_or_default();
+        host.file_name().is_some_and(|name| name.to_string_lossy().starts_with("rust-analyzer"))
+    });
+    *FOUND
 }
 
 fn number(value: usize) -> Literal {

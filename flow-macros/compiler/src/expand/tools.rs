@@ -4,7 +4,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::functions::{Functions, wrap};
-use super::{at, duration, number, option, quiet};
+use super::spans::at;
+use super::{duration, number, option, quiet};
 use crate::model::{Field, Flow, Tool, Ty};
 use crate::syntax::ToolOptions;
 

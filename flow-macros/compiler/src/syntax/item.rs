@@ -230,7 +230,11 @@ impl Parser<'_> {
         while let Some(token) = tokens.pop() {
             match token {
                 TokenTree::Ident(ident) => {
-                    self.flow.unparsed.words.insert(Name::new(ident).text);
+                    let name = Name::new(ident);
+                    self.flow.unparsed.words.insert(name.text.clone());
+                    if is_key(&tokens, &name) {
+                        self.flow.unparsed.keys.push(name);
+                    }
                 }
                 TokenTree::Group(group) => tokens.extend(group.stream()),
                 _ => {}
@@ -244,6 +248,14 @@ impl Unparsed {
     fn note_context(&mut self, span: proc_macro2::Span) {
         self.types.push(Name::new(Ident::new("Context", span)));
     }
+}
+
+/// Whether `name` could be a key, given the tokens before it.
+fn is_key(before: &[TokenTree], name: &Name) -> bool {
+    let arrow = before.last_chunk::<2>().into_iter().flatten().cloned();
+    Cursor::of(arrow.collect()).at("->")
+        && name.text.starts_with(char::is_lowercase)
+        && syn::parse2::<syn::Ident>(TokenTree::from(name.ident.clone()).into()).is_ok()
 }
 
 fn returned(input: &mut Cursor) -> Result<Name> {

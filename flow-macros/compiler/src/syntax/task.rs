@@ -180,7 +180,10 @@ fn option(input: &mut Cursor, task: &mut Task, when: &mut Option<Condition>) -> 
     let options = &mut task.options;
     match name.text.as_str() {
         "after" => task.after = after(input)?,
-        "when" => *when = Some(condition(input)?),
+        "when" => {
+            options.conditional = true;
+            *when = Some(condition(input)?);
+        }
         "run" => options.run = Some(function(input, true)?),
         "call" => {
             options.calls = true;

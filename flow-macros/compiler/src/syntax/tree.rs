@@ -68,6 +68,8 @@ pub(crate) struct Unparsed {
     pub types: Vec<Name>,
     /// The templates, whose functions get a stub.
     pub templates: Vec<Name>,
+    /// The keys, which keep their fields in `Values`.
+    pub keys: Vec<Name>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -284,6 +286,8 @@ pub struct Options {
     pub(crate) needs: Vec<Text>,
     /// It has a `call`, even one that could not be parsed.
     pub calls: bool,
+    /// It has a `when`, even one that is wrong.
+    pub(crate) conditional: bool,
     pub(crate) retries: Option<u32>,
     pub(crate) backoff: Option<Duration>,
     pub(crate) timeout: Option<Duration>,

@@ -45,7 +45,7 @@ impl Crate {
     #[track_caller]
     fn assert_error(&self, program: &str, parts: &[&str]) {
         let source = self.source(program);
-        assert_eq!(source.matches("compile_error!").count(), 1, "{source}");
+        assert_eq!(source.matches("__raise!").count(), 1, "{source}");
         assert!(parts.iter().all(|part| source.contains(part)), "{source}");
     }
 }
@@ -115,7 +115,7 @@ fn a_warning_goes_to_cargo_and_stops_nothing() {
         ("agent/a.md", "---\ntools: Read\n---\nHi."),
     ]);
     assert!(krate.embed().iter().any(|line| line.starts_with("cargo::warning=[P")));
-    assert!(!krate.source("p").contains("compile_error!"));
+    assert!(!krate.source("p").contains("__raise!"));
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn a_mistake_hides_nothing_in_its_file_or_in_another_program() {
         ("c/agent/b.md", "{{kk}}"),
         ("d/mod.rs", "fn unclosed( { flow! "),
     ]);
-    assert!(!krate.source("invalid").contains("compile_error!"), "the macro reports that");
+    assert!(!krate.source("invalid").contains("__raise!"), "the macro reports that");
     krate.assert_error("greet", &["nmae"]);
     krate.assert_error("unproved", &["kk"]);
 }
@@ -191,7 +191,7 @@ fn two_programs_cannot_share_a_name_or_a_prompt_folder() {
     ]);
     let message = "[F030] `draft` and `review` would both take their prompts from src/agent";
     krate.assert_error("review", &[message]);
-    assert!(!krate.source("draft").contains("compile_error!"));
+    assert!(!krate.source("draft").contains("__raise!"));
     assert!(include_str!("../../../../docs/errors.md").contains(message));
 
     let fixed = [
@@ -201,9 +201,7 @@ fn two_programs_cannot_share_a_name_or_a_prompt_folder() {
         ("review/agent/read.md", "."),
     ];
     let krate = Crate::with(&fixed);
-    assert!(
-        ["draft", "review"].iter().all(|program| !krate.source(program).contains("compile_error!"))
-    );
+    assert!(["draft", "review"].iter().all(|program| !krate.source(program).contains("__raise!")));
 }
 
 #[test]
@@ -333,7 +331,7 @@ const TWO_LENSES: &str = "flow! { program p; task facts -> claims: String { prom
 fn a_prompt_that_tasks_share_is_embedded_once() {
     let source = Crate::with(&[("mod.rs", TWO_LENSES), ("agent/look.md", "Look.")]).source("p");
     assert_eq!(source.matches("Look.").count(), 1, "{source}");
-    assert!(!source.contains("compile_error"), "{source}");
+    assert!(!source.contains("__raise"), "{source}");
 }
 
 #[test]
