@@ -1,0 +1,3 @@
+fn main() {
+    preflow_build::embed("src");
+}
