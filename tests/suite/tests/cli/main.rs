@@ -14,7 +14,6 @@ mod routes;
 mod run;
 mod terminal;
 mod tools;
-mod tutorial;
 mod values;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_preflow-suite");

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use preflow_test_support::{Ran, Sandbox};
 
-use crate::BINARY;
+const BINARY: &str = env!("CARGO_BIN_EXE_preflow");
 
-/// Runs lines in a shell where `preflow` is the suite's binary, and gives all that they print.
+/// Runs lines in a shell where `preflow` is the one just built, and gives all that they print.
 fn shell(sandbox: &Sandbox, folder: &Path, lines: &str) -> String {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let root = env!("CARGO_MANIFEST_DIR");
     // With the workspace's versions, cargo needs no network.
     let script = format!(
         r#"preflow() {{ "$PREFLOW" "$@"; }}
@@ -36,7 +36,7 @@ fn side(diff: &str, sign: char) -> String {
 #[ignore = "builds a crate with all of preflow's default features; see .ci/tier2/tutorial"]
 fn each_step_prints_what_the_page_says() {
     let sandbox = Sandbox::new(BINARY);
-    let parts: Vec<_> = include_str!("../../../../docs/tutorial.md").split("```").collect();
+    let parts: Vec<_> = include_str!("../../docs/tutorial.md").split("```").collect();
     let (mut folder, mut printed) = (PathBuf::new(), String::new());
     for pair in parts.chunks_exact(2) {
         let (language, block) = pair[1].split_once('\n').unwrap();
@@ -46,7 +46,7 @@ fn each_step_prints_what_the_page_says() {
         match language {
             "sh" => {
                 printed = shell(&sandbox, &folder, block);
-                assert!(!printed.contains("warning"), "{printed}");
+                assert!(!printed.replace("no warnings", "").contains("warning"), "{printed}");
                 folder.extend(block.lines().filter_map(|line| line.strip_prefix("cd ")));
             }
             "text" => assert!(printed.contains(block.trim_end()), "no\n{block}in\n{printed}"),
