@@ -4,7 +4,7 @@ local editor = {}
 
 local PATIENCE_MS = 600 * 1000
 
-local analyzer = { quiescent = false, checks_begun = 0, checks_ended = 0 }
+local analyzer = { quiescent = false, checked = false }
 
 function editor.wait(what, condition)
   assert(vim.wait(PATIENCE_MS, condition, 50), 'waited in vain for ' .. what)
@@ -33,10 +33,7 @@ function editor.start_rust_analyzer(command)
       end,
       ['$/progress'] = function(_, progress)
         if tostring(progress.token):find('flycheck') then
-          local count = ({ begin = 'checks_begun', ['end'] = 'checks_ended' })[progress.value.kind]
-          if count then
-            analyzer[count] = analyzer[count] + 1
-          end
+          analyzer.checked = progress.value.kind == 'end'
         end
       end,
     },
@@ -44,12 +41,10 @@ function editor.start_rust_analyzer(command)
   vim.lsp.enable('rust_analyzer')
 end
 
---- Does something that makes rust-analyzer run `cargo check`, and waits for that.
-function editor.checked(action)
-  local before = analyzer.checks_ended
-  action()
-  editor.wait('cargo check', function()
-    return analyzer.quiescent and analyzer.checks_ended > before and analyzer.checks_ended == analyzer.checks_begun
+--- Waits for rust-analyzer to load the project, and for its first `cargo check`.
+function editor.wait_for_rust_analyzer()
+  editor.wait('rust-analyzer', function()
+    return analyzer.quiescent and analyzer.checked
   end)
 end
 

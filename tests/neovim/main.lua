@@ -9,9 +9,8 @@ local editor = require('editor')
 
 dofile(arg[1])
 editor.start_rust_analyzer(arg[2])
-editor.checked(function()
-  vim.cmd.edit('src/triage/mod.rs')
-end)
+vim.cmd.edit('src/triage/mod.rs')
+editor.wait_for_rust_analyzer()
 
 require('rust_analyzer')
 require('preflow')

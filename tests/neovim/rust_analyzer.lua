@@ -99,18 +99,18 @@ for _, edit in ipairs(HALF_TYPED) do
 end
 
 editor.test("the build marks a prompt's error at its task", function()
-  local function save(old, new)
+  local function save(old, new, is_marked)
     editor.replace('src/triage/agent/answer.md', old, new)
     vim.cmd('silent write')
     editor.open(FLOW)
-    editor.checked(function()
-      vim.cmd('silent write')
+    vim.cmd('silent write')
+    editor.wait('the build', function()
+      return (#editor.shown(0) > 0) == is_marked
     end)
+    return editor.shown(0)
   end
-  save('{{advice}}', '{{advise}}')
-  local shown = editor.shown(0)
-  save('{{advise}}', '{{advice}}')
-  assert(#shown > 0, 'nothing is marked')
+  local shown = save('{{advice}}', '{{advise}}', true)
+  save('{{advise}}', '{{advice}}', false)
   for _, item in ipairs(shown) do
     editor.same(item.marked, 'answer')
     editor.contains(item.message, 'src/triage/agent/answer.md:3:15')
