@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Sourced with `here` and `checkout` set. It builds the tutorial's program against that checkout, and serves
 # SmolLM2-1.7B-Instruct at `host` until the script ends. It needs micromamba and Python 3.11.
+set -euo pipefail
 : "${here:?}" "${checkout:?}"
 cache=$(realpath -m "${PREFLOW_MODEL_CACHE:-$here/../../target/small-model}")
 host=127.0.0.1:${PREFLOW_MODEL_PORT:-18518}

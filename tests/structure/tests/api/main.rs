@@ -22,7 +22,7 @@ const PUBLIC: [&str; 4] = ["preflow", "preflow_build", "preflow_programs", "pref
 #[test]
 #[ignore = "reads rustdoc's JSON; see .ci/lint/api"]
 fn is_unchanged() {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("../doc");
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("../lint/doc");
     let libraries = published_libraries();
     let files = libraries.iter().map(|library| folder.join(format!("{}.json", library.name)));
     let api = Api::read(files, &PUBLIC);
