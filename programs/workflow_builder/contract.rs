@@ -12,7 +12,8 @@ impl Contract {
         };
         let readers: Vec<&str> = design.readers(self).map(|step| &*step.id).collect();
         let readers = if readers.is_empty() { "no step".to_owned() } else { readers.join(", ") };
-        let Self { key, owner, holds, description, .. } = self;
+        let Self { key, holds, description, .. } = self;
+        let owner = self.owners().collect::<Vec<_>>().join(" or ");
         let (holds, description) = (holds.phrase(), description.trim_end_matches('.'));
         one_line(&format!(
             "`state.{key}` ({description}) is {holds}{fields}. Written by {owner} alone; read by {readers}."

@@ -3,43 +3,70 @@
 
 use anyhow::Result;
 
-use super::{Contract, Design, Holds, Job, Step, assemble};
-use crate::workflow_check::Drift;
+use super::steps::Paths;
+use super::{Adaptor, Contract, Design, Holds, Job, Step, addresses, files};
 use crate::workflow_check::render::enumerate;
 use crate::workflow_check::usage::{self, Access, Shape, StateUsage};
+use crate::workflow_check::{Drift, DriftKind, Finding, Level};
 
 /// Each step's job, with its faults.
-pub(super) fn jobs(design: &Design, code: Vec<String>) -> Result<Vec<Job>> {
-    let (analysis, usage) = assemble::observe(design, code.iter().map(String::as_str))?;
+pub(super) fn jobs(design: &Design, adaptors: &[Adaptor], code: &[String]) -> Result<Vec<Job>> {
+    let (analysis, usage) = files::observe(design, code.iter().map(String::as_str))?;
     let mut jobs: Vec<Job> = Vec::new();
-    for ((step, own), code) in design.steps.iter().zip(&usage).zip(code) {
-        let before = step.after.as_ref().and_then(|link| design.position(&link.step));
+    for ((step, own), own_code) in design.steps.iter().zip(&usage).zip(code) {
+        let before = step.links().filter_map(|link| design.position(&link.step));
+        let is_own = |drift: &&Drift| match unkept_contract(design, &usage, drift) {
+            Some(contract) => contract.is_owned_by(&step.id),
+            None => drift.finding.step == step.id,
+        };
         let inspection = Inspection {
             design,
             step,
             own,
-            before: before.map(|position| &usage[position]),
-            drift: analysis.drift.iter().filter(|drift| drift.finding.step == step.id).collect(),
+            before: before.map(|position| &usage[position]).collect(),
+            drift: analysis.drift.iter().filter(is_own).collect(),
             upstream_is_sound: jobs
                 .iter()
                 .all(|job| job.faults.is_empty() || !design.is_above(&job.step, step)),
         };
+        let adaptor = adaptors.iter().find(|adaptor| adaptor.specifier == step.adaptor);
         let broken = analysis.broken.iter().filter(|broken| broken.step == step.id);
         let mut faults: Vec<String> = broken.map(|broken| broken.message.clone()).collect();
         faults.extend(own.run_errors.iter().cloned());
+        faults.extend(own.calls.iter().filter_map(|(name, place)| {
+            Some(usage::error_message("would not run", &adaptor?.lacks(name)?, place))
+        }));
         faults.extend(inspection.drift().chain(inspection.reads()).chain(inspection.writes()));
+        faults
+            .extend(design.contracts.iter().filter_map(|contract| inspection.unguarded(contract)));
         faults.extend(design.contracts.iter().filter_map(|contract| inspection.delivery(contract)));
-        jobs.push(Job { step: step.id.clone(), code, faults });
+        faults.extend(addresses::uncalled(design, step, code));
+        jobs.push(Job { step: step.id.clone(), code: own_code.clone(), faults });
     }
     Ok(jobs)
+}
+
+/// The contract whose owner has stored a record as it came, if `drift` is a read that keeps to that
+/// contract and doubts the record.
+fn unkept_contract<'a>(
+    design: &'a Design,
+    usage: &[StateUsage],
+    Drift { finding, .. }: &Drift,
+) -> Option<&'a Contract> {
+    let reads = &usage[design.position(&finding.step)?].reads;
+    let read = reads.iter().find(|read| read.path == finding.path)?;
+    let is_doubt = (finding.kind, finding.level) == (DriftKind::Field, Level::Likely);
+    design
+        .contract(read.key())
+        .filter(|it| is_doubt && read.field().is_some_and(|field| it.has_field(field)))
 }
 
 struct Inspection<'a> {
     design: &'a Design,
     step: &'a Step,
     own: &'a StateUsage,
-    /// The state usage of the job that it follows.
-    before: Option<&'a StateUsage>,
+    /// The state usage of the jobs that it follows.
+    before: Vec<&'a StateUsage>,
     drift: Vec<&'a Drift>,
     upstream_is_sound: bool,
 }
@@ -51,10 +78,19 @@ impl Inspection<'_> {
             let path = &drift.finding.path;
             let mut reads = self.own.reads.iter().filter(|read| read.path == *path);
             self.upstream_is_sound
+                || drift.finding.step != self.step.id
+                || drift.finding.kind == DriftKind::Code
+                || !path.starts_with("state.")
                 || path.starts_with("state.data")
                 || reads.any(|read| self.violation(read).is_some())
         };
-        self.drift.iter().filter(is_own).map(|drift| drift.message.clone())
+        // Operations that are joined by commas are among the job's run errors already.
+        let is_commas = |it: &Finding| it.kind == DriftKind::Code && it.path == "state";
+        self.drift
+            .iter()
+            .filter(is_own)
+            .filter(move |drift| !is_commas(&drift.finding))
+            .map(|drift| drift.message.clone())
     }
 
     /// Reads outside the contract that the drift check has let pass.
@@ -77,22 +113,43 @@ impl Inspection<'_> {
             let is_own = key == "cursor" || self.own.writes.iter().any(|write| write.key() == key);
             return (!is_own && read.is_key()).then(|| "which has no contract".to_owned());
         };
+        if read.is_called {
+            return Some("to call it, but only data passes between jobs".to_owned());
+        }
         if read.is_key() {
             let is_granted =
-                contract.owner == self.step.id || self.step.reads.contains(&contract.key);
+                contract.is_owned_by(&self.step.id) || self.step.reads.contains(&contract.key);
             return (!is_granted)
                 .then(|| "which is not among the keys that it may read".to_owned());
         }
-        let is_stray = |field: &&str| contract.holds != Holds::Value && !contract.has_field(field);
-        read.field()
-            .filter(is_stray)
-            .map(|_| format!("but the contract has only {}", enumerate(&contract.field_names())))
+        read.field().filter(|field| !contract.has_field(field)).map(|_| match contract.holds {
+            Holds::Value => {
+                format!("but by its contract `state.{key}` is a plain value, with no fields")
+            }
+            _ => format!("but the contract has only {}", enumerate(&contract.field_names())),
+        })
+    }
+
+    /// Some path to the job does not bring the key, and the job never allows for that.
+    fn unguarded(&self, contract: &Contract) -> Option<String> {
+        let mut reads = self.own.reads.iter().filter(|read| read.key() == contract.key);
+        if self.design.brings(contract, self.step) != Paths::Some
+            || reads.clone().any(|read| read.is_key() && read.is_guarded)
+        {
+            return None;
+        }
+        let read = reads.find(|read| !read.is_key())?;
+        let title = format!(
+            "`{}` reads `{}`, but not every path to it brings `state.{}`; allow for its absence",
+            self.step.id, read.path, contract.key
+        );
+        Some(error_message(&title, read))
     }
 
     fn writes(&self) -> impl Iterator<Item = String> {
         self.own.writes.iter().filter_map(|write| {
             let violation = match self.design.contract(write.key()) {
-                Some(Contract { owner, .. }) if *owner != self.step.id => {
+                Some(contract @ Contract { owner, .. }) if !contract.is_owned_by(&self.step.id) => {
                     format!("which only `{owner}` may write; pass it on with the rest of the state")
                 }
                 None if self.own.output_keys.contains_key(write.key()) => {
@@ -110,11 +167,11 @@ impl Inspection<'_> {
     /// What is wrong with a key as this job leaves it, unless it came to the job that way.
     fn delivery(&self, contract: &Contract) -> Option<String> {
         let Self { design, step, .. } = *self;
-        let owns = contract.owner == step.id;
-        let passes_on = design.is_above(&contract.owner, step)
+        let owns = contract.is_owned_by(&step.id);
+        let passes_on = design.brings(contract, step) != Paths::None
             && design.readers(contract).any(|reader| design.is_above(&step.id, reader));
         let violation = output_mismatch(contract, self.own).filter(|_| owns || passes_on)?;
-        if !owns && self.before.is_some_and(|before| output_mismatch(contract, before).is_some()) {
+        if !owns && self.came_mismatched(contract) {
             return None;
         }
         let title = format!("when `{}` ends, `state.{}` {violation}", step.id, contract.key);
@@ -123,6 +180,14 @@ impl Inspection<'_> {
             None => format!("error[contract]: {title}"),
         })
     }
+
+    /// Whether a job before it left the key in the wrong shape, or none of them left it at all.
+    fn came_mismatched(&self, contract: &Contract) -> bool {
+        let mismatches = |before: &&StateUsage| output_mismatch(contract, before).is_some();
+        let mut with_key =
+            self.before.iter().filter(|it| it.output_keys.contains_key(&contract.key));
+        self.before.iter().all(mismatches) || with_key.any(mismatches)
+    }
 }
 
 fn output_mismatch(contract: &Contract, usage: &StateUsage) -> Option<String> {
@@ -130,13 +195,18 @@ fn output_mismatch(contract: &Contract, usage: &StateUsage) -> Option<String> {
         return usage.has_no_other_outputs.then(|| "is not on the state".to_owned());
     };
     let record = match (contract.holds, shape) {
+        (_, Shape::NotJson(what)) => {
+            return Some(format!(
+                "holds {what}, which is lost: the state passes between jobs as JSON"
+            ));
+        }
         (Holds::List, Shape::List(item)) => item,
         (Holds::Record, Shape::Record { .. }) => shape,
         (Holds::Value, _) | (_, Shape::Unknown) => return None,
         _ => &Shape::Scalar,
     };
     match record {
-        Shape::Unknown => None,
+        Shape::Unknown | Shape::NotJson(_) => None,
         Shape::Scalar | Shape::List(_) => Some(format!("is not {}", contract.holds.phrase())),
         Shape::Record { fields, has_no_more } => {
             let mut missing = contract.field_names();

@@ -3,15 +3,15 @@
 //! The agents cannot see each other. What keeps them in step is a design with a contract for each
 //! key of the state, which Rust checks before any code is written and checks every job against after.
 
-mod assemble;
+mod adaptor;
+mod addresses;
 mod contract;
-mod design;
-mod document;
+mod files;
 mod inspect;
-mod output;
+mod prose;
+mod review;
 mod rounds;
 mod steps;
-mod verbatim;
 
 preflow::flow! {
     /// Builds an OpenFn workflow whose jobs agree on their data, and a mapping document.
@@ -20,8 +20,10 @@ preflow::flow! {
     inputs {
         /// What the workflow should do.
         request: String,
-        /// The folder for workflow.yaml and mapping.md.
+        /// The folder for workflow.yaml, workflow.json and mapping.md.
         out: String = ".",
+        /// A folder whose node_modules has the adaptors. Without one, npm fetches any that are not installed.
+        adaptors: Option<String>,
     }
     flags {
         /// Replaces those files if they exist.
@@ -29,14 +31,14 @@ preflow::flow! {
     }
 
     /// Stops before any agent is paid if the result could not be saved.
-    task check_folder { run: blocking output::check_folder }
+    task check_folder { run: blocking files::check_folder }
 
     repeat 3 until review.passed or continue {
         /// Designs the steps, and the contracts between them.
         task design(prev design, prev review) -> design: Design { after: [check_folder] }
-        task check_design(design) -> review: Review { run: blocking design::check }
+        task check_design(design) -> review: Review { run: blocking review::check }
     }
-    task settle(design, review) -> contracts: Vec<String> { run: design::settle }
+    task settle(design, review) -> contracts: Vec<String> { run: review::settle }
 
     repeat 3 until draft.passed or continue {
         /// Orders every job in the first round, and after that those which have faults.
@@ -47,7 +49,7 @@ preflow::flow! {
         }
         task check_jobs(design, orders, code, prev draft) -> draft: Draft { run: blocking rounds::check }
     }
-    task save(design, draft) -> summary: String { sink, run: blocking output::save }
+    task save(design, draft) -> summary: String { sink, run: blocking files::save }
 
     template mapping(Mapping);
 
@@ -59,7 +61,7 @@ preflow::flow! {
         summary: String,
         /// A cron expression of five fields. Without one, a webhook starts the workflow.
         cron: Option<String>,
-        /// The steps, each after the one that it follows.
+        /// The steps, each after those that it follows.
         steps: Vec<Step>,
         /// One for each key that a step leaves on the state.
         contracts: Vec<Contract>,
@@ -75,6 +77,8 @@ preflow::flow! {
         adaptor: String,
         /// The step that it follows. Only the first step has none.
         after: Option<Link>,
+        /// Further edges to it, if it handles the failure of several steps or if paths join here.
+        also_after: Option<Vec<Link>>,
         /// What it achieves, in a sentence or two.
         goal: String,
         /// The keys of other steps that it reads.
@@ -85,9 +89,19 @@ preflow::flow! {
         never: Vec<String>,
         /// The passages of the request that specify this step, copied exactly.
         verbatim: Vec<String>,
+        /// What it needs and the request does not give, other than its system's address and login.
+        settings: Option<Vec<Setting>>,
     }
 
-    /// The edge that leads to a step.
+    /// A value that the user supplies in a step's credential.
+    struct Setting {
+        /// Its name in `state.configuration`.
+        name: String,
+        /// What to put there.
+        description: String,
+    }
+
+    /// An edge that leads to a step.
     struct Link {
         /// The id of the step before.
         step: String,
@@ -104,8 +118,10 @@ preflow::flow! {
     struct Contract {
         /// The key, without `state.`.
         key: String,
-        /// The id of the one step that writes it.
+        /// The id of the step that writes it.
         owner: String,
+        /// The steps that write it on other paths, if paths join before it is read.
+        other_owners: Option<Vec<String>>,
         /// What kind of thing it is.
         holds: Holds,
         /// What it means.
@@ -114,7 +130,7 @@ preflow::flow! {
         fields: Vec<Field>,
     }
 
-    /// One record, a list of records, or a value that has no fields to agree on.
+    /// One record, a list of records, or a plain value: a text, a number, a boolean or a list of those.
     enum Holds { Record, List, Value }
 
     /// A field of a record.
@@ -140,7 +156,26 @@ preflow::flow! {
         starts: String,
         /// The keys that it must write.
         owns: Vec<String>,
+        /// The keys that it reads, and that some paths to it do not bring.
+        may_lack: Option<Vec<String>>,
+        /// The steps before it that may have failed.
+        may_have_failed: Option<Vec<String>>,
+        /// Its adaptor, if the package could be read.
+        adaptor: Option<Adaptor>,
         repair: Option<Repair>,
+    }
+
+    /// What an adaptor's package says of itself.
+    struct Adaptor {
+        /// As the design names it.
+        specifier: String,
+        version: String,
+        /// Every name that a job can call. `util.*` is a namespace whose members are not listed.
+        exports: Vec<String>,
+        /// Its own operations and their options, as TypeScript.
+        reference: String,
+        /// What its credential must hold.
+        credential: Vec<Setting>,
     }
 
     /// A job that came back, and the jobs before it that it takes data from.
@@ -149,11 +184,20 @@ preflow::flow! {
     /// The code of a step, and what is wrong with it.
     struct Job { step: String, code: String, faults: Vec<String> }
 
-    /// Every job as it stands after a round.
-    struct Draft { passed: bool, jobs: Vec<Job> }
+    /// Every job as it stands after a round, and the adaptors that they were checked against.
+    struct Draft { passed: bool, jobs: Vec<Job>, adaptors: Option<Vec<Adaptor>> }
 
     /// The mapping document. Its texts are Markdown.
-    struct Mapping { name: String, summary: String, steps: Vec<StepRow>, keys: Vec<KeySection> }
+    struct Mapping {
+        name: String,
+        summary: String,
+        steps: Vec<StepRow>,
+        settings: Vec<SettingRow>,
+        keys: Vec<KeySection>,
+    }
+
+    /// Something that the user must supply, in the mapping document.
+    struct SettingRow { step: String, name: String, place: String, description: String }
 
     /// A step, in the mapping document.
     struct StepRow { id: String, adaptor: String, runs: String, goal: String }

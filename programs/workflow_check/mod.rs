@@ -16,6 +16,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 pub use analysis::{Analysis, Broken, Drift, DriftKind, Expected, Finding, Level, Unchecked};
+pub(crate) use js::with_stack_for;
 use project::Project;
 pub(crate) use trace::RUNTIME_KEYS;
 

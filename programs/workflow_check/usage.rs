@@ -6,17 +6,21 @@ use std::io;
 use super::analysis::Analysis;
 use super::project::{JobId, Place, Project, Unit, Workflow};
 use super::render::Message;
-use super::trace::{Atom, Hazard, Heap, Kind, Origin, RUNTIME_KEYS, Site, Trace, Value};
+use super::trace::{Atom, Class, Hazard, Heap, Kind, Origin, RUNTIME_KEYS, Site, Trace, Value};
 
 /// What one job reads and writes of the state. The runtime's own keys are left out.
 #[derive(Default)]
 pub(crate) struct StateUsage {
     pub reads: Vec<Access>,
     pub writes: Vec<Access>,
+    /// What it reads from `state.configuration`.
+    pub settings: BTreeSet<String>,
     /// The keys that it leaves on the state.
     pub output_keys: HashMap<String, Shape>,
     /// Whether those are surely all.
     pub has_no_other_outputs: bool,
+    /// The first call of each name that it takes from its adaptor.
+    pub calls: Vec<(String, Place)>,
     /// Why OpenFn would not run it as it was meant, as error messages.
     pub run_errors: Vec<String>,
 }
@@ -25,13 +29,21 @@ pub(crate) struct Access {
     /// `state.patients[*].sex`.
     pub path: String,
     pub place: Place,
+    /// Whether the code allows for its absence.
+    pub is_guarded: bool,
+    pub is_called: bool,
 }
 
 pub(crate) enum Shape {
     Unknown,
     Scalar,
-    Record { fields: BTreeSet<String>, has_no_more: bool },
+    Record {
+        fields: BTreeSet<String>,
+        has_no_more: bool,
+    },
     List(Box<Shape>),
+    /// It is or holds this, which JSON cannot carry to the next job.
+    NotJson(String),
 }
 
 /// Checks `project` strictly, and gives the state usage of each of its jobs, in the file's order.
@@ -55,12 +67,25 @@ impl StateUsage {
         let place = |site: Site| workflow.place(site.unit, site.span);
         let mut usage = Self::default();
         for read in log.reads.iter().filter(|read| read.site.unit == unit && !read.discarded) {
-            usage.reads.push(Access { path: read.path.to_string(), place: place(read.site) });
+            usage.reads.push(Access {
+                path: read.path.to_string(),
+                place: place(read.site),
+                is_guarded: read.guarded,
+                is_called: read.called,
+            });
+            if read.holder_path() == "state.configuration" {
+                usage.settings.insert(read.name.to_string());
+            }
         }
         for (key, writes) in &log.writes {
             let first = writes.iter().find(|write| write.site.unit == unit);
             let path = format!("state.{key}");
-            usage.writes.extend(first.map(|write| Access { path, place: place(write.site) }));
+            usage.writes.extend(first.map(|write| Access {
+                path,
+                place: place(write.site),
+                is_guarded: false,
+                is_called: false,
+            }));
         }
         usage
             .writes
@@ -75,8 +100,17 @@ impl StateUsage {
             (usage.output_keys, usage.has_no_other_outputs) =
                 (shapes.collect(), state.is_closed(workflow, unit));
         }
-        for (site, hazard) in log.hazards.iter().filter(|(site, _)| site.unit == unit) {
-            let run_error = error_message("would not run", &explain(hazard), &place(*site));
+        let mut called = BTreeSet::new();
+        let calls = log
+            .adaptor_calls
+            .iter()
+            .filter(|(site, name)| site.unit == unit && called.insert(name));
+        usage.calls = calls.map(|(site, name)| (name.to_string(), place(*site))).collect();
+        let commas = "operations that are joined by commas never run; end each with `;`";
+        let hazards = log.hazards.iter().map(|(site, hazard)| (site, explain(hazard)));
+        let hazards = hazards.chain(log.joined.iter().map(|site| (site, commas.to_owned())));
+        for (site, explanation) in hazards.filter(|(site, _)| site.unit == unit) {
+            let run_error = error_message("would not run", &explanation, &place(*site));
             if !usage.run_errors.contains(&run_error) {
                 usage.run_errors.push(run_error);
             }
@@ -114,6 +148,9 @@ struct View<'a> {
 
 impl View<'_> {
     fn shape(&self, value: &Value) -> Shape {
+        if let Some(what) = self.not_json(value, 2) {
+            return Shape::NotJson(what);
+        }
         let lists: Vec<_> = value.objects().map(|id| &self.heap[id]).collect();
         if lists.is_empty() || lists.iter().any(|list| list.kind != Kind::List) {
             return self.item_shape(value);
@@ -123,6 +160,21 @@ impl View<'_> {
         let escaped = lists.iter().any(|list| list.has_escaped(self.workflow, self.unit));
         items.atoms.extend(escaped.then_some(Atom::Unknown(Origin::Code)));
         Shape::List(Box::new(self.item_shape(&items)))
+    }
+
+    /// What `value` is or holds, at most `depth` levels down, that would be lost between jobs.
+    fn not_json(&self, value: &Value, depth: usize) -> Option<String> {
+        value.atoms.iter().find_map(|atom| match atom {
+            Atom::Function(..) => Some("a function".to_owned()),
+            Atom::Instance(class, _) if *class != Class::Date => Some(format!("a `{class:?}`")),
+            Atom::Object(id) if depth > 0 => {
+                let object = &self.heap[*id];
+                let mut held =
+                    object.fields.values().map(|field| &field.value).chain([&object.others]);
+                held.find_map(|value| self.not_json(value, depth - 1))
+            }
+            _ => None,
+        })
     }
 
     fn item_shape(&self, value: &Value) -> Shape {

@@ -8,10 +8,10 @@ use preflow_programs::workflow_builder::{Design, Ending, Flags, Inputs, PROGRAM}
 use crate::golden::{Golden, section};
 use crate::scratch::folder;
 
-type Flaw = (fn(&mut Design), &'static str);
+pub(crate) type Flaw = (fn(&mut Design), &'static str);
 
 /// Checks that each flawed design goes back with the right fault, before any job is written.
-async fn designs_go_back(name: &str, flaws: &[Flaw]) {
+pub(crate) async fn designs_go_back(name: &str, flaws: &[Flaw]) {
     let golden = Golden::named(name);
     for (spoil, fault) in flaws {
         let mut design = golden.design.clone();
@@ -89,7 +89,7 @@ async fn three_bad_designs_fail_the_run_with_the_faults() {
 }
 
 /// Checks that after each edit that job alone goes back, with the right fault.
-async fn jobs_go_back(name: &str, edits: &[(usize, &str, &str, &str)]) {
+pub(crate) async fn jobs_go_back(name: &str, edits: &[(usize, &str, &str, &str)]) {
     let golden = Golden::named(name);
     for &(job, from, to, fault) in edits {
         let from = if from.is_empty() { &golden.jobs[job] } else { from };
@@ -189,6 +189,44 @@ async fn a_reader_is_held_to_the_contract_when_the_writers_code_shows_no_fields(
 }
 
 #[tokio::test]
+async fn a_plain_value_has_no_fields_and_only_data_passes() {
+    let edits = [
+        (3, "state.knownId}", "state.knownId.uuid}", "reads `state.knownId.uuid`"),
+        (
+            5,
+            "state.invoiceNo",
+            "state.invoiceNo.text",
+            "`state.invoiceNo` is a plain value, with no fields",
+        ),
+        (5, "state.invoiceNo", "state.invoiceNo()", "to call it, but only data passes"),
+        (4, "state.data.invoiceNo", "() => 1", "`state.invoiceNo` holds a function"),
+        (
+            0,
+            "fullName, country },",
+            "fullName, country: new Set() },",
+            "`state.order` holds a `Set`",
+        ),
+        (1, "}));\n\nfn", "})),\n\nfn", "commas"),
+    ];
+    jobs_go_back("orders", &edits).await;
+
+    let of_any_text =
+        "[state.invoiceNo.length, state.invoiceNo.trim().split('-')[0], state.invoiceNo[0]]";
+    let golden = Golden::named("orders").edited(5, "state.invoiceNo", of_any_text);
+    golden.build(golden.script()).await.unwrap();
+}
+
+#[tokio::test]
+async fn an_owner_that_stores_a_record_as_it_came_answers_for_a_likely_finding() {
+    let as_it_came = "fn(state => { if (!state.data.gender) throw 'bad'; return { ...state, event: state.data }; });";
+    jobs_go_back(
+        "event-detailed",
+        &[(0, "", as_it_came, "takes the same record to have `gender`")],
+    )
+    .await;
+}
+
+#[tokio::test]
 async fn a_job_gets_three_rounds() {
     let golden = Golden::named("sync-vague");
     let drifted = golden.edited(1, "$.data.email", "$.data.mail");
@@ -209,7 +247,7 @@ async fn files_are_replaced_only_with_the_users_say() {
     let golden = Golden::named("sync-vague");
     for file in ["new/workflow.yaml", "new/mapping.md"] {
         let dir = folder(&[(file, "mine")]);
-        let inputs = Inputs { out: "new".into(), ..Inputs::new(&*golden.request) };
+        let inputs = Inputs { out: "new".into(), ..golden.inputs() };
         let run =
             |script: &Script| PROGRAM.run(inputs.clone()).dir(dir.dir()).agent(script.clone());
         let (script, text) = (golden.script(), || fs::read_to_string(dir.path(file)).unwrap());
@@ -225,6 +263,18 @@ async fn files_are_replaced_only_with_the_users_say() {
         run(&script).flags(Flags { overwrite: true }).await.unwrap();
         assert!(text().contains("Daily customer sync"));
     }
+}
+
+#[tokio::test]
+async fn a_workflow_json_of_the_users_own_is_kept_and_stops_nothing() {
+    let (golden, dir) = (Golden::named("sync-vague"), folder(&[("workflow.json", "mine")]));
+    let run = || PROGRAM.run(golden.inputs()).dir(dir.dir()).agent(golden.script());
+    let summary = run().await.unwrap().summary;
+    assert!(summary.contains("workflow.json exists and was left as it is"), "{summary}");
+    assert_eq!(dir.read("workflow.json"), "mine");
+
+    run().flags(Flags { overwrite: true }).await.unwrap();
+    assert!(dir.read("workflow.json").contains("Daily customer sync"));
 }
 
 #[tokio::test]

@@ -86,11 +86,15 @@ fn the_example_is_built_from_its_recording_and_passes_the_check() {
     let (request, agent) =
         (format!("request=@{example}/request.txt"), format!("replay:{example}/replies.toml"));
     let dir = folder(&[]);
-    let (code, out, err) = run(&dir, &["workflow-builder", "--input", &request, "--agent", &agent]);
+    let (code, out, err) = run(
+        &dir,
+        &["workflow-builder", "--input", &request, "--input", "adaptors=.", "--agent", &agent],
+    );
     assert!(
         code == 0 && out.starts_with("Wrote workflow.yaml and mapping.md.\nNo drift in 2 jobs"),
         "{out}{err}"
     );
+    assert!(out.contains("No package was read for `@openfn/language-http@latest`"), "{out}");
     assert!(err.contains("write-job#2"), "the recording shows a repair: {err}");
     assert_eq!(run(&dir, &CHECK).0, 0);
 }

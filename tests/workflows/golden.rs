@@ -10,6 +10,7 @@ use preflow_programs::workflow_check::check_file;
 use serde::Deserialize;
 use tempfile::TempDir;
 
+use crate::adaptors::stand_ins;
 use crate::scratch::manual;
 
 pub(crate) const SIX: [&str; 6] =
@@ -35,10 +36,11 @@ pub(crate) struct Plant {
     pub lines_down: usize,
 }
 
-/// The two files that a build leaves.
+/// The files that a build leaves.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Built {
     pub workflow: String,
+    pub plan: String,
     pub mapping: String,
 }
 
@@ -63,9 +65,22 @@ impl Golden {
         edited
     }
 
+    /// Its request, and the stand-in adaptors, so that npm is never asked.
+    pub(crate) fn inputs(&self) -> Inputs {
+        Inputs { adaptors: Some(stand_ins().to_owned()), ..Inputs::new(&*self.request) }
+    }
+
     pub(crate) async fn build(&self, agent: impl Agent) -> Result<Built, String> {
+        self.build_from(self.inputs(), agent).await
+    }
+
+    pub(crate) async fn build_from(
+        &self,
+        inputs: Inputs,
+        agent: impl Agent,
+    ) -> Result<Built, String> {
         let dir = TempDir::new().unwrap();
-        let run = PROGRAM.run(Inputs::new(&*self.request)).dir(dir.path()).agent(agent).await;
+        let run = PROGRAM.run(inputs).dir(dir.path()).agent(agent).await;
         if let Err(error) = run {
             assert_eq!(
                 fs::read_dir(dir.path()).unwrap().count(),
@@ -74,10 +89,19 @@ impl Golden {
             );
             return Err(error.to_string());
         }
-        let analysis = check_file(dir.path(), Path::new("workflow.yaml"), true).unwrap();
+        let [analysis, of_plan] = ["workflow.yaml", "workflow.json"]
+            .map(|file| check_file(dir.path(), Path::new(file), true).unwrap());
         assert!(analysis.drift.is_empty() && analysis.broken.is_empty(), "{analysis}");
+        assert_eq!(
+            (of_plan.jobs, of_plan.matched, of_plan.drift),
+            (analysis.jobs, analysis.matched, Vec::new())
+        );
         let read = |name| fs::read_to_string(dir.path().join(name)).unwrap();
-        Ok(Built { workflow: read("workflow.yaml"), mapping: read("mapping.md") })
+        Ok(Built {
+            workflow: read("workflow.yaml"),
+            plan: read("workflow.json"),
+            mapping: read("mapping.md"),
+        })
     }
 }
 
@@ -89,7 +113,7 @@ pub(crate) fn section<'a>(prompt: &'a str, heading: &str) -> Vec<&'a str> {
 
 #[tokio::test]
 async fn each_is_built_in_one_round_and_replays_to_the_same_files() {
-    for (name, steps) in SIX.into_iter().chain(["relay"]).zip([2, 2, 2, 5, 3, 8, 2]) {
+    for (name, steps) in SIX.into_iter().chain(["relay", "orders"]).zip([2, 2, 2, 5, 3, 8, 2, 8]) {
         let golden = Golden::named(name);
         let (script, dir) = (golden.script(), TempDir::new().unwrap());
         let recording = dir.path().join("replies.toml");

@@ -15,7 +15,7 @@ use oxc_parser::ParseOptions;
 use oxc_span::{SourceType, Span};
 use rustc_hash::FxHashSet;
 
-pub(super) use nesting::with_stack_for;
+pub(crate) use nesting::with_stack_for;
 use tree::{Expr, Name, Program};
 
 /// The deepest tree that is kept. Everything after the parser recurses on it.

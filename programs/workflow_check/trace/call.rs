@@ -83,6 +83,9 @@ impl Machine<'_> {
     /// A call of an undeclared name, which OpenFn imports from the adaptor. It may be an operation
     /// or a plain helper. Where no operation is expected, it is allowed to be either.
     fn build_operation(&mut self, name: &Name, call: &Call) -> Value {
+        if !name.split('.').next().is_some_and(|root| self.imported.contains(root)) {
+            self.log.adaptor_calls.push((self.site(call.span), name.clone()));
+        }
         let is_operation = self.here.wants_operation || library::is_common(name);
         let arguments: Vec<Value> = self.with(
             |here| here.wants_operation = is_operation,

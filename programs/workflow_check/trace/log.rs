@@ -28,6 +28,8 @@ pub(crate) struct Log {
     pub hazards: Vec<(Site, Hazard)>,
     /// The names that are used, and that nothing in their job declares.
     pub undeclared: Vec<Undeclared>,
+    /// The calls of what OpenFn will import from the adaptor: `get`, `tracker.import`.
+    pub adaptor_calls: Vec<(Site, Name)>,
     /// A job that declares each name at its top level.
     pub declared: FxHashMap<Name, Unit>,
     /// The statements of operations that are joined by commas.

@@ -1,10 +1,10 @@
-//! Puts a design and the code of its jobs together as an OpenFn workflow.
+//! Puts a design and the code of its jobs together as a workflow for OpenFn's app.
 
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 use serde_saphyr::LitStr;
 
-use super::{Design, Ending, Link, Step};
+use crate::workflow_builder::{Design, Link, Step};
 use crate::workflow_check::Analysis;
 use crate::workflow_check::project::Project;
 use crate::workflow_check::usage::{self, StateUsage};
@@ -48,7 +48,7 @@ struct Edge<'a> {
 }
 
 /// A map that keeps its order.
-struct Keyed<K, V>(Vec<(K, V)>);
+pub(super) struct Keyed<K, V>(pub Vec<(K, V)>);
 
 impl<K: Serialize, V: Serialize> Serialize for Keyed<K, V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -58,39 +58,44 @@ impl<K: Serialize, V: Serialize> Serialize for Keyed<K, V> {
 
 /// The text of workflow.yaml. `code` holds a body for each step.
 pub(super) fn yaml<'a>(design: &'a Design, code: impl Iterator<Item = &'a str>) -> Result<String> {
-    let kind = if design.cron.is_some() { "cron" } else { "webhook" };
+    let kind = design.trigger();
     let jobs = design.steps.iter().zip(code).map(|(step, code)| {
         (&*step.id, Job { name: &step.name, adaptor: &step.adaptor, body: LitStr(code) })
     });
     // Nothing runs until a person has read the workflow and turned its trigger on.
     let trigger = Trigger { r#type: kind, cron_expression: design.cron.as_deref(), enabled: false };
+    let first = design.steps.iter().take(1).map(|step| edge(design, None, step));
+    let links = design
+        .steps
+        .iter()
+        .flat_map(|step| step.links().map(move |link| edge(design, Some(link), step)));
+    let edges = first.chain(links);
     Ok(serde_saphyr::to_string(&Workflow {
         name: &design.name,
         jobs: Keyed(jobs.collect()),
         triggers: Keyed(vec![(kind, trigger)]),
-        edges: Keyed(design.steps.iter().map(|step| edge(step, kind)).collect()),
+        edges: Keyed(edges.collect()),
     })?)
 }
 
 /// Checks the very text that would be saved.
-pub(super) fn observe<'a>(
+pub(crate) fn observe<'a>(
     design: &'a Design,
     code: impl Iterator<Item = &'a str>,
 ) -> Result<(Analysis, Vec<StateUsage>)> {
     Ok(usage::observe(&Project::from_text(FILE, &yaml(design, code)?)?)?)
 }
 
-fn edge<'a>(step: &'a Step, trigger: &'a str) -> (String, Edge<'a>) {
-    let (condition_type, condition_expression) = match &step.after {
-        None => ("always", None),
-        Some(Link { on: Ending::Failure, .. }) => ("on_job_failure", None),
-        Some(Link { condition: None, .. }) => ("on_job_success", None),
-        // OpenFn tests an expression after a failure too.
-        Some(Link { condition: Some(test), .. }) => {
-            ("js_expression", Some(format!("!state.errors && ({})", test.trim())))
-        }
+/// The edge `link` to `step`, or else the trigger's.
+fn edge<'a>(design: &Design, link: Option<&'a Link>, step: &'a Step) -> (String, Edge<'a>) {
+    let trigger = design.trigger();
+    let condition_expression = link.and_then(|link| design.expression(link));
+    let condition_type = match link {
+        None => "always",
+        Some(_) if condition_expression.is_some() => "js_expression",
+        Some(link) => link.on.condition(),
     };
-    let source_job = step.after.as_ref().map(|link| &*link.step);
+    let source_job = link.map(|link| &*link.step);
     let source_trigger = source_job.is_none().then_some(trigger);
     let edge = Edge {
         source_trigger,

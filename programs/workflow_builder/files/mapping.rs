@@ -1,13 +1,16 @@
 //! The values of mapping.md, which shows a reviewer who writes and who reads each field.
 
-use super::{Code, Contract, Design, Field, FieldRow, KeySection, Mapping, StepRow};
+use super::settings;
 use crate::markdown::text;
+use crate::workflow_builder::{
+    Code, Contract, Design, Draft, Field, FieldRow, KeySection, Mapping, StepRow,
+};
 use crate::workflow_check::usage::StateUsage;
 
 pub(super) const FILE: &str = "mapping.md";
 
 /// `usage` is that of each step's job, so the readers of a field are those whose code names it.
-pub(super) fn describe(design: &Design, usage: &[StateUsage]) -> Mapping {
+pub(super) fn describe(design: &Design, draft: &Draft, usage: &[StateUsage]) -> Mapping {
     let steps = design.steps.iter().map(|step| StepRow {
         id: step.id.clone(),
         adaptor: text(&step.adaptor),
@@ -18,14 +21,19 @@ pub(super) fn describe(design: &Design, usage: &[StateUsage]) -> Mapping {
         key: contract.key.clone(),
         holds: contract.holds.phrase().to_owned(),
         description: text(&contract.description),
-        owner: contract.owner.clone(),
+        owner: names(contract.owners()),
         readers: names(design.readers(contract).map(|step| &*step.id)),
         fields: contract.fields.iter().map(|field| row(design, usage, contract, field)).collect(),
+    });
+    let jobs = design.steps.iter().zip(&draft.jobs).zip(usage);
+    let settings = jobs.flat_map(|((step, job), usage)| {
+        settings::rows(step, draft.adaptor(&step.adaptor), &job.code, usage)
     });
     Mapping {
         name: text(&design.name),
         summary: text(&design.summary),
         steps: steps.collect(),
+        settings: settings.collect(),
         keys: keys.collect(),
     }
 }
@@ -38,7 +46,7 @@ fn row(design: &Design, usage: &[StateUsage], contract: &Contract, field: &Field
         .steps
         .iter()
         .zip(usage)
-        .filter(|(step, job)| step.id != contract.owner && names_it(job));
+        .filter(|(step, job)| !contract.is_owned_by(&step.id) && names_it(job));
     let codes = field
         .codes
         .iter()

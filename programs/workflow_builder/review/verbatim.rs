@@ -1,7 +1,7 @@
 //! What the user specified must reach the jobs unchanged, and the designer may add no code of its own.
 
-use super::{Design, Step};
 use crate::markdown::one_line;
+use crate::workflow_builder::{Design, Step};
 
 /// Endings that make a dotted word a file or a host, not a function.
 const NOT_FUNCTIONS: [&str; 14] = [

@@ -1,15 +1,26 @@
 //! Checks a design before any code is written. Each fault is worded for the agent that must fix it.
 
+mod conditions;
+mod joins;
+mod layout;
+mod rules;
+mod syntax;
+mod verbatim;
+
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Context, Contract, Design, Ending, Holds, Review, Step, assemble, verbatim};
+use super::steps::Paths;
+use super::{Context, Contract, Design, Ending, Holds, Link, Review, Step, files};
 use crate::spelling;
-use crate::workflow_check::RUNTIME_KEYS;
+use crate::workflow_check::{RUNTIME_KEYS, with_stack_for};
+use syntax::{is_adaptor, is_cron, is_identifier, is_slug};
 
 const MAX_STEPS: usize = 50;
+/// OpenFn's app stores 255 characters of an edge's expression, and the test of success takes the rest.
+const MAX_CONDITION_CHARS: usize = 215;
 
 pub(super) fn check(cx: &Context, design: &Design) -> Result<Review> {
     let mut faults = Faults { design, found: Vec::new() };
@@ -18,11 +29,19 @@ pub(super) fn check(cx: &Context, design: &Design) -> Result<Review> {
         design.steps.iter().enumerate().for_each(|(position, step)| faults.step(position, step));
         design.contracts.iter().for_each(|contract| faults.contract(contract));
     }
+    // Each of these relies on what has passed before it.
     let mut faults = faults.found;
     if faults.is_empty() {
         faults = condition_faults(design)?;
     }
+    if faults.is_empty() {
+        let links = design.steps.iter().flat_map(Step::links);
+        let conditions = links.filter_map(|link| link.condition.as_deref());
+        faults = with_stack_for(conditions, || joins::faults(design))?;
+    }
     faults.extend(verbatim::faults(&cx.inputs().request, design));
+    faults.extend(rules::faults(&cx.inputs().request, design));
+    faults.extend(layout::faults(&cx.inputs().request, design));
     Ok(Review { passed: faults.is_empty(), faults })
 }
 
@@ -65,8 +84,7 @@ impl Faults<'_> {
             self.found.push(format!("two steps have the name `{name}`"));
         }
         for key in repeated(contracts.iter().map(|contract| &*contract.key)) {
-            self.found
-                .push(format!("`{key}` has two contracts; a key has one contract and one owner"));
+            self.found.push(format!("`{key}` has two contracts; a key has one"));
         }
     }
 
@@ -92,28 +110,71 @@ impl Faults<'_> {
             is_adaptor(adaptor),
             "`{id}` has the adaptor `{adaptor}`; write it as `@openfn/language-NAME@VERSION`, where the version can be `latest`"
         );
-        match &step.after {
-            None => {
-                require!(self, position == 0, "`{id}` follows no step; only the first step may")
-            }
-            Some(link) => {
-                let is_earlier = self.design.position(&link.step).is_some_and(|it| it < position);
-                require!(
-                    self,
-                    is_earlier,
-                    "`{id}` follows `{}`, which is not a step listed before it",
-                    link.step
-                );
-                let is_plain = link.on == Ending::Success || link.condition.is_none();
-                require!(self, is_plain, "`{id}` follows a failure, so it can have no condition");
-            }
+        require!(
+            self,
+            position == 0 || step.after.is_some(),
+            "`{id}` follows no step; only the first step may"
+        );
+        step.links().take(MAX_STEPS + 1).for_each(|link| self.link(position, id, link));
+        for source in repeated(step.links().map(|link| &*link.step)).take(1) {
+            self.found.push(format!(
+                "`{id}` follows `{source}` twice; OpenFn allows one edge between two steps"
+            ));
+        }
+        for name in step.settings.iter().flatten().map(|setting| &setting.name) {
+            require!(
+                self,
+                is_identifier(name),
+                "the setting `{name}` of `{id}` must be a plain JavaScript name"
+            );
         }
         step.reads.iter().for_each(|key| self.read(step, key));
     }
 
+    fn link(&mut self, position: usize, id: &str, link: &Link) {
+        let is_earlier = self.design.position(&link.step).is_some_and(|it| it < position);
+        require!(
+            self,
+            is_earlier,
+            "`{id}` follows `{}`, which is not a step listed before it",
+            link.step
+        );
+        let Some(condition) = &link.condition else { return };
+        require!(
+            self,
+            link.on == Ending::Success,
+            "`{id}` follows a failure, so it can have no condition"
+        );
+        require!(
+            self,
+            !(condition.contains("!state.errors") && self.design.may_carry_errors(link)),
+            "the condition for `{id}` tests `state.errors`, which keeps earlier failures; `on` already says that `{}` succeeded",
+            link.step
+        );
+        require!(
+            self,
+            condition.chars().count() <= MAX_CONDITION_CHARS,
+            "the condition for `{id}` has over {MAX_CONDITION_CHARS} characters; have `{}` work it out and store the result",
+            link.step
+        );
+        let design = self.design;
+        let Some(source) = design.position(&link.step).map(|at| &design.steps[at]) else { return };
+        let unsure = design.contracts.iter().filter(|contract| {
+            !contract.is_owned_by(&source.id) && design.brings(contract, source) == Paths::Some
+        });
+        for Contract { key, .. } in unsure {
+            require!(
+                self,
+                !condition.contains(&format!("state.{key}."))
+                    && !condition.contains(&format!("state.{key}[")),
+                "the condition for `{id}` would crash a run that comes without `{key}`; write `state.{key}?.`"
+            );
+        }
+    }
+
     fn read(&mut self, step: &Step, key: &str) {
         let (design, id) = (self.design, &step.id);
-        let Some(Contract { owner, .. }) = design.contract(key) else {
+        let Some(contract) = design.contract(key) else {
             let nearest =
                 spelling::nearest(key, design.contracts.iter().map(|contract| &*contract.key));
             let hint = nearest.map(|key| format!("; did you mean `{key}`?")).unwrap_or_default();
@@ -124,27 +185,26 @@ impl Faults<'_> {
             );
             return;
         };
-        match design.links_above(step).find(|link| link.step == *owner) {
-            Some(link) => require!(
-                self,
-                link.on == Ending::Success,
-                "`{id}` reads `{key}`, but runs only when its owner `{owner}` has failed"
-            ),
-            None => {
-                // A cron run starts from the last run's state, so a later step's cursor is there.
-                let is_below = |it: usize| design.is_above(id, &design.steps[it]);
-                let carried = design.cron.is_some() && design.position(owner).is_some_and(is_below);
-                require!(
-                    self,
-                    carried || owner == id,
-                    "`{id}` reads `{key}`, but its owner `{owner}` is not on the path that leads to it"
-                );
-            }
+        // A cron run starts from the last run's state, so a later step's cursor is there.
+        let is_below =
+            |owner| design.position(owner).is_some_and(|it| design.is_above(id, &design.steps[it]));
+        let is_carried = design.cron.is_some() && contract.owners().any(is_below);
+        if is_carried || contract.is_owned_by(id) || design.brings(contract, step) != Paths::None {
+            return;
         }
+        self.found.push(match contract.owners().find(|owner| design.is_above(owner, step)) {
+            Some(owner) => {
+                format!("`{id}` reads `{key}`, but runs only when its owner `{owner}` has failed")
+            }
+            None => format!(
+                "`{id}` reads `{key}`, but its owner `{}` is not on the path that leads to it",
+                contract.owner
+            ),
+        });
     }
 
     fn contract(&mut self, contract: &Contract) {
-        let Contract { key, owner, holds, fields, .. } = contract;
+        let Contract { key, holds, fields, .. } = contract;
         require!(
             self,
             is_identifier(key),
@@ -155,11 +215,15 @@ impl Faults<'_> {
             !RUNTIME_KEYS.contains(&&**key),
             "adaptors and the runtime overwrite `{key}`; choose another key"
         );
-        require!(
-            self,
-            self.design.position(owner).is_some(),
-            "the owner of `{key}`, `{owner}`, is not a step"
-        );
+        for owner in contract.owners() {
+            let step = self.design.position(owner).map(|position| &self.design.steps[position]);
+            require!(self, step.is_some(), "the owner of `{key}`, `{owner}`, is not a step");
+            require!(
+                self,
+                step.is_none_or(|step| self.design.brings(contract, step) == Paths::None),
+                "`{owner}` would overwrite `{key}`; a key has one owner on each path"
+            );
+        }
         match holds {
             Holds::Value => require!(
                 self,
@@ -193,13 +257,13 @@ fn condition_faults(design: &Design) -> Result<Vec<String>> {
             match contract.holds {
                 Holds::Record => format!("{}: {record},", contract.key),
                 Holds::List => format!("{}: [{record}],", contract.key),
-                Holds::Value => format!("{}: s.configuration,", contract.key),
+                Holds::Value => format!("{}: '',", contract.key),
             }
         });
         format!("fn(s => ({{ ...s, {} }}));\n", keys.collect::<String>())
     };
     let code: Vec<String> = design.steps.iter().map(stand_in).collect();
-    let (analysis, _) = assemble::observe(design, code.iter().map(String::as_str))?;
+    let (analysis, _) = files::observe(design, code.iter().map(String::as_str))?;
     let broken = analysis.broken.into_iter().map(|broken| broken.message);
     Ok(broken.chain(analysis.drift.into_iter().map(|drift| drift.message)).collect())
 }
@@ -207,27 +271,4 @@ fn condition_faults(design: &Design) -> Result<Vec<String>> {
 fn repeated<'a>(names: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
     let mut seen = HashSet::new();
     names.filter(move |&name| !seen.insert(name))
-}
-
-fn is_slug(text: &str) -> bool {
-    let is_word = |word: &str| {
-        !word.is_empty() && word.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
-    };
-    text.split('-').all(is_word)
-}
-
-fn is_identifier(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-}
-
-fn is_adaptor(specifier: &str) -> bool {
-    let parts = specifier.strip_prefix("@openfn/language-").and_then(|rest| rest.split_once('@'));
-    parts.is_some_and(|(name, version)| is_slug(name) && version.split('.').all(is_slug))
-}
-
-fn is_cron(expression: &str) -> bool {
-    let is_field =
-        |field: &str| field.chars().all(|c| c.is_ascii_alphanumeric() || "*,-/#".contains(c));
-    expression.split_whitespace().count() == 5 && expression.split_whitespace().all(is_field)
 }

@@ -1,0 +1,92 @@
+//! The user's rules, addresses and identifiers must each reach a step.
+
+use crate::markdown::one_line;
+use crate::workflow_builder::Design;
+use crate::workflow_builder::prose::{self, is_in};
+
+/// Words that start any other rule.
+const RULING: &str = "always convert default defaults ensure map maps mapped mask must only redact remove replace round strip translate";
+/// Words that a rule can lose without losing its sense.
+const UNSTRESSED: &str = "a all an and any are as at be by do each ever every for from if in into is it its of on or should \
+    that the their them then there this to we with";
+
+pub(super) fn faults(request: &str, design: &Design) -> Vec<String> {
+    let copy = "copy the passage into the `verbatim` of each step that it concerns";
+    let told = Told::of(design);
+    let rules =
+        prose::sentences(request).into_iter().filter(|sentence| !told.has_rules_of(sentence));
+    let rules = rules.map(|sentence| {
+        format!("the request says {:?}, and no step is told; {copy}", one_line(sentence))
+    });
+    let mut literals: Vec<&str> =
+        prose::tokens(request).filter(|it| is_literal(it) && !told.has(it)).collect();
+    literals.sort_unstable();
+    literals.dedup();
+    let literals = literals
+        .into_iter()
+        .map(|it| format!("the request gives `{it}`, and no step is told; {copy}"));
+    rules.chain(literals).collect()
+}
+
+/// Each text that reaches some job.
+struct Told(Vec<Text>);
+
+struct Text {
+    text: String,
+    words: Vec<String>,
+    forbids: bool,
+}
+
+impl Told {
+    fn of(design: &Design) -> Self {
+        let text = |text: &str, is_never: bool| {
+            let words = prose::words(text);
+            Text { text: text.to_owned(), forbids: is_never || prose::forbids(&words), words }
+        };
+        let steps = design.steps.iter().flat_map(|step| {
+            let plain = step.texts().map(|it| text(it, false));
+            plain.chain(step.never.iter().map(|it| text(it, true)))
+        });
+        let contracts = design
+            .contracts
+            .iter()
+            .map(|it| Text { forbids: false, ..text(&it.line(design), false) });
+        Self(steps.chain(contracts).collect())
+    }
+
+    fn has(&self, literal: &str) -> bool {
+        self.0.iter().any(|it| it.text.contains(literal))
+    }
+
+    /// Whether each clause of `sentence` that holds a rule is in one text, from its first ruling word on.
+    fn has_rules_of(&self, sentence: &str) -> bool {
+        sentence.split(", ").all(|clause| {
+            let words = prose::words(clause);
+            let is_ruling = |word: &String| is_in(prose::FORBIDDING, word) || is_in(RULING, word);
+            let Some(start) = words.iter().position(is_ruling) else { return true };
+            let forbids = prose::forbids(&words[start..]);
+            let stressed =
+                words[start..].iter().filter(|word| !is_ruling(word) && !is_in(UNSTRESSED, word));
+            let has_all = |told: &Text| stressed.clone().all(|word| told.words.contains(word));
+            self.0.iter().any(|told| (told.forbids || !forbids) && has_all(told))
+        })
+    }
+}
+
+/// Whether a word can only be copied: an address, a path, or an identifier such as `Xq4bPr0gram`.
+fn is_literal(word: &str) -> bool {
+    let is_email = word
+        .split_once('@')
+        .is_some_and(|(name, host)| !name.is_empty() && host.contains('.') && !name.contains('/'));
+    let is_path = word.len() > 1 && word.starts_with('/');
+    let digits = word.bytes().filter(u8::is_ascii_digit).count();
+    let is_phone = word.starts_with('+') && digits >= 7;
+    // `SHA-256`, `ISO8601` and `30-minute` are words.
+    let runs = word.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).count();
+    let is_identifier = word.len() >= 8
+        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        && word.contains(char::is_alphabetic)
+        && runs > 2
+        && (digits > 1 || !word.contains('-'));
+    word.contains("://") || is_email || is_path || is_phone || is_identifier
+}
