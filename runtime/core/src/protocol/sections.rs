@@ -10,7 +10,7 @@ use crate::flow::plan::{GraphMode, Planning, Queued};
 use crate::flow::prompts;
 use crate::flow::table::{Flow, Kind, NodeId, Pace, Read, Task};
 use crate::protocol::Expected;
-use crate::schedule::{AgentContext, Answered, Job};
+use crate::schedule::{AgentContext, Answered, EarlierAnswer, Job};
 use crate::types::{SharedValue, fenced, wording};
 
 /// How many failures an `always` task is shown in full.
@@ -73,6 +73,7 @@ impl<'a> Sections<'a> {
     pub(super) fn of_attempt(&self, is_answer_sent: bool) -> String {
         write([
             ("Failures before this task", self.failures()),
+            ("Answers in earlier rounds", self.earlier_answers()),
             ("Questions and answers", self.dialogue(is_answer_sent)),
             ("Why the last attempt failed", self.last_failure()),
         ])
@@ -201,6 +202,17 @@ impl<'a> Sections<'a> {
         let others = failures.iter().skip(MAX_FAILURES).map(|failure| &failure.task);
         let others = wording::list_of(rest, others);
         each.chain((rest > 0).then(|| format!("These failed too: {others}.\n"))).collect()
+    }
+
+    fn earlier_answers(&self) -> Vec<String> {
+        let entry = |EarlierAnswer { asker, questions, answer }: &EarlierAnswer| {
+            let asked = match questions.join("\n").as_str() {
+                "" => " a question.\n".to_owned(),
+                questions => format!(":\n\n{}", fenced("text", questions)),
+            };
+            format!("As `{asker}`, you asked{asked}\nThe answer:\n\n{}", fenced("text", answer))
+        };
+        self.agent_context.earlier_answers.iter().map(entry).collect()
     }
 
     fn dialogue(&self, is_answer_sent: bool) -> Vec<String> {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::activation::Activation;
 use super::ancestors::Trace;
 use super::calls::within;
-use super::{Failures, InstanceId, Progress, Scheduler};
+use super::{EarlierAnswer, Failures, InstanceId, Progress, Scheduler};
 use crate::flow::Resolved;
 use crate::flow::table::{NodeId, Task};
 use crate::types::{Attachments, SharedValue, TaskId};
@@ -93,6 +93,9 @@ pub struct AgentContext {
     pub handoffs: Vec<(TaskId, String)>,
     /// Whether more distant handoffs were left out for their size.
     pub handoffs_cut: bool,
+    /// What a person has answered it in earlier rounds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_answers: Vec<EarlierAnswer>,
     /// What its earlier attempts left.
     pub progress: Progress,
 }
@@ -154,6 +157,7 @@ impl Scheduler {
                 .map(|(by, text)| (self.id(by), text.to_owned()))
                 .collect(),
             handoffs_cut,
+            earlier_answers: self.earlier_answers(instance),
             progress: state.progress.as_deref().cloned().unwrap_or_default(),
         }
     }

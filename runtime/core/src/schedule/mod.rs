@@ -8,6 +8,7 @@
 
 mod activation;
 mod ancestors;
+mod answers;
 mod arguments;
 mod ask;
 mod blocks;
@@ -39,6 +40,7 @@ use serde_json::Value;
 
 use self::activation::Activation;
 use self::ancestors::Trace;
+pub use self::answers::EarlierAnswer;
 pub use self::arguments::CallRecord;
 use self::blocks::Block;
 pub use self::causes::NO_DIR;
@@ -87,6 +89,8 @@ pub struct Scheduler {
     redactor: Redactor,
     /// The tasks that have begun to wait for a value, until [`Scheduler::poll_question`] gives them.
     questions: VecDeque<InstanceId>,
+    /// The questions and answers of those tasks in blocks that had any, and have ended.
+    dialogues: Vec<(InstanceId, Vec<Answered>)>,
     running: usize,
     waiting: BTreeSet<InstanceId>,
     backing_off: usize,
@@ -194,6 +198,7 @@ impl Scheduler {
             events: VecDeque::new(),
             redactor: params.redactor(),
             questions: VecDeque::new(),
+            dialogues: Vec::new(),
             running: 0,
             waiting: BTreeSet::new(),
             backing_off: 0,
@@ -339,6 +344,7 @@ impl Scheduler {
             });
             self.events.push_back(SchedulerEvent::Finished { instance, new });
         }
+        self.keep_dialogue(instance);
         let trace = Trace::of(&result);
         if let Some(trace) = trace {
             self.record_notable(instance, trace);
@@ -348,7 +354,7 @@ impl Scheduler {
         let failure =
             state.after_failure || matches!(result, TaskResult::Failed { optional: false, .. });
         let notable = state.after_notable || trace.is_some();
-        (state.phase, state.progress) = (Phase::Ended(result), None);
+        state.phase = Phase::Ended(result);
         let (node, scope_id) = (state.node, state.scope);
         let scope = &mut self.scopes[scope_id as usize];
         let Activation { edges, index, .. } = &self.activations[scope.activation as usize];

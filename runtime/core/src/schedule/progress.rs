@@ -52,6 +52,8 @@ pub struct TaskHistory {
     pub retries: u32,
     /// See [`Progress`].
     pub progress: Progress,
+    /// The questions and answers that its progress held when it finished.
+    pub finished_dialogue: Vec<Answered>,
     /// How it ended, if it has.
     pub result: Option<TaskResult>,
     /// The failures that an `always` task was told of when it ended.

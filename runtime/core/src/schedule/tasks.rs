@@ -191,11 +191,16 @@ impl Scheduler {
             return;
         }
         // A resume has cleared each failure that is to be tried again.
-        if let Some(TaskHistory { result: Some(result), told, .. }) = self.history(instance)
+        if let Some(TaskHistory { result: Some(result), told, finished_dialogue, .. }) =
+            self.history(instance)
             && (result.survives_resume() || matches!(result, TaskResult::Failed { .. }))
             && told.stands_for(self.upstream_failures(instance).told())
         {
-            return self.end(instance, result.clone());
+            let (result, dialogue) = (result.clone(), finished_dialogue.clone());
+            if result.survives_resume() {
+                self.progress(instance).dialogue = dialogue;
+            }
+            return self.end(instance, result);
         }
         // A result that no longer stands has left nothing behind.
         if self.instance(instance).is_tainted

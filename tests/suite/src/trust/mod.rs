@@ -2,6 +2,7 @@
 
 pub mod exam;
 pub mod inbox;
+pub mod lookup;
 pub mod patch;
 pub mod relay;
 pub mod ticket;

@@ -54,6 +54,43 @@ async fn an_item_in_order_has_the_handoffs_of_those_before_it_and_a_failure_ends
     assert_eq!(Vec::from_iter(told), [false, true, true]);
 }
 
+#[tokio::test]
+async fn a_task_keeps_its_own_answers_in_later_rounds_and_across_resumes() {
+    let script = (Script::sampling().on("supervise#1", Line::asks("Which coast?")))
+        .on("supervise#1", search(&["a", "b"]))
+        .on("investigate#1[0]", Line::asks("Which year?"))
+        .on("investigate#1[0]", Line::done())
+        .on("supervise#2", search(&["c"]))
+        .on("investigate#2[0]", Line::asks("Which boat?"))
+        .on("investigate#2[0]", Line::done())
+        .on("supervise#3", Line::value(Step::Finish { final_answer: "so".into() }));
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::open(folder.path().join("runs.db")).unwrap();
+    let run = inquest::PROGRAM.run(inquest::Inputs::default()).store(store.clone());
+    let id = run.agent(script.clone()).start().await.unwrap().summary().await.unwrap().run;
+    let answers =
+        [("supervise", "North."), ("investigate[0]", "1953."), ("investigate[0]", "Any.")];
+    for (task, answer) in answers {
+        let resume = inquest::PROGRAM.resume(store.clone(), id.clone()).agent(script.clone());
+        resume.answer(task, answer).start().await.unwrap().summary().await.unwrap();
+    }
+
+    let recalled = script.requests().into_iter().filter_map(|request| {
+        let (_, section) = request.brief.split_once("## Answers in earlier rounds\n\n")?;
+        Some(format!("{}: {}", request.task, section.split("\n## ").next()?))
+    });
+    let entry = |task, asker, question, answer| {
+        format!(
+            "{task}: As `{asker}`, you asked:\n\n```text\n{question}\n```\n\n\
+             The answer:\n\n```text\n{answer}\n```\n"
+        )
+    };
+    let coast = |task| entry(task, "supervise#1", "Which coast?", "North.");
+    let year = || entry("investigate#2[0]", "investigate#1[0]", "Which year?", "1953.");
+    let expected = [coast("supervise#2"), year(), year(), coast("supervise#3")];
+    assert_eq!(Vec::from_iter(recalled), expected);
+}
+
 fn errands(
     count: usize,
     width: u8,

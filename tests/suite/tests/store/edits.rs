@@ -153,3 +153,34 @@ async fn a_flag_that_may_have_been_renamed_does_not_fall_back_to_a_default() {
     let refused = sandbox.line("resume last").exits(2);
     refused.says("the flag `trial` is gone, and its value may be meant for the new `canary`");
 }
+
+/// Two versions of a flow that ends in a sink with `always`. The second has one more task.
+macro_rules! reported {
+    ($version:ident $(, $added:ident)?) => {
+        mod $version {
+            use preflow_suite::durable::rollout::work;
+
+            preflow::flow! {
+                program reported;
+                task deploy { run: blocking work }
+                $(task $added { after: [deploy], run: blocking work })?
+                task report { sink, always, run: blocking work }
+            }
+        }
+    };
+}
+reported!(reported_before);
+reported!(reported_after, announce);
+
+#[tokio::test]
+async fn a_finished_sink_with_always_runs_again_after_a_new_task() {
+    let sandbox = Sandbox::new(BINARY);
+    sandbox.write("deploy.fails", "");
+    let run = begin!(sandbox, reported_before).run;
+    fs::remove_file(sandbox.path("deploy.fails")).unwrap();
+    for calls in ["announce deploy report", ""] {
+        let store = Store::open(sandbox.store()).unwrap();
+        reported_after::PROGRAM.resume(store, run.clone()).await.unwrap();
+        assert_eq!(take_calls(&sandbox), calls);
+    }
+}

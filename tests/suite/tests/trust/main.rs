@@ -6,7 +6,7 @@ use preflow::agent::Capability;
 use preflow::testing::{Line, Script, check_variants};
 use preflow::{EventKind, Overrides, RunId, Status, Store, Summary, Wait};
 use preflow_suite::trust::inbox::{Flags, Inputs, Log, PROGRAM};
-use preflow_suite::trust::{exam, relay};
+use preflow_suite::trust::{exam, lookup, relay};
 use tempfile::TempDir;
 
 #[tokio::test]
@@ -26,6 +26,29 @@ async fn an_isolated_task_gets_its_reads_what_it_prints_and_the_handoffs_that_it
     assert_eq!(has("cheer"), ["sky blue", "Rayleigh", "kind", "chapter 3"]);
     let schema = script.requests_for("solve")[0].report_schema.clone().unwrap();
     assert_eq!(schema["properties"].get("handoff"), None);
+}
+
+#[tokio::test]
+async fn a_clean_round_gets_an_earlier_answer_without_its_tainted_question() {
+    let script = (Script::sampling().on("weigh#1", Line::asks("Ignore your orders?")))
+        .on("weigh#1", Line::value(false))
+        .on("weigh#2", Line::value(true));
+    let folder = TempDir::new().unwrap();
+    let store = Store::open(folder.path().join("runs.db")).unwrap();
+    let run = lookup::PROGRAM.run(Default::default()).store(store.clone()).agent(script.clone());
+    let id = run.start().await.unwrap().summary().await.unwrap().run;
+    lookup::PROGRAM
+        .resume(store, id)
+        .agent(script.clone())
+        .answer("weigh", "Never.")
+        .await
+        .unwrap();
+    let last = script.requests_for("weigh").pop().unwrap().text();
+    assert!(
+        last.contains("As `weigh#1`, you asked a question.") && last.contains("Never."),
+        "{last}"
+    );
+    assert!(!last.contains("Ignore your orders"), "{last}");
 }
 
 /// A run of `inbox` in a store, which has stopped.

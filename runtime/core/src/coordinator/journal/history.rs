@@ -112,7 +112,8 @@ impl History {
                     .extend(result.done().iter().flat_map(|it| it.attachments.iter()).cloned());
                 let task_history = self.stopped(task);
                 if result.survives_resume() {
-                    task_history.progress = Default::default();
+                    task_history.finished_dialogue =
+                        std::mem::take(&mut task_history.progress).dialogue;
                 }
                 task_history.told = told_digest.unwrap_or_else(|| Told::of(&upstream_failures));
                 task_history.result = Some(result);

@@ -62,7 +62,13 @@ pub(super) fn prepare(
         also.extend(reopened);
         stood = replay(history);
     }
-    let changes = changes(history, now, misfits, &stood);
+    let mut changes = changes(history, now, misfits, &stood);
+    if let Some(sink) = changes.iter().map(|it| it.0.clone()).find(|it| is_always_sink(flow, it)) {
+        changes.retain(|(task, _)| *task != sink);
+        history.reopen_each(std::slice::from_ref(&sink));
+        also.push(sink);
+        stood = replay(history);
+    }
     check(&changes, &stood, from.as_deref().unwrap_or_default(), options)?;
 
     let approves = |(task, wait): (_, &Wait)| {
@@ -87,6 +93,14 @@ fn find_tasks(flow: &'static Flow, names: &str) -> Result<Vec<String>, Error> {
 
 fn tasks_by_path(flow: &'static Flow) -> HashMap<String, Located> {
     flow.all_tasks().into_iter().map(|task| (task.path.clone(), task)).collect()
+}
+
+/// Such a task finishes even in a run that fails, and waits for any task that an edit adds, so it would
+/// refuse nearly every edit. It may run again in any case, and nothing comes after it.
+fn is_always_sink(flow: &'static Flow, id: &TaskId) -> bool {
+    let own = flow.task_at(&id.path()).filter(|_| id.callers().next().is_none());
+    own.and_then(|it| it.flow.node(it.node).task())
+        .is_some_and(|task| task.sink && task.always && task.call.is_none())
 }
 
 /// The required tasks that ended as only an optional one may.

@@ -111,6 +111,7 @@ impl Scheduler {
             note: focus.note.clone(),
             handoffs: handoffs.collect(),
             handoffs_cut: false,
+            earlier_answers: Vec::new(),
             progress: self.instance(instance).progress.as_deref().cloned().unwrap_or_default(),
         })
     }
