@@ -1,5 +1,6 @@
 //! Runs the `git` command for a run, so that it ends when the run does.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::process::{Command, Output};
 
@@ -26,18 +27,28 @@ const SETTINGS: &[&str] = &[
 pub(crate) struct Git<'a> {
     dir: &'a Path,
     run: &'a RunId,
-    settings: Vec<&'static str>,
+    settings: Vec<Cow<'static, str>>,
     offline: bool,
 }
 
 impl<'a> Git<'a> {
     pub(crate) fn new(dir: &'a (impl AsRef<Path> + ?Sized), run: &'a RunId) -> Self {
-        Self { dir: dir.as_ref(), run, settings: SETTINGS.to_vec(), offline: false }
+        let settings = SETTINGS.iter().copied().map(Cow::from).collect();
+        Self { dir: dir.as_ref(), run, settings, offline: false }
+    }
+
+    /// The same, in another folder.
+    pub(crate) fn at(&self, dir: &'a Path) -> Self {
+        Self { dir, ..self.clone() }
+    }
+
+    pub(crate) fn dir(&self) -> &'a Path {
+        self.dir
     }
 
     /// Adds a `name=value` that overrules every config file.
-    pub(crate) fn with(mut self, setting: &'static str) -> Self {
-        self.settings.push(setting);
+    pub(crate) fn with(mut self, setting: impl Into<Cow<'static, str>>) -> Self {
+        self.settings.push(setting.into());
         self
     }
 
@@ -75,10 +86,15 @@ impl<'a> Git<'a> {
         self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit]).await
     }
 
+    /// Whether the commit `later` holds all of the commit `earlier`.
+    pub(crate) async fn is_ancestor(&self, earlier: &str, later: &str) -> anyhow::Result<bool> {
+        Ok(self.ask(&["merge-base", "--is-ancestor", earlier, later]).await?.is_some())
+    }
+
     async fn output(&self, args: &[&str]) -> anyhow::Result<Output> {
         let mut command = Command::new("git");
         command.arg("-C").arg(self.dir).args(["--no-pager", "--no-optional-locks"]);
-        command.args(self.settings.iter().flat_map(|setting| ["-c", setting])).args(args);
+        command.args(self.settings.iter().flat_map(|setting| ["-c", &**setting])).args(args);
         command.env("GIT_TERMINAL_PROMPT", "0");
         if self.offline {
             command.env("GIT_ALLOW_PROTOCOL", "").env("GIT_NO_LAZY_FETCH", "1");

@@ -2,21 +2,25 @@
 //!
 //! A verdict is about one commit. That commit is what a person approves and what gets pushed.
 
-use anyhow::{bail, ensure};
+use anyhow::{Context as _, bail, ensure};
 
-use super::decision_log::{self, Event};
-use super::{Change, Check, Checkout, Context, Policy, Verdict, Worktree, gate, policy};
+use super::decision_log::{self, Event, NO_POLICY};
+use super::{
+    Approval, Change, Check, Checkout, Context, Decision, Policy, Verdict, Worktree, change, gate,
+    policy, submodules,
+};
 use crate::git::Git;
 use crate::markdown::{one_line, visible};
 
-const MAX_SUBJECT_CHARS: usize = 200;
+/// The cause that a task fails with when a person rejects it.
+const REJECTED: &str = "its approval was refused";
 
 pub(super) async fn decide(
     cx: &Context,
     checkout: &Checkout,
     tree: &Worktree,
     rules: &Policy,
-    change: &Change,
+    change: Option<&Change>,
     check: &Check,
 ) -> anyhow::Result<Verdict> {
     // Someone may have edited the worktree while the run was stopped.
@@ -29,7 +33,9 @@ pub(super) async fn decide(
             again.output
         );
     }
-    let commit = tree.commit(cx, &subject(cx, change)).await?;
+    submodules::ensure_untouched(cx, tree).await?;
+    let change = change::standing(tree, change);
+    let commit = tree.commit(cx, &change.commit_subject(cx, tree)).await?;
     let files = tree.touched_paths(cx, &commit).await?;
     let folder = Git::new(&checkout.path, cx.run_id()).run(&["rev-parse", "--show-prefix"]).await?;
     let ruling = policy::apply(rules, &folder, &files, change.receipt.as_ref())?;
@@ -37,13 +43,13 @@ pub(super) async fn decide(
     let verdict = Verdict {
         decision: ruling.decision,
         reason: one_line(&ruling.reason),
-        evaluator: rules.source.clone().unwrap_or_else(|| "built-in default".to_owned()),
+        evaluator: rules.source.clone().unwrap_or_else(|| NO_POLICY.to_owned()),
         timestamp: decision_log::now(),
         commit,
         files: files.iter().map(|file| visible(file)).collect(),
         change_receipt: change.receipt.clone(),
     };
-    decision_log::append(cx, tree, Event::Decided, &verdict).await?;
+    decision_log::append(cx, tree, Event::Decided(change), &verdict).await?;
     Ok(verdict)
 }
 
@@ -61,6 +67,30 @@ pub(super) async fn accept_approval(
     decision_log::append(cx, tree, Event::Approved, verdict).await
 }
 
+/// Runs whatever the person has said, since a task that is rejected does not run.
+pub(super) async fn note_approval(
+    cx: &Context,
+    tree: Option<&Worktree>,
+    verdict: Option<&Verdict>,
+) -> anyhow::Result<Approval> {
+    let (tree, verdict) = tree.zip(verdict).context("there is no decision")?;
+    let approval = approval(cx, verdict).context("the decision asks for no approval")?;
+    if approval == Approval::Rejected {
+        decision_log::append(cx, tree, Event::Rejected, verdict).await?;
+    }
+    Ok(approval)
+}
+
+/// What came of `approve`, as an `always` task after it can tell.
+pub(super) fn approval(cx: &Context, verdict: &Verdict) -> Option<Approval> {
+    let failure = cx.failures().iter().find(|failure| failure.task.name() == "approve");
+    (verdict.decision == Decision::RequireApproval).then(|| match failure {
+        None => Approval::Approved,
+        Some(failure) if failure.cause == REJECTED => Approval::Rejected,
+        Some(_) => Approval::Void,
+    })
+}
+
 pub(super) async fn ensure_unmoved(
     cx: &Context,
     tree: &Worktree,
@@ -74,12 +104,4 @@ pub(super) async fn ensure_unmoved(
         cx.run_id(),
     );
     Ok(())
-}
-
-/// The first line of the commit, and the title of the pull request.
-pub(super) fn subject(cx: &Context, change: &Change) -> String {
-    let item = cx.inputs();
-    let own = change.subject.as_deref().filter(|subject| !subject.trim().is_empty());
-    let subject = one_line(&format!("{}: {}", item.key, own.unwrap_or(&item.title)));
-    subject.chars().take(MAX_SUBJECT_CHARS).collect()
 }

@@ -1,10 +1,8 @@
 //! Collects the change to review, so that a reviewer needs no tool but reading.
 
-use std::path::Path;
-
 use anyhow::Context as _;
 
-use super::{Checkout, Context, Diff, repository, worktree};
+use super::{Checkout, Context, Diff, branch, repository, worktree};
 use crate::git::Git;
 
 const MAX_PATCH_BYTES: usize = 200 << 10;
@@ -17,23 +15,21 @@ pub(super) async fn collect(cx: &Context, checkout: &Checkout) -> anyhow::Result
     let branch = repository::branch(cx);
     let head = git.run(&["rev-parse", "HEAD"]).await?;
 
-    match git.commit(&format!("refs/heads/{branch}")).await? {
+    match branch::tip(&git, &branch).await? {
         Some(tip) if git.run(&["branch", "--show-current"]).await? != branch => {
-            let claim = worktree::claim_on(&git, &branch).await?;
+            let claim = branch::claim(&git, &branch).await?;
             let start = fork_point(&git, base.as_ref().unwrap_or(&head), &tip).await?;
             // A branch that was made from another has that one's commits, which are no part of the change.
             let start = match claim.filter(|_| base.is_none()) {
-                Some((made_at, _)) if fork_point(&git, &made_at, &start).await? == start => {
-                    fork_point(&git, &made_at, &tip).await?
+                Some(claim) if fork_point(&git, &claim.commit, &start).await? == start => {
+                    fork_point(&git, &claim.commit, &tip).await?
                 }
                 _ => start,
             };
-            let worktree = worktree::location(cx, Path::new(&top))?;
             let subject = format!("the branch {branch}");
-            if worktree.join(".git").is_file() {
-                compare(cx, repository::path_text(&worktree)?, &subject, &start, None).await
-            } else {
-                compare(cx, top.clone(), &subject, &start, Some(&tip)).await
+            match worktree::of_branch(&git, &branch).await? {
+                Some(worktree) => compare(cx, worktree, &subject, &start, None).await,
+                None => compare(cx, top.clone(), &subject, &start, Some(&tip)).await,
             }
         }
         _ => {

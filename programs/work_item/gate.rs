@@ -1,9 +1,9 @@
 //! Runs the quality gate in the worktree.
 
-use anyhow::Context as _;
+use anyhow::{Context as _, ensure};
 use preflow::process;
 
-use super::{Check, Context, Worktree};
+use super::{Check, Context, Kind, Worktree};
 use crate::git;
 
 /// Of each of the command's two outputs. Test runners put their summary last.
@@ -32,7 +32,10 @@ pub(super) async fn run(cx: &Context, tree: &Worktree) -> anyhow::Result<Check> 
         lines[lines.len().saturating_sub(MAX_SHOWN_LINES)..]
             .iter()
             .for_each(|&line| cx.progress(line));
-        cx.progress(format!("the gate did not pass ({})", ended.status));
+        let failure = format!("the gate did not pass ({})", ended.status);
+        // There is no agent to mend it, so another round would end the same way.
+        ensure!(cx.inputs().kind != Kind::Publish, failure);
+        cx.progress(failure);
     }
     Ok(Check {
         passed,

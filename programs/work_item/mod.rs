@@ -1,19 +1,28 @@
 //! `work-item`: takes an item from an issue tracker to a reviewed change, behind a policy.
 
+mod branch;
+mod change;
+mod comments;
 mod decision;
 mod decision_log;
 mod diff;
+mod earlier;
 mod gate;
+mod github;
+mod origin;
 mod policy;
 mod policy_file;
+mod prepare;
 mod publish;
 mod receipt;
 mod repository;
+mod review_verdict;
+mod submodules;
 mod summary;
 mod worktree;
 
 preflow::flow! {
-    /// Triages, plans, implements or reviews an item from an issue tracker.
+    /// Triages, plans, implements, reviews or publishes an item from an issue tracker.
     program work_item { returns: summary }
 
     inputs {
@@ -37,15 +46,17 @@ preflow::flow! {
         base: Option<String>,
         /// The folder to make the worktree in, instead of one beside the repository.
         worktrees: Option<String>,
+        /// Review comments on the item's change, besides those on its pull request.
+        comments: Option<String>,
     }
     flags {
         /// Push the change to `origin`, and open a pull request with `gh`.
         publish: bool = false,
-        /// When publishing, post the decision receipt on the pull request.
+        /// When publishing, post the decision receipt and the replies to comments on the pull request.
         comment: bool = true,
     }
 
-    enum Kind { Triage, Spec, Implement, Review, Enrich }
+    enum Kind { Triage, Spec, Implement, Review, Enrich, Publish }
 
     /// Finds the repository.
     task locate -> checkout: Checkout { run: blocking repository::locate }
@@ -67,42 +78,57 @@ preflow::flow! {
     /// Reviews the change.
     task review(diff) -> review: String { when: kind == Review, dir: diff.folder }
 
-    // The change.
-
-    /// Reads the policy, before any agent could touch it.
-    task read_policy -> rules: Policy { when: kind == Implement, run: blocking policy_file::read }
-
-    /// Makes a branch and a worktree for the change.
-    task prepare(checkout) -> tree: Worktree {
-        when: kind == Implement,
-        after: [read_policy],
-        run: worktree::prepare,
+    /// Reads the review's opening words, for a script to act on.
+    task read_review(review) -> review_verdict: ReviewVerdict {
+        when: kind == Review,
+        run: blocking review_verdict::read,
     }
 
-    repeat 3 until check.passed when kind == Implement {
-        /// Makes the change, or mends what the gate found.
-        task implement(tree, prev change, prev check) -> change: Change { dir: tree.path, edits }
+    // The change. To publish a finished one is to take it through the same steps, with no agent.
+
+    /// Reads the policy, before any agent could touch it.
+    task read_policy -> rules: Policy {
+        when: matches!(kind, Implement | Publish),
+        run: blocking policy_file::read,
+    }
+
+    /// Makes a branch and a worktree for the change, or takes up those that the item has.
+    task prepare(checkout) -> tree: Worktree {
+        when: matches!(kind, Implement | Publish),
+        after: [read_policy],
+        run: prepare::prepare,
+        timeout: "1h",
+    }
+
+    repeat 3 until check.passed when matches!(kind, Implement | Publish) {
+        /// Makes the change, answers the comments on it, or mends what the gate found.
+        task implement(tree, prev change, prev check) -> change: Change {
+            when: kind == Implement,
+            dir: tree.path,
+            edits,
+            check: change::check,
+        }
 
         /// Runs the quality gate.
         task run_gate(tree) -> check: Check { after: [implement], run: gate::run, timeout: "1h" }
     }
 
     /// Commits the change, applies the policy and logs the decision.
-    task judge(checkout, tree, rules, change, check) -> verdict: Verdict {
-        when: kind == Implement,
+    task judge(checkout, tree, rules, change?, check) -> verdict: Verdict {
+        when: matches!(kind, Implement | Publish),
         run: decision::decide,
         timeout: "1h",
     }
 
     /// Fails the run, since the policy forbids the change.
     task block(tree, verdict) {
-        when: kind == Implement && verdict.decision == Block,
+        when: matches!(kind, Implement | Publish) && verdict.decision == Block,
         run: blocking decision::block,
     }
 
     /// Waits for a person, and checks that the change is still the one that they were shown.
     task approve(tree, verdict) {
-        when: kind == Implement && verdict.decision == RequireApproval,
+        when: matches!(kind, Implement | Publish) && verdict.decision == RequireApproval,
         confirm: "Approve the change on {{tree.branch}}?\n\
                   Reason: {{verdict.reason}}\n\
                   Files:{{#each verdict.files}}\n  {{this}}{{/each}}\n\
@@ -110,36 +136,61 @@ preflow::flow! {
         run: decision::accept_approval,
     }
 
-    /// Pushes the change and opens its pull request.
-    task publish(checkout, tree, change, verdict) -> pull_request: String {
-        when: kind == Implement && flags.publish && verdict.decision != Block && !verdict.files.is_empty(),
+    /// Says what came of the request for approval, and logs a rejection.
+    task note_approval(tree?, verdict?) -> approval: Approval {
+        when: verdict.decision == RequireApproval,
         after: [approve],
-        run: publish::open_pull_request,
+        always,
+        run: decision::note_approval,
+    }
+
+    /// Pushes the change, and opens or updates its pull request.
+    task publish(checkout, tree, change?, verdict) -> pull_request: String {
+        when: (kind == Publish || kind == Implement && flags.publish)
+            && verdict.decision != Block
+            && !verdict.files.is_empty(),
+        after: [approve],
+        run: publish::publish,
         timeout: "10m",
     }
 
     /// Writes the receipt as soon as there is a decision.
     task write_receipt(verdict) -> receipt: String {
         when: kind == Implement && !flags.publish,
-        run: blocking receipt::write,
+        run: blocking receipt::write_early,
     }
 
-    /// Writes the receipt once it is known whether there is a pull request to name.
+    /// Writes the receipt once it is known whether there is an approval and a pull request to name.
     task write_published_receipt(verdict?, pull_request?) -> receipt: String {
-        when: kind == Implement && flags.publish && has(verdict),
+        when: (kind == Publish || flags.publish) && has(verdict),
         always,
-        run: blocking receipt::write_published,
+        run: blocking receipt::write,
     }
 
     /// Posts the receipt on the pull request.
     task post_receipt(tree, verdict, receipt, pull_request) {
-        when: kind == Implement && flags.publish && flags.comment && has(pull_request),
+        when: flags.comment && has(pull_request),
         run: publish::post_receipt,
         timeout: "10m",
     }
 
-    /// Says what came of the run and, for a change, where it is.
-    task sum_up(triage?, spec?, issue?, review?, tree?, receipt?) -> summary: String {
+    /// Tells the reviewers what became of their comments.
+    task post_replies(tree, change?, verdict, pull_request) {
+        when: flags.comment && has(pull_request) && has(tree.earlier.pull_request),
+        after: [post_receipt],
+        run: publish::post_replies,
+        timeout: "10m",
+    }
+
+    /// Says what became of the change, and where it is.
+    task describe_change(tree?, change?, verdict?, pull_request?) -> outcome: String {
+        when: has(tree),
+        always,
+        run: blocking summary::describe_change,
+    }
+
+    /// Says what came of the run.
+    task sum_up(triage?, spec?, issue?, review?, outcome?) -> summary: String {
         run: blocking summary::write,
         sink,
         always,
@@ -193,6 +244,9 @@ preflow::flow! {
         cut_short: bool,
     }
 
+    /// What a review opens with. Only a plain approval is one.
+    enum ReviewVerdict { Approve, RequestChanges, Unclear }
+
     /// The place where the change is made.
     struct Worktree {
         path: String,
@@ -201,17 +255,50 @@ preflow::flow! {
         base_commit: String,
         /// The branch that a pull request is aimed at.
         base_branch: Option<String>,
+        /// The submodules that could not be fetched, if there are any.
+        empty_submodules: Option<Vec<String>>,
+        /// The work that the branch already had.
+        earlier: Option<Earlier>,
+    }
+
+    /// A change that is taken up again.
+    struct Earlier {
+        /// Where the branch stood.
+        commit: String,
+        /// The account that was last given of it.
+        report: Option<Change>,
+        /// The URL of its open pull request.
+        pull_request: Option<String>,
+        /// Oldest first.
+        comments: Vec<Comment>,
+    }
+
+    struct Comment {
+        author: String,
+        /// The file and line that it is about. Those of one thread follow each other.
+        place: Option<String>,
+        text: String,
     }
 
     /// An account of the whole change, over all rounds.
     struct Change {
-        /// The subject of the commit: one line, in the imperative.
+        /// The title of the change: one line, in the imperative.
         subject: Option<String>,
         /// What changed and why, in Markdown, for the pull request.
         description: Option<String>,
         /// What was run to check it, and what came of that.
         testing: Option<String>,
         receipt: Option<ChangeReceipt>,
+        /// Only for a change that was taken up again.
+        revision: Option<Revision>,
+    }
+
+    /// What was done since the change was taken up again.
+    struct Revision {
+        /// The subject of the commit that is added: one line, in the imperative.
+        subject: String,
+        /// For the reviewers, in Markdown: for each comment, what was done about it, or why nothing was.
+        replies: String,
     }
 
     /// What the change is meant to do, and what it puts at risk.
@@ -261,6 +348,9 @@ preflow::flow! {
         Block,
     }
 
+    /// What came of a request for approval. It is void if the change had moved on by then.
+    enum Approval { Approved, Rejected, Void }
+
     /// The policy's decision on one commit.
     struct Verdict {
         decision: Decision,
@@ -277,6 +367,7 @@ preflow::flow! {
     #[serde(rename_all = "camelCase")]
     struct Receipt {
         decision: Decision,
+        approval: Option<Approval>,
         evaluator: String,
         reason: String,
         key: String,

@@ -1,81 +1,51 @@
-//! Pushes the change, and opens and comments on its pull request through `gh`.
+//! Pushes the change, and opens, updates and comments on its pull request.
 //!
 //! A resumed run may repeat any step, so each first asks whether it has been done.
 
-use std::io;
-use std::path::Path;
-use std::process::{Command, Output};
+use anyhow::Context as _;
 
-use anyhow::{Context as _, ensure};
-use serde::Deserialize;
-
-use super::{Change, Checkout, Context, Verdict, Worktree, decision, repository, worktree};
-use crate::git::{self, Git};
+use super::github::{GitHub, MARK, State, gh};
+use super::worktree::{self, NO_HOOKS};
+use super::{Change, Checkout, Context, Verdict, Worktree, change, decision, origin, repository};
+use crate::git::Git;
 use crate::markdown;
 
-const REMOTE: &str = "origin";
-const MAX_OUTPUT_BYTES: usize = 16 << 20;
-
-/// GitHub refuses a body of more than 65,536 characters.
-const MAX_BODY_CHARS: usize = 65_000;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct PullRequest {
-    url: String,
-    state: String,
-    head_ref_oid: String,
-    is_cross_repository: bool,
-}
-
-/// Finds out before any work is done that it could not be published.
-pub(super) async fn check_tools(cx: &Context, git: &Git<'_>) -> anyhow::Result<()> {
-    let remote = git.ask(&["remote", "get-url", REMOTE]).await?;
-    ensure!(remote.is_some(), "cannot publish: the repository has no remote called `{REMOTE}`");
-    run_gh(cx, cx.dir(), &["--version"])
-        .await
-        .context("cannot publish: `gh`, the GitHub command line, does not start")?;
-    Ok(())
-}
-
-/// Where to push. A remote may be a path relative to the checkout, which from the worktree leads
-/// somewhere else.
-async fn destination(cx: &Context, checkout: &Checkout) -> anyhow::Result<String> {
-    let top = repository::top_folder(cx, checkout).await?;
-    let url = Git::new(&top, cx.run_id()).run(&["remote", "get-url", "--push", REMOTE]).await?;
-    let folder = Path::new(&top).join(&url);
-    if Path::new(&url).is_relative() && folder.exists() {
-        repository::path_text(&folder)
-    } else {
-        Ok(REMOTE.to_owned())
-    }
-}
+/// GitHub refuses a body of more than 65,536 characters. The rest is for what people add.
+const MAX_BODY_CHARS: usize = 60_000;
 
 /// Returns the pull request's URL.
-pub(super) async fn open_pull_request(
+pub(super) async fn publish(
     cx: &Context,
     checkout: &Checkout,
     tree: &Worktree,
-    change: &Change,
+    change: Option<&Change>,
     verdict: &Verdict,
 ) -> anyhow::Result<String> {
     decision::ensure_unmoved(cx, tree, verdict).await?;
-    let remote = destination(cx, checkout).await?;
-    let refspec = format!("{}:refs/heads/{}", verdict.commit, tree.branch);
+    let top = repository::top_folder(cx, checkout).await?;
+    let git = Git::new(&top, cx.run_id()).with(NO_HOOKS);
+    let github = GitHub::open(cx, &git).await?;
     // The hooks are on for this: Git LFS uploads its files from one.
-    Git::new(&tree.path, cx.run_id()).run(&["push", "--no-follow-tags", &remote, &refspec]).await?;
-    if let Some(url) = find_pull_request(cx, tree, &verdict.commit).await? {
-        return Ok(url);
-    }
+    origin::push(&git, &Git::new(&tree.path, cx.run_id()), &verdict.commit, &tree.branch).await?;
 
-    let (title, body) =
-        (decision::subject(cx, change), body_file(cx, tree, &description(cx, change)).await?);
-    let mut args =
-        vec!["pr", "create", "--head", &tree.branch, "--title", &title, "--body-file", &body];
-    args.extend(tree.base_branch.iter().flat_map(|base| ["--base", base]));
-    let printed = gh(cx, tree, &args).await?;
-    let url = printed.lines().rfind(|line| line.starts_with("http"));
-    url.map(String::from).with_context(|| format!("`gh pr create` printed no URL: {printed:?}"))
+    let change = change::standing(tree, change);
+    let description = description(cx, change);
+    let listed = github.pull_requests(&tree.branch).await?;
+    // One of this very commit may have been closed or merged since an earlier attempt opened it.
+    let listed =
+        listed.iter().filter(|it| it.state == State::Open || it.head_ref_oid == verdict.commit);
+    let Some(found) = listed.min_by_key(|it| it.state != State::Open) else {
+        let body = body_file(cx, tree, &with_description("", &description)).await?;
+        let base = tree.base_branch.as_deref();
+        return github.create_pull_request(&tree.branch, base, &change.title(cx), &body).await;
+    };
+    let body = with_description(&found.body, &description);
+    let has_news =
+        change.description.is_some() && (tree.earlier.is_some() || found.body.contains(MARK));
+    if has_news && body != found.body {
+        github.set_body(found, &body_file(cx, tree, &body).await?).await?;
+    }
+    Ok(found.url.clone())
 }
 
 pub(super) async fn post_receipt(
@@ -85,29 +55,38 @@ pub(super) async fn post_receipt(
     receipt: &str,
     url: &str,
 ) -> anyhow::Result<()> {
-    let mark = format!("preflow receipt {} {}", cx.run_id(), verdict.commit);
-    if !gh(cx, tree, &["pr", "view", url, "--json", "comments"]).await?.contains(&mark) {
-        let body = body_file(cx, tree, &format!("<!-- {mark} -->\n{receipt}")).await?;
-        gh(cx, tree, &["pr", "comment", url, "--body-file", &body]).await?;
-    }
-    Ok(())
+    let name = format!("receipt {} {}", cx.run_id(), verdict.commit);
+    post_once(cx, tree, url, &name, receipt).await
 }
 
-/// The branch's open pull request, or one of this very commit that has been closed or merged since.
-async fn find_pull_request(
+pub(super) async fn post_replies(
     cx: &Context,
     tree: &Worktree,
-    commit: &str,
-) -> anyhow::Result<Option<String>> {
-    let fields = "url,state,headRefOid,isCrossRepository";
-    let args = ["pr", "list", "--head", &tree.branch, "--state", "all", "--json", fields];
-    let listed: Vec<PullRequest> = serde_json::from_str(&gh(cx, tree, &args).await?)
-        .context("cannot understand what `gh pr list` printed")?;
-    // Anyone can open a pull request from a fork, under any branch name.
-    let mut ours = listed.into_iter().filter(|found| !found.is_cross_repository);
-    Ok(ours
-        .find(|found| found.state == "OPEN" || found.head_ref_oid == commit)
-        .map(|found| found.url))
+    change: Option<&Change>,
+    verdict: &Verdict,
+    url: &str,
+) -> anyhow::Result<()> {
+    let Some(replies) = change::standing(tree, change).replies() else { return Ok(()) };
+    let text = format!("As of {}:\n\n{replies}", verdict.commit);
+    // Named by their text, since a later run may publish the same ones.
+    let file = body_file(cx, tree, &text).await?;
+    let hash = tree.git(cx).run(&["hash-object", "--no-filters", "--", &file]).await?;
+    post_once(cx, tree, url, &format!("replies {hash}"), &text).await
+}
+
+async fn post_once(
+    cx: &Context,
+    tree: &Worktree,
+    url: &str,
+    name: &str,
+    text: &str,
+) -> anyhow::Result<()> {
+    let git = tree.git(cx);
+    if !gh(cx, &git, &["pr", "view", url, "--json", "comments"]).await?.contains(name) {
+        let body = body_file(cx, tree, &format!("{MARK}{name} -->\n{}", cut(text))).await?;
+        gh(cx, &git, &["pr", "comment", url, "--body-file", &body]).await?;
+    }
+    Ok(())
 }
 
 fn description(cx: &Context, change: &Change) -> String {
@@ -117,29 +96,28 @@ fn description(cx: &Context, change: &Change) -> String {
         change.description.clone(),
         change.testing.as_ref().map(|testing| format!("## Testing\n\n{testing}")),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+    cut(&parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
+}
+
+/// `body` with a new description between its marks. What people have written around those stays.
+fn with_description(body: &str, description: &str) -> String {
+    let (start, end) = (format!("{MARK}description -->"), format!("{MARK}end -->"));
+    let marked = format!("{start}\n{description}\n{end}");
+    let around = body.split_once(&start).zip(body.rsplit_once(&end));
+    match around {
+        Some(((before, _), (_, after))) => format!("{before}{marked}{after}"),
+        None if body.trim().is_empty() => marked,
+        None => format!("{body}\n\n{marked}"),
+    }
+}
+
+fn cut(text: &str) -> String {
+    text.chars().take(MAX_BODY_CHARS).collect()
 }
 
 /// A body goes through a file, since an argument has a limit on its length.
 async fn body_file(cx: &Context, tree: &Worktree, body: &str) -> anyhow::Result<String> {
     let path = worktree::git_file(&tree.git(cx), "PREFLOW_BODY.md").await?;
-    std::fs::write(&path, body.chars().take(MAX_BODY_CHARS).collect::<String>())
-        .with_context(|| format!("cannot write {}", path.display()))?;
+    std::fs::write(&path, body).with_context(|| format!("cannot write {}", path.display()))?;
     repository::path_text(&path)
-}
-
-async fn gh(cx: &Context, tree: &Worktree, args: &[&str]) -> anyhow::Result<String> {
-    let output = run_gh(cx, tree.path.as_ref(), args).await.context("cannot start `gh`")?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "`gh {}` failed: {}", args[..2].join(" "), complaint.trim());
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
-async fn run_gh(cx: &Context, dir: &Path, args: &[&str]) -> io::Result<Output> {
-    let mut command = Command::new("gh");
-    command.args(args).current_dir(dir).env("GH_PROMPT_DISABLED", "1");
-    // Either would put colour codes into the JSON.
-    command.env_remove("GH_FORCE_TTY").env_remove("CLICOLOR_FORCE");
-    git::forget_location(&mut command);
-    preflow::process::output(command, cx.run_id(), MAX_OUTPUT_BYTES).await
 }

@@ -2,21 +2,31 @@
 
 use anyhow::Context as _;
 
-use super::{Context, Receipt, Verdict, decision_receipt};
+use super::{Approval, Context, Receipt, Verdict, decision, decision_receipt};
 use crate::markdown::{code, text};
 
 const MAX_ENTRIES: usize = 20;
 
-pub(super) fn write(cx: &Context, verdict: &Verdict) -> anyhow::Result<String> {
-    write_published(cx, Some(verdict), None)
+/// For whoever is asked to approve, so it tells of no approval.
+pub(super) fn write_early(cx: &Context, verdict: &Verdict) -> anyhow::Result<String> {
+    render(cx, verdict, None, None)
 }
 
-pub(super) fn write_published(
+pub(super) fn write(
     cx: &Context,
     verdict: Option<&Verdict>,
     pull_request: Option<&str>,
 ) -> anyhow::Result<String> {
     let verdict = verdict.context("there is no decision to give a receipt for")?;
+    render(cx, verdict, decision::approval(cx, verdict), pull_request)
+}
+
+fn render(
+    cx: &Context,
+    verdict: &Verdict,
+    approval: Option<Approval>,
+    pull_request: Option<&str>,
+) -> anyhow::Result<String> {
     let intent = verdict.change_receipt.as_ref().map_or("", |receipt| &receipt.intent);
     let risks = verdict.change_receipt.as_ref().map_or(&[][..], |receipt| &receipt.risks);
     let pr_url = pull_request.unwrap_or_default().to_owned();
@@ -29,6 +39,7 @@ pub(super) fn write_published(
 
     let receipt = Receipt {
         decision: verdict.decision,
+        approval,
         evaluator: text(&verdict.evaluator),
         reason: text(&verdict.reason),
         key: text(&cx.inputs().key),

@@ -16,6 +16,11 @@ fn a_repository_that_cannot_take_the_change() {
         ),
         ("mkdir -p shop.worktrees/SHOP-1", json!({}), "is in the way"),
         ("git -C shop remote remove origin", json!({}), "no remote called `origin`"),
+        ("rm -rf origin.git", json!({}), "cannot publish"),
+        ("", json!({"kind": "publish"}), "there is no branch work-item/SHOP-1 to publish"),
+        ("", json!({"comments": "Fix it."}), "there is no branch work-item/SHOP-1 for"),
+        ("", json!({"kind": "publish", "comments": "Fix it."}), "no agent would read"),
+        ("git -C shop switch -qc work-item/SHOP-1", json!({}), "is checked out in"),
         ("", json!({"key": " "}), "`key` is blank"),
         ("", json!({"repo": "../shpo"}), "`repo` is not a folder"),
         ("", json!({"base": "--all"}), "`base` is no branch or commit"),
@@ -30,11 +35,17 @@ fn a_repository_that_cannot_take_the_change() {
 }
 
 #[test]
-fn another_runs_branch_is_not_taken_over() {
+fn an_unfinished_runs_branch_is_taken_over_only_with_comments() {
     let fixture = Fixture::new();
-    fixture.run_item(json!({}), &[]).exits(0);
-    fixture.run_item(json!({}), &[]).exits(1).says("already exists");
-    assert_eq!(fixture.calls(), 1);
+    let first = fixture.run_item(json!({"gate": "false"}), &[]).exits(1).json();
+    let advice = format!("`preflow resume {}`", first["run"].as_str().unwrap());
+    for kind in ["implement", "publish"] {
+        fixture.run_item(json!({"kind": kind}), &[]).exits(1).says("already exists").says(&advice);
+    }
+    assert_eq!(fixture.calls(), 3);
+    fixture.revise();
+    fixture.run_item(json!({"comments": "Leave the gate."}), &[]).exits(0);
+    assert_eq!(fixture.read("shop.worktrees/SHOP-1/rounding.txt"), "cents\neven\n");
 }
 
 #[test]

@@ -18,10 +18,15 @@ cat > "$HOME/request-$CALL"
 cat "$HOME/reply"
 "#;
 
-/// Knows one pull request, and refuses any option that is not in the manual of `gh`.
+/// Knows one pull request, and answers each query with `review.json`. The tests in `github` use the real `gh`.
 const GH: &str = r#"#!/bin/sh
 set -e
-[ "$1" = --version ] && exit
+if [ "$1" = api ]; then
+    for last; do :; done
+    case $last in body=@*) cp "${last#body=@}" "$HOME/new-body" ;; esac
+    cat "$HOME/review.json"
+    exit
+fi
 command=$2
 shift 2
 case $command in view | comment) shift ;; esac
@@ -46,6 +51,8 @@ if rm "$HOME/drop-$command" 2> /dev/null; then echo 'connection reset' >&2; exit
 "#;
 
 pub(crate) const PR_URL: &str = "https://github.example/acme/shop/pull/7";
+
+pub(crate) const PUBLISH: &[&str] = &["--flag", "publish=true"];
 
 pub(crate) struct Fixture(Sandbox);
 
@@ -75,6 +82,9 @@ impl Fixture {
         fixture.write("shop/infra/main.tf", "region = 1\n");
         fixture.sh("git init -q --bare origin.git && cd shop && git init -qb main && git add . \
                  && git commit -qm Start && git remote add origin ../origin.git");
+        let none = json!({"totalCount": 0, "nodes": []});
+        let review = json!({"comments": none, "reviews": none, "reviewThreads": none});
+        fixture.write("review.json", json!({"data": {"node": review}}).to_string());
         fixture.work("echo cents > rounding.txt");
         fixture.value(json!({"subject": "Round totals", "receipt": {
             "intent": "Totals are whole cents",
@@ -94,6 +104,19 @@ impl Fixture {
 
     pub(crate) fn value(&self, value: Value) {
         self.report(json!({"status": "done", "summary": "Done.", "value": value}));
+    }
+
+    /// The agent now adds a line to its file, and answers the reviewers.
+    pub(crate) fn revise(&self) {
+        self.work("echo even >> rounding.txt");
+        self.value(json!({
+            "subject": "Round totals", "description": "Halves go to even.",
+            "revision": {"subject": "Round halves to even", "replies": "Done, in rounding.txt."},
+        }));
+    }
+
+    pub(crate) fn set_env(&mut self, name: &'static str, value: &str) {
+        self.0.set_env(name, value);
     }
 
     pub(crate) fn calls(&self) -> usize {

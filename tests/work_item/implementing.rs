@@ -80,6 +80,27 @@ fn an_answer_returns_through_the_continuation() {
     assert_has(continuation, "Found the sum.");
 }
 
+#[test]
+fn an_answer_of_the_first_round_is_in_the_second() {
+    let fixture = Fixture::new();
+    fixture.report(json!({"status": "needs_input", "summary": "Stuck.", "questions": ["Up?"]}));
+    fixture.run_item(json!({"gate": "grep 3 round"}), &[]).exits(3);
+    fixture.value(json!({}));
+    fixture.work("echo $CALL > round");
+    fixture.resume(&["--answer", "implement=Half to even."]).exits(0);
+    for part in ["This is rework", "Up?", "Half to even."] {
+        assert_has(&fixture.request(3), part);
+    }
+}
+
+#[test]
+fn an_agent_that_leaves_its_branch_is_sent_back() {
+    let fixture = Fixture::new();
+    fixture.work("touch a; if [ $CALL = 1 ]; then git switch -qc mine; else git switch -q -; fi");
+    fixture.run_item(json!({}), &[]).exits(0);
+    assert_has(&fixture.request(2), "no longer on the branch work-item/SHOP-1");
+}
+
 /// Runs until some script has written to the pipe `reached`, and kills the run outright.
 fn kill_when_reached(fixture: &Fixture, inputs: serde_json::Value) {
     fixture.sh("mkfifo reached");

@@ -72,6 +72,23 @@ fn a_review_is_sent_the_checkouts_changes_and_no_report_instruction() {
 }
 
 #[test]
+fn a_reviews_verdict_is_a_key_and_only_a_plain_approval_is_one() {
+    let fixture = reader();
+    for (review, verdict) in [
+        ("**Approve**: it rounds.", "approve"),
+        ("# Review\r\n\r\nVerdict: __APPROVED.__ It rounds.", "approve"),
+        ("**Request changes** — I would approve it with a test.", "request_changes"),
+        ("Approve once it has a test.", "unclear"),
+        ("Approve? No.", "unclear"),
+        ("I cannot approve.", "unclear"),
+    ] {
+        fixture.write("reply", review);
+        let run = fixture.run_item(json!({"kind": "review"}), &[]).exits(0);
+        assert_eq!(run.value("review_verdict"), verdict, "{review}");
+    }
+}
+
+#[test]
 fn a_review_finds_the_items_own_branch_with_or_without_its_worktree() {
     let fixture = Fixture::new();
     fixture.run_item(json!({}), &[]).exits(0);

@@ -3,8 +3,11 @@
 
 mod bad_input;
 mod fixture;
+mod github;
 mod implementing;
 mod kinds;
 mod overrides;
 mod policy;
 mod publishing;
+mod revising;
+mod submodules;

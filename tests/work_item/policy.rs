@@ -20,6 +20,10 @@ fn decision(policy: &str, work: &str, change: Value) -> Value {
     fixture.run_under(policy, &[]).value("verdict")["decision"].take()
 }
 
+fn events(fixture: &Fixture) -> Vec<Value> {
+    fixture.decisions().iter().map(|entry| entry["event"].clone()).collect()
+}
+
 fn declaring(surface: &str) -> Value {
     json!({"receipt": {"intent": "x", "risks": [{"surface": surface, "note": "y"}]}})
 }
@@ -71,10 +75,11 @@ fn an_approval_is_waited_for_and_logged() {
         .says("  b.md");
     assert_has(&run.text("receipt"), "Policy decision: REQUIRE APPROVAL");
     fixture.resume(&[]).exits(3);
-    fixture.resume(&["--approve", "approve"]).exits(0);
-    let events: Vec<Value> =
-        fixture.decisions().iter().map(|entry| entry["event"].clone()).collect();
-    assert_eq!(events, ["decided", "approved"]);
+    let run = fixture.resume(&["--approve", "approve"]).exits(0);
+    assert_eq!(events(&fixture), ["decided", "approved"]);
+    assert_eq!(run.value("approval"), "approved");
+    assert_has(&run.text("summary"), "Policy decision: APPROVED");
+    assert!(!run.text("summary").contains("REQUIRE APPROVAL"));
 }
 
 #[test]
@@ -83,7 +88,14 @@ fn a_rejected_change_is_not_published() {
     fixture.run_under(APPROVE_TEXT, &["--flag", "publish=true"]).exits(3);
     let run = fixture.resume(&["--reject", "approve"]).exits(1);
     assert_has(&run.text("summary"), "REQUIRE APPROVAL");
+    assert_has(&run.text("receipt"), "- Approval: rejected\n");
+    assert_eq!(run.value("approval"), "rejected");
     assert_eq!(fixture.sh("git -C origin.git branch"), "");
+
+    fixture.resume(&[]).exits(3);
+    let run = fixture.resume(&["--approve", "approve"]).exits(0);
+    assert_has(&run.text("receipt"), "Policy decision: APPROVED");
+    assert_eq!(events(&fixture), ["decided", "rejected", "approved"]);
 }
 
 #[test]
@@ -94,7 +106,8 @@ fn an_approval_is_void_once_the_change_has_moved() {
         let fixture = Fixture::new();
         fixture.run_under(APPROVE_TEXT, &["--flag", "publish=true"]).exits(3);
         fixture.sh(&format!("cd shop.worktrees/SHOP-1; {edit}"));
-        fixture.resume(&["--approve", "approve"]).exits(1).says("void").says("--from judge");
+        let run = fixture.resume(&["--approve", "approve"]).exits(1).says("--from judge");
+        assert_eq!((run.value("approval"), events(&fixture).len()), (json!("void"), 1));
         assert_eq!(fixture.sh("git -C origin.git branch"), "");
 
         fixture.resume(&["--from", "judge"]).exits(3);
