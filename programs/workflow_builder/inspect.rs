@@ -122,11 +122,18 @@ impl Inspection<'_> {
             return (!is_granted)
                 .then(|| "which is not among the keys that it may read".to_owned());
         }
-        read.field().filter(|field| !contract.has_field(field)).map(|_| match contract.holds {
+        let (field, is_of_item) = (read.field()?, read.path.contains("[*]"));
+        Some(match contract.holds {
             Holds::Value => {
                 format!("but by its contract `state.{key}` is a plain value, with no fields")
             }
-            _ => format!("but the contract has only {}", enumerate(&contract.field_names())),
+            _ if !contract.has_field(field) => {
+                format!("but the contract has only {}", enumerate(&contract.field_names()))
+            }
+            holds if is_of_item != (holds == Holds::List) => {
+                format!("but by its contract `state.{key}` is {}", holds.phrase())
+            }
+            _ => return None,
         })
     }
 

@@ -12,6 +12,7 @@ mod prose;
 mod review;
 mod rounds;
 mod steps;
+mod syntax;
 
 preflow::flow! {
     /// Builds an OpenFn workflow whose jobs agree on their data, and a mapping document.

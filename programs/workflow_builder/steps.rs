@@ -131,6 +131,12 @@ impl Design {
         match (&step.after, &self.cron) {
             (None, None) => "first, when the webhook is called".to_owned(),
             (None, Some(cron)) => format!("first, on the cron schedule {cron}"),
+            (Some(_), _)
+                if step.links().count() > 1 && step.links().all(|it| it.on == Ending::Failure) =>
+            {
+                let failing: Vec<&str> = step.links().map(|link| &*link.step).collect();
+                format!("after any of these fails: {}", failing.join(", "))
+            }
             (Some(_), _) => step.links().map(Link::phrase).collect::<Vec<_>>().join(", or "),
         }
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use preflow::testing::Line;
+use preflow_programs::workflow_builder::Inputs;
 use preflow_test_support::{Ran, Sandbox};
 
 use crate::builder::jobs_go_back;
@@ -98,6 +99,32 @@ async fn a_job_that_calls_what_the_adaptor_lacks_goes_back() {
     let golden = Golden::named("sync-vague");
     let golden = golden.edited(1, &golden.jobs[1], allowed);
     golden.build(golden.script()).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_namespace_of_the_common_package_has_the_members_of_the_version_depended_on() {
+    let manifest =
+        r#"{ "version": "1.0.0", "dependencies": { "@openfn/language-common": "3.1.0" } }"#;
+    let dir = folder(&[]);
+    for (name, text) in [
+        ("http/package.json", manifest),
+        (
+            "http/types/index.d.ts",
+            "export { dateFns, each, fn, get, post } from '@openfn/language-common';",
+        ),
+        ("common/package.json", r#"{ "version": "3.1.0" }"#),
+        ("common/types/index.d.ts", "export * as dateFns from './dates';"),
+        ("common/types/dates.d.ts", "export { format } from 'date-fns';"),
+    ] {
+        dir.write(format!("node_modules/@openfn/language-{name}"), text);
+    }
+    let golden = Golden::named("sync-vague");
+    let inputs = Inputs { adaptors: Some(dir.dir().display().to_string()), ..golden.inputs() };
+    let calling = |name| format!("post('/x', state => dateFns.{name}(state.customers));");
+    let script = golden.edited(1, &golden.jobs[1], &calling("subDays")).script();
+    let script = script.on("write-job#2[0]", Line::value(calling("format")));
+    golden.build_from(inputs, script.clone()).await.unwrap();
+    assert!(script.requests_for("write-job#2[0]")[0].contract.contains("has no `dateFns.subDays`"));
 }
 
 #[tokio::test]

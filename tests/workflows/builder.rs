@@ -189,6 +189,24 @@ async fn a_reader_is_held_to_the_contract_when_the_writers_code_shows_no_fields(
 }
 
 #[tokio::test]
+async fn a_list_is_not_read_as_a_record_nor_a_record_as_a_list() {
+    let as_they_came =
+        "fn(state => ({ ...state, order: state.data.order, lines: state.data.lines }));";
+    let golden = Golden::named("orders");
+    let golden = golden.edited(0, &golden.jobs[0], as_they_came);
+    golden.build(golden.script()).await.unwrap();
+    for (from, to, fault) in [
+        ("state.lines", "state.lines.sku", "`state.lines` is a list of records"),
+        ("state.order.country", "state.order[0].country", "`state.order` is one record"),
+    ] {
+        let edited = golden.edited(5, from, to);
+        let stubborn = edited.script().on("write-job", Line::value(&edited.jobs[5]));
+        let error = golden.build(stubborn).await.unwrap_err();
+        assert!(error.contains(fault), "{error}");
+    }
+}
+
+#[tokio::test]
 async fn a_plain_value_has_no_fields_and_only_data_passes() {
     let edits = [
         (3, "state.knownId}", "state.knownId.uuid}", "reads `state.knownId.uuid`"),

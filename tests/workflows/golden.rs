@@ -113,7 +113,9 @@ pub(crate) fn section<'a>(prompt: &'a str, heading: &str) -> Vec<&'a str> {
 
 #[tokio::test]
 async fn each_is_built_in_one_round_and_replays_to_the_same_files() {
-    for (name, steps) in SIX.into_iter().chain(["relay", "orders"]).zip([2, 2, 2, 5, 3, 8, 2, 8]) {
+    for (name, steps) in
+        SIX.into_iter().chain(["relay", "orders", "lab"]).zip([2, 2, 2, 5, 3, 8, 2, 8, 8])
+    {
         let golden = Golden::named(name);
         let (script, dir) = (golden.script(), TempDir::new().unwrap());
         let recording = dir.path().join("replies.toml");

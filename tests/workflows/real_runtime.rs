@@ -1,7 +1,7 @@
 //! Built workflows and their drifted twins under OpenFn's own runtime, against mocks on loopback.
 
 use std::collections::BTreeSet;
-use std::{env, slice};
+use std::env;
 
 use preflow::testing::Script;
 use preflow_programs::workflow_builder::Inputs;
@@ -18,12 +18,43 @@ fn installed() -> String {
     env::var("PREFLOW_TEST_OPENFN").expect("set by .ci/tier2/openfn")
 }
 
-/// What the mock was sent when the workflow in `file` ran, as `[path, body]` pairs.
-fn run_file(file: &str, text: &str, scene: &Value) -> Value {
-    let dir = folder(&[(file, text), ("scene.json", &scene.to_string())]);
+/// What one run sent to the mock: each path, and its body.
+type Sent = Vec<(String, Value)>;
+
+/// Runs the workflow in `file` once for each scene.
+fn run_file<const N: usize>(file: &str, text: &str, scenes: &[Value; N]) -> [Sent; N] {
+    let dir = folder(&[(file, text), ("scenes.json", &json!(scenes[..]).to_string())]);
     let script = format!("{}/run.mjs", installed());
     Ran::of(dir.command_of("node").args(["--experimental-vm-modules", &script, file])).exits(0);
-    serde_json::from_str(&dir.read("received.json")).unwrap()
+    serde_json::from_str::<Vec<Sent>>(&dir.read("received.json")).unwrap().try_into().unwrap()
+}
+
+/// Runs both forms, which must take the same paths.
+fn run_both<const N: usize>(yaml: &str, json: &str, scenes: &[Value; N]) -> [Sent; N] {
+    let sent = run_file("workflow.json", json, scenes);
+    assert_eq!(
+        run_file("workflow.yaml", yaml, scenes).each_ref().map(paths),
+        sent.each_ref().map(paths)
+    );
+    sent
+}
+
+fn paths(sent: &Sent) -> String {
+    sent.iter().map(|(path, _)| &**path).collect::<Vec<_>>().join(" ")
+}
+
+/// `scene`, with these replies in place of its own.
+fn with(scene: &Value, replies: &[(&str, Value)]) -> Value {
+    let mut scene = scene.clone();
+    replies.iter().for_each(|(request, reply)| scene["replies"][request] = reply.clone());
+    scene
+}
+
+/// `scene`, with one field of its input changed.
+fn given(scene: &Value, field: &str, value: Value) -> Value {
+    let mut scene = scene.clone();
+    scene["input"][field] = value;
+    scene
 }
 
 fn run(workflow: &str) -> Value {
@@ -32,7 +63,7 @@ fn run(workflow: &str) -> Value {
         { "no": "S-2", "given": "Bo", "family": "Ray", "station": "Lira", "contract": "P", "status": "left" },
         { "no": "S-3", "given": "Cy", "family": "Oke", "station": "Arua", "contract": "T", "status": "active" },
     ]);
-    run_file("workflow.yaml", workflow, &json!({ "replies": { "GET /staff": staff } }))
+    json!(run_file("workflow.yaml", workflow, &[json!({ "replies": { "GET /staff": staff } })])[0])
 }
 
 /// Builds with the real packages.
@@ -40,73 +71,113 @@ async fn build(golden: &Golden, script: Script) -> Result<Built, String> {
     golden.build_from(Inputs { adaptors: Some(installed()), ..golden.inputs() }, script).await
 }
 
-/// What both forms of the orders workflow send for an order to `country`, if the mock gives these `replies`.
-fn order(
-    built: &Built,
-    country: &str,
-    lines: Value,
-    replies: &[(&str, Value)],
-) -> Vec<(String, Value)> {
-    let input = json!({ "orderNo": "A1", "email": "a@shop.example", "fullName": "Ana", "cardNumber": "4111", "country": country, "lines": lines });
-    let mut scene = json!({ "input": input, "settings": { "depotCode": "D1" }, "replies": { "GET /customers": [], "POST /invoices": { "invoiceNo": "I9" } } });
-    replies.iter().for_each(|(request, reply)| scene["replies"][request] = reply.clone());
-    let sent = run_file("workflow.json", &built.plan, &scene);
-    let paths = |sent: &Value| -> Vec<Value> {
-        sent.as_array().unwrap().iter().map(|it| it[0].clone()).collect()
-    };
-    assert_eq!(paths(&run_file("workflow.yaml", &built.workflow, &scene)), paths(&sent));
-    assert!(!sent.to_string().contains("cardNumber"), "{sent}");
-    serde_json::from_value(sent).unwrap()
-}
+#[tokio::test]
+#[ignore = "needs node and OpenFn's packages: run .ci/tier2/openfn"]
+async fn the_orders_join_once_and_one_handler_serves_every_step() {
+    let golden = with_a_condition_below_the_handler();
+    let built = build(&golden, golden.script()).await.unwrap();
+    let lines = json!([{ "sku": "S", "qty": 2 }]);
+    let new = json!({
+        "input": { "orderNo": "A1", "email": "a@shop.example", "fullName": "Ana", "cardNumber": "4111", "country": "GB", "lines": lines },
+        "settings": { "depotCode": "D1" },
+        "replies": { "GET /customers": [], "POST /invoices": { "invoiceNo": "I9" } },
+    });
+    let known = with(&new, &[("GET /customers", json!([{ "id": 7 }]))]);
+    let failing = |scene: &Value, request| with(scene, &[(request, json!(500))]);
+    let failed_export = failing(&given(&new, "country", json!("FR")), "GET /customers");
+    let scenes = [
+        (new.clone(), "/customers /invoices /shipments /messages"),
+        (given(&known, "country", json!("FR")), "/customers/7 /invoices /shipments /messages"),
+        (given(&new, "lines", json!([])), "/alerts"),
+        // A condition below the handler holds only if the handler itself has succeeded.
+        (failed_export.clone(), "/alerts /pages"),
+        (failing(&failed_export, "POST /alerts"), "/alerts"),
+        (failing(&new, "GET /customers"), "/alerts"),
+        (failing(&new, "POST /customers"), "/customers /alerts"),
+        (failing(&known, "PUT /customers/7"), "/customers/7 /alerts"),
+        (failing(&new, "POST /invoices"), "/customers /invoices /alerts"),
+        (failing(&new, "POST /shipments"), "/customers /invoices /shipments /alerts"),
+        (failing(&new, "POST /messages"), "/customers /invoices /shipments /messages /alerts"),
+    ];
+    let sent = run_both(&built.workflow, &built.plan, &scenes.clone().map(|(scene, _)| scene));
+    assert_eq!(sent.each_ref().map(paths), scenes.map(|(_, paths)| paths));
+    assert!(!json!(sent).to_string().contains("cardNumber"));
 
-fn paths(sent: &[(String, Value)]) -> String {
-    sent.iter().map(|(path, _)| &**path).collect::<Vec<_>>().join(" ")
+    let [new, known, incomplete, _, _, failed @ ..] = sent;
+    assert_eq!(new[1].1, json!({ "customer": 1, "reference": "A1", "items": lines }));
+    assert_eq!(
+        new[2].1,
+        json!({ "invoiceNo": "I9", "depot": "D1", "service": "domestic", "lines": lines })
+    );
+    assert_eq!((&known[1].1["customer"], &known[2].1["service"]), (&json!(7), &json!("export")));
+    assert_eq!(incomplete[0].1, json!({ "orderNo": "A1", "error": "The order is incomplete" }));
+    for (_, alert) in failed.iter().filter_map(|sent| sent.last()) {
+        assert!(
+            alert["orderNo"] == "A1" && alert["error"].as_str().unwrap().contains("returned 500"),
+            "{alert}"
+        );
+    }
 }
 
 #[tokio::test]
 #[ignore = "needs node and OpenFn's packages: run .ci/tier2/openfn"]
-async fn paths_join_once_and_one_handler_serves_every_step() {
-    let golden = with_a_condition_below_the_handler();
+async fn the_labs_results_take_each_path_and_one_handler_serves_every_step() {
+    const OBSERVE: &str = "POST /ws/v2/observations";
+    let golden = Golden::named("lab");
     let built = build(&golden, golden.script()).await.unwrap();
-    let lines = json!([{ "sku": "S", "qty": 2 }]);
-    let known = ("GET /customers", json!([{ "id": 7 }]));
-
-    let sent = order(&built, "GB", lines.clone(), &[]);
-    assert_eq!(paths(&sent), "/customers /invoices /shipments /messages");
-    assert_eq!(sent[1].1, json!({ "customer": 1, "reference": "A1", "items": lines }));
-    assert_eq!(
-        sent[2].1,
-        json!({ "invoiceNo": "I9", "depot": "D1", "service": "domestic", "lines": lines })
-    );
-    let sent = order(&built, "FR", lines.clone(), slice::from_ref(&known));
-    assert_eq!(paths(&sent), "/customers/7 /invoices /shipments /messages");
-    assert_eq!((&sent[1].1["customer"], &sent[2].1["service"]), (&json!(7), &json!("export")));
-
-    let alert = json!({ "orderNo": "A1", "error": "The order is incomplete" });
-    assert_eq!(order(&built, "GB", json!([]), &[]), [("/alerts".to_owned(), alert)]);
-    for (failing, before) in [
-        ("GET /customers", ""),
-        ("POST /customers", "/customers "),
-        ("PUT /customers/7", "/customers/7 "),
-        ("POST /invoices", "/customers /invoices "),
-        ("POST /shipments", "/customers /invoices /shipments "),
-        ("POST /messages", "/customers /invoices /shipments /messages "),
-    ] {
-        let mut replies = vec![(failing, json!(500))];
-        replies.extend(failing.starts_with("PUT").then(|| known.clone()));
-        let sent = order(&built, "GB", lines.clone(), &replies);
-        assert_eq!(paths(&sent), format!("{before}/alerts"));
-        let (_, alert) = sent.last().unwrap();
-        assert!(
-            alert["orderNo"] == "A1" && alert["error"].as_str().unwrap().contains("500"),
-            "{alert}"
-        );
+    let new = json!({
+        "input": { "sampleId": "S1", "nationalId": "N-77", "phone": "555", "testCode": "TB", "outcome": "POS", "collectedOn": "2026-03-01" },
+        "settings": { "districtCode": "D4" },
+        "replies": { "GET /patients": { "results": [] }, "POST /patients": { "uuid": "new" }, OBSERVE: { "obsId": "O1" } },
+    });
+    let known = with(&new, &[("GET /patients", json!({ "results": [{ "uuid": "known" }] }))]);
+    let negative = given(&known, "outcome", json!("NEG"));
+    let failing = |scene: &Value, request| with(scene, &[(request, json!(500))]);
+    let scenes = [
+        (new.clone(), "/patients /ws/v2/observations /cases /samples/S1"),
+        (negative.clone(), "/ws/v2/observations /sms /samples/S1"),
+        (known.clone(), "/ws/v2/observations /cases /samples/S1"),
+        (given(&new, "outcome", json!("INV")), "/patients /ws/v2/observations /sms /samples/S1"),
+        (given(&new, "outcome", json!("?")), "/tickets"),
+        (failing(&new, "GET /patients"), "/tickets"),
+        (failing(&new, "POST /patients"), "/patients /tickets"),
+        (failing(&known, OBSERVE), "/ws/v2/observations /tickets"),
+        (failing(&known, "POST /cases"), "/ws/v2/observations /cases /tickets"),
+        (failing(&negative, "POST /sms"), "/ws/v2/observations /sms /tickets"),
+        (failing(&known, "PUT /samples/S1"), "/ws/v2/observations /cases /samples/S1 /tickets"),
+    ];
+    let sent = run_both(&built.workflow, &built.plan, &scenes.clone().map(|(scene, _)| scene));
+    assert_eq!(sent.each_ref().map(paths), scenes.map(|(_, paths)| paths));
+    for (path, body) in sent.iter().flatten() {
+        assert_eq!(body.to_string().contains("N-77"), path == "/patients", "{path}: {body}");
     }
 
-    // A condition below the handler holds only if the handler itself has succeeded.
-    let failing = [("GET /customers", json!(500)), ("POST /alerts", json!(500))];
-    assert_eq!(paths(&order(&built, "FR", lines.clone(), &failing[..1])), "/alerts /pages");
-    assert_eq!(paths(&order(&built, "FR", lines, &failing)), "/alerts");
+    let [new, negative, _, _, invalid, failed @ ..] = sent;
+    let bodies = |sent: Sent| json!(sent.into_iter().map(|(_, body)| body).collect::<Vec<_>>());
+    let expected = json!([
+        { "nationalId": "N-77", "phone": "555" },
+        { "patient": "new", "code": "TB", "value": "positive", "date": "2026-03-01" },
+        { "obsId": "O1", "date": "2026-03-01", "district": "D4" },
+        { "status": "filed", "obsId": "O1" },
+    ]);
+    assert_eq!(bodies(new), expected);
+    let expected = json!([
+        { "patient": "known", "code": "TB", "value": "negative", "date": "2026-03-01" },
+        { "to": "555", "text": "Your test result is ready." },
+        { "status": "filed", "obsId": "O1" },
+    ]);
+    assert_eq!(bodies(negative), expected);
+    assert_eq!(
+        bodies(invalid),
+        json!([{ "sampleId": "S1", "reason": "The outcome is not POS, NEG or INV" }])
+    );
+    for (_, ticket) in failed.iter().filter_map(|sent| sent.last()) {
+        assert!(
+            ticket["sampleId"] == "S1"
+                && ticket["reason"].as_str().unwrap().contains("returned 500"),
+            "{ticket}"
+        );
+    }
 }
 
 #[test]
@@ -114,13 +185,12 @@ async fn paths_join_once_and_one_handler_serves_every_step() {
 fn a_step_below_a_handler_really_runs() {
     let dir = folder(&[]);
     replay("condition-below-failure", &dir, &installed()).exits(0);
-    for file in ["workflow.yaml", "workflow.json"] {
-        let run = |status: u16| {
-            run_file(file, &dir.read(file), &json!({ "replies": { "POST /orders": status } }))
-        };
-        assert_eq!(run(200), json!([["/orders", {}]]));
-        assert_eq!(run(500), json!([["/orders", {}], ["/page", { "urgent": true }]]));
-    }
+    let scenes = [200, 500].map(|status| json!({ "replies": { "POST /orders": status } }));
+    let sent = run_both(&dir.read("workflow.yaml"), &dir.read("workflow.json"), &scenes);
+    assert_eq!(
+        json!(sent),
+        json!([[["/orders", {}]], [["/orders", {}], ["/page", { "urgent": true }]]])
+    );
 }
 
 #[test]

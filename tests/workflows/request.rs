@@ -95,6 +95,7 @@ async fn the_mapping_lists_what_the_user_must_supply() {
     };
     let expected = [
         "baseUrl | its credential | Where the API is. |",
+        "username | its credential | A login, if its system asks for one. |",
         "depotCode | its credential | The code of the shop's depot. |",
         "carrier | its credential | The job reads it from state.configuration. |",
         "YOUR_KEY | its code | A placeholder: replace it. |",

@@ -1,6 +1,7 @@
 //! Reads what a package exports from its TypeScript declarations, as OpenFn's compiler does.
 
 use std::collections::{BTreeSet, HashSet};
+use std::mem;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +10,7 @@ use oxc_ast::ast::{Declaration, Statement};
 use oxc_parser::Parser;
 use oxc_span::{GetSpan, SourceType, Span};
 
+use super::COMMON;
 use super::package::Package;
 use super::reference::Reference;
 use crate::workflow_check::with_stack_for;
@@ -19,6 +21,24 @@ const MAX_FILES: usize = 200;
 pub(super) struct Declared {
     pub exports: Vec<String>,
     pub reference: String,
+    /// The exports that it takes from the common package.
+    from_common: HashSet<String>,
+}
+
+impl Declared {
+    /// Lists the members of each namespace that comes from `common`: `dateFns.format` for `dateFns`.
+    pub(super) fn add_members_from(&mut self, common: &Self) {
+        let with_members = mem::take(&mut self.exports).into_iter().flat_map(|name| {
+            let is_member = |it: &&String| it.split_once('.').is_some_and(|(root, _)| root == name);
+            let members: Vec<String> = common.exports.iter().filter(is_member).cloned().collect();
+            if members.is_empty() || !self.from_common.contains(&name) {
+                vec![name]
+            } else {
+                members
+            }
+        });
+        self.exports = with_members.collect();
+    }
 }
 
 pub(super) fn read(package: &Package) -> Result<Declared> {
@@ -30,6 +50,7 @@ pub(super) fn read(package: &Package) -> Result<Declared> {
             package,
             exports: BTreeSet::new(),
             reference: Reference::default(),
+            from_common: HashSet::new(),
             seen: HashSet::new(),
         };
         reader.file(&entry, "");
@@ -39,6 +60,7 @@ pub(super) fn read(package: &Package) -> Result<Declared> {
     Ok(Declared {
         exports: reader.exports.into_iter().collect(),
         reference: reader.reference.finish(),
+        from_common: reader.from_common,
     })
 }
 
@@ -46,6 +68,7 @@ struct Reader<'p> {
     package: &'p Package,
     exports: BTreeSet<String>,
     reference: Reference,
+    from_common: HashSet<String>,
     seen: HashSet<(PathBuf, String)>,
 }
 
@@ -84,12 +107,14 @@ impl Reader<'_> {
                     );
                 }
                 Statement::ExportFromDeclaration(export) => {
-                    self.exports.extend(
-                        export
-                            .specifiers
-                            .iter()
-                            .map(|it| format!("{prefix}{}", it.exported.name())),
-                    );
+                    let names = export
+                        .specifiers
+                        .iter()
+                        .map(|it| format!("{prefix}{}", it.exported.name()));
+                    if export.source.value == COMMON {
+                        self.from_common.extend(names.clone());
+                    }
+                    self.exports.extend(names);
                 }
                 _ => {}
             }

@@ -11,7 +11,11 @@ use serde_json::Value;
 use super::{Adaptor, Context, Design, Setting};
 use crate::markdown::one_line;
 use crate::spelling;
+use declarations::Declared;
 use package::Package;
+
+/// The package whose helpers every adaptor passes on.
+const COMMON: &str = "@openfn/language-common";
 
 /// The adaptors of `design`, but for those whose package cannot be read. A build goes on without them.
 pub(super) async fn read_all(cx: &Context, design: &Design) -> Vec<Adaptor> {
@@ -28,7 +32,11 @@ pub(super) async fn read_all(cx: &Context, design: &Design) -> Vec<Adaptor> {
 async fn read(cx: &Context, specifier: &str) -> Result<Adaptor> {
     let package = Package::find(cx, specifier).await?;
     let version = package.version().context("its package.json has no version")?;
-    let declared = declarations::read(&package)?;
+    let mut declared = declarations::read(&package)?;
+    // Without the common package, a namespace that comes from it may have any member.
+    if let Ok(common) = read_common(cx, &package).await {
+        declared.add_members_from(&common);
+    }
     Ok(Adaptor {
         specifier: specifier.to_owned(),
         version: one_line(&version),
@@ -41,7 +49,14 @@ async fn read(cx: &Context, specifier: &str) -> Result<Adaptor> {
     })
 }
 
-/// The fields that a credential's schema requires, and its address even where that is optional.
+/// The version of the common package that `package` depends on.
+async fn read_common(cx: &Context, package: &Package) -> Result<Declared> {
+    let manifest = package.json("package.json").unwrap_or_default();
+    let version = manifest["dependencies"][COMMON].as_str().context("it is no dependency")?;
+    declarations::read(&Package::find(cx, &format!("{COMMON}@{version}")).await?)
+}
+
+/// The fields that a credential's schema requires, and its address and login even where those are optional.
 fn credential(schema: &Value) -> Vec<Setting> {
     let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let address = Some("baseUrl").filter(|name| {
@@ -53,7 +68,19 @@ fn credential(schema: &Value) -> Vec<Setting> {
             field["description"].as_str().or(field["title"].as_str()).unwrap_or("Required");
         Setting { name: name.to_owned(), description: description.to_owned() }
     });
-    settings.collect()
+    let is_login = |name: &str, field: &Value| {
+        name.eq_ignore_ascii_case("username")
+            || (field["writeOnly"] == true && field["type"] == "string")
+    };
+    let fields = schema["properties"].as_object().into_iter().flatten();
+    let optional = fields.filter(|(name, _)| !required.clone().any(|it| it == *name));
+    let logins: Vec<&str> =
+        optional.filter(|(name, field)| is_login(name, field)).map(|(name, _)| &**name).collect();
+    let login = (!logins.is_empty()).then(|| Setting {
+        name: logins.join(", "),
+        description: "A login, if its system asks for one".to_owned(),
+    });
+    settings.chain(login).collect()
 }
 
 impl Adaptor {

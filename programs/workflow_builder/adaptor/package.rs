@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use crate::text_file;
 use crate::workflow_builder::Context;
+use crate::workflow_builder::syntax::is_adaptor;
 
 /// How much of an archive is unpacked, in memory.
 const MAX_UNPACKED_BYTES: u64 = 256 << 20;
@@ -23,8 +24,9 @@ const MAX_OUTPUT_BYTES: usize = 64 << 10;
 pub(super) struct Package(BTreeMap<PathBuf, String>);
 
 impl Package {
-    /// `specifier` has passed the design's check, so it is `@openfn/language-NAME@VERSION` in plain characters.
     pub(super) async fn find(cx: &Context, specifier: &str) -> Result<Self> {
+        // It goes into a command line.
+        ensure!(is_adaptor(specifier), "it is not `@openfn/language-NAME@VERSION`");
         let named = cx.inputs().adaptors.as_deref();
         let folder = cx.dir().join(named.unwrap_or("."));
         match (installed(&folder, specifier), named) {

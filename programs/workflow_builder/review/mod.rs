@@ -4,7 +4,6 @@ mod conditions;
 mod joins;
 mod layout;
 mod rules;
-mod syntax;
 mod verbatim;
 
 use std::collections::HashSet;
@@ -13,10 +12,10 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::steps::Paths;
+use super::syntax::{is_adaptor, is_cron, is_identifier, is_slug};
 use super::{Context, Contract, Design, Ending, Holds, Link, Review, Step, files};
 use crate::spelling;
 use crate::workflow_check::{RUNTIME_KEYS, with_stack_for};
-use syntax::{is_adaptor, is_cron, is_identifier, is_slug};
 
 const MAX_STEPS: usize = 50;
 /// OpenFn's app stores 255 characters of an edge's expression, and the test of success takes the rest.

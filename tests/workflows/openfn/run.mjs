@@ -1,6 +1,6 @@
 // Runs ./workflow.yaml or ./workflow.json with OpenFn's runtime and adaptors, against a mock on loopback.
-// ./scene.json has the run's input, further settings for its credentials, and the mock's reply to each
-// method and path: a number is a status. Whatever is sent to the mock is saved in ./received.json.
+// ./scenes.json lists the runs. Each has its input, further settings for its credentials, and the mock's
+// reply to each method and path: a number is a status. What each sent to the mock is saved in ./received.json.
 
 import { once } from 'node:events';
 import { readFile, writeFile } from 'node:fs/promises';
@@ -17,6 +17,7 @@ import * as yaml from 'yaml';
 /**
  * @typedef {{ source_job?: string, target_job: string, condition_type: string, condition_expression?: string }} Edge
  * @typedef {{ jobs: Record<string, { adaptor?: string, body: string }>, edges: Record<string, Edge> }} Workflow
+ * @typedef {{ input?: any, settings?: object, replies: Record<string, unknown> }} Scene
  * @typedef {{ id: string, adaptor?: string, expression?: string, next?: any }} Step
  */
 
@@ -91,36 +92,46 @@ async function fromJson() {
   return { steps: /** @type {Step[]} */ (workflow.steps), start: workflow.start };
 }
 
-/** @type {{ input?: any, settings?: object, replies: Record<string, unknown> }} */
-const { input, settings, replies } = JSON.parse(await readFile('scene.json', 'utf8'));
-/** @type {[string, unknown][]} */
-const received = [];
-const server = createServer(async (request, response) => {
-  const [path] = (request.url ?? '').split('?');
-  const sends = request.method !== 'GET';
-  if (sends) received.push([path, await json(request)]);
-  const reply = replies[`${request.method} ${path}`] ?? (sends ? { id: received.length } : 404);
-  response.writeHead(typeof reply === 'number' ? reply : 200, { 'content-type': 'application/json' });
-  response.end(JSON.stringify(typeof reply === 'number' ? {} : reply));
-});
-await once(server.listen(0, '127.0.0.1'), 'listening');
-try {
-  const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
-  const configuration = { baseUrl: `http://127.0.0.1:${port}`, ...settings };
-  const loaded = await (process.argv[2] === 'workflow.json' ? fromJson() : fromYaml());
-  /** @type {Record<string, { path: string }>} */ const modules = {};
-  const steps = await Promise.all(
-    loaded.steps.map(async step => {
-      if (!step.expression) return step;
-      const adaptor = step.adaptor?.replace(/@latest$/, '') ?? HTTP;
-      modules[adaptor] = { path: fileURLToPath(new URL(`node_modules/${adaptor}`, import.meta.url)) };
-      return { ...step, expression: await compile(step.expression, adaptor), configuration };
-    }),
-  );
-  const plan = { workflow: { steps }, options: { start: loaded.start } };
-  await run(plan, { data: input }, { linker: { modules } });
-  await writeFile('received.json', JSON.stringify(received));
-} finally {
-  server.closeAllConnections();
-  server.close();
+/**
+ * What one run sends to the mock, as pairs of a path and a body.
+ * @param {{ steps: Step[], start?: string }} workflow
+ * @param {Scene} scene
+ */
+async function play(workflow, { input, settings, replies }) {
+  /** @type {[string, unknown][]} */
+  const received = [];
+  const server = createServer(async (request, response) => {
+    const [path] = (request.url ?? '').split('?');
+    const sends = request.method !== 'GET';
+    if (sends) received.push([path, await json(request)]);
+    const reply = replies[`${request.method} ${path}`] ?? (sends ? { id: received.length } : 404);
+    response.writeHead(typeof reply === 'number' ? reply : 200, { 'content-type': 'application/json' });
+    response.end(JSON.stringify(typeof reply === 'number' ? {} : reply));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  try {
+    const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
+    const configuration = { baseUrl: `http://127.0.0.1:${port}`, ...settings };
+    /** @type {Record<string, { path: string }>} */ const modules = {};
+    const steps = await Promise.all(
+      workflow.steps.map(async step => {
+        if (!step.expression) return step;
+        const adaptor = step.adaptor?.replace(/@latest$/, '') ?? HTTP;
+        modules[adaptor] = { path: fileURLToPath(new URL(`node_modules/${adaptor}`, import.meta.url)) };
+        return { ...step, expression: await compile(step.expression, adaptor), configuration };
+      }),
+    );
+    const plan = { workflow: { steps }, options: { start: workflow.start } };
+    await run(plan, { data: input }, { linker: { modules } });
+    return received;
+  } finally {
+    server.closeAllConnections();
+    server.close();
+  }
 }
+
+const workflow = await (process.argv[2] === 'workflow.json' ? fromJson() : fromYaml());
+/** @type {Scene[]} */
+const scenes = JSON.parse(await readFile('scenes.json', 'utf8'));
+const received = await Promise.all(scenes.map(scene => play(workflow, scene)));
+await writeFile('received.json', JSON.stringify(received));
