@@ -44,7 +44,7 @@ fn each_flaw_is_sent_back() {
         adaptors.write(format!("node_modules/@openfn/language-openmrs/{name}"), text);
     }
     let cases: [(_, &[_]); 5] = [
-        ("prescribed-structure", &["never speaks of \"constant\"", "never speaks of \"for loop\""]),
+        ("prescribed-structure", &["never speaks of \"constant\"", "never speaks of \"function\""]),
         (
             "rules-not-relayed",
             &[

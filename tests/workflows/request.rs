@@ -27,9 +27,42 @@ async fn a_design_that_drops_a_rule_or_lays_out_the_code_goes_back() {
             "never speaks of \"constant\"",
         ),
         (|it| it.steps[1].never.push("Use a for loop.".into()), "is told how to lay its code out"),
+        (
+            |it| it.steps[1].must.push("Split it into small functions.".into()),
+            "speaks of \"function\"",
+        ),
+        (
+            |it| it.steps[1].must.push("Add comments to the code.".into()),
+            "is told how to lay its code out",
+        ),
         (|it| it.steps[1].goal = "Wrap it in try/catch.".into(), "is told how to lay its code out"),
     ];
     designs_go_back("orders", flaws).await;
+}
+
+#[tokio::test]
+async fn each_way_to_put_a_rule_must_reach_a_step() {
+    for passage in [
+        "Leave out the card number.",
+        "The card number stays private.",
+        "M becomes male.",
+        "M -> male, F -> female.",
+        "Retry at most 3 times.",
+        "Give it the status \"paid\".",
+        "Add the header X-Shop-Key.",
+        "It is at shop.example/v2.",
+    ] {
+        let mut golden = Golden::named("sync-vague");
+        golden.request += &format!(" {passage}");
+        let error = golden.build(golden.script()).await.expect_err(passage);
+        assert!(error.contains("and no step is told"), "{error}");
+        golden.design.steps[1].verbatim = vec![passage.into()];
+        golden.build(golden.script()).await.expect(passage);
+    }
+
+    let mut golden = Golden::named("sync-vague");
+    golden.request += r#" One is {"name": "Ana"}, with an X-ray and/or a scan."#;
+    golden.build(golden.script()).await.unwrap();
 }
 
 #[tokio::test]

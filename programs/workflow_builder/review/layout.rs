@@ -3,13 +3,12 @@
 use crate::workflow_builder::{Design, prose};
 
 /// Ways to lay code out. A requirement may name one only if the user did.
-const PHRASES: &str = "a class, a function, a loop, a variable, arrow function, async, await, callback function, \
-    code comment, comment each, comment explaining, const, constant, destructure, destructuring, early return, \
-    else block, for loop, foreach, function called, function named, helper, if else, if statement, inline comment, \
-    jsdoc, lookup object, nested loop, optional chaining, promise chain, recursion, regex, regular expression, \
-    separate function, single function, spread operator, switch case, switch statement, template literal, ternary, \
-    top of the code, top of the file, top of the job, top of the script, try block, try catch, utility function, \
-    variable called, variable named, while loop";
+const PHRASES: &str = "a class, array filter, array map, array reduce, async, await, code comment, comment each, \
+    comment explaining, comment the code, comments in the code, comments to the code, const, constant, destructure, \
+    destructuring, early return, else block, foreach, function, helper, if else, if statement, inline comment, jsdoc, \
+    lookup object, loop, optional chaining, placeholder, promise chain, prototype, recursion, regex, \
+    regular expression, spread operator, switch case, switch statement, template literal, ternary, top of the code, \
+    top of the file, top of the job, top of the script, try block, try catch, variable";
 
 pub(super) fn faults(request: &str, design: &Design) -> Vec<String> {
     let asked = prose::words(request);
