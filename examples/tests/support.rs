@@ -95,20 +95,3 @@ fn an_upload_that_is_no_image_is_refused_before_the_model_is_called() {
     assert!(response.ends_with(r#"the attachment "scan.png" is named as image/png, and is not"#));
     assert!(requests.try_recv().is_err());
 }
-
-#[test]
-fn the_manual_quotes_this_example() {
-    let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
-    let source = [
-        include_str!("../src/bin/support/main.rs"),
-        include_str!("../src/bin/support/ticket/mod.rs"),
-        include_str!("../../tests/suite/src/tools/contact/mod.rs"),
-    ];
-    let source = words(&source.concat());
-    let blocks = include_str!("../../docs/library.md").split("```rust,ignore\n").skip(1);
-    let excerpts = Vec::from_iter(blocks.map(|block| block.split("```").next().unwrap()));
-    assert!(!excerpts.is_empty());
-    for excerpt in excerpts {
-        assert!(source.contains(&words(excerpt)), "{excerpt}");
-    }
-}

@@ -5,12 +5,13 @@ use std::path::Path;
 
 use preflow_build::__private::{compile, embed_into, expand_with};
 use preflow_test_support::Sandbox;
+use preflow_test_support::manual::{flows, page};
 use serde_json::Value;
 
 use crate::project::{BUILD, MANIFEST, empty};
 use crate::session::Session;
 
-/// The flow that the examples of docs/prompts.md are prompts of.
+/// The flow that the prompts in docs/errors.md belong to.
 pub(crate) const NOTES: &str = "preflow::flow! {
     program release_notes;
     inputs { range: String, audience: Audience, token: Option<Secret> }
@@ -29,11 +30,7 @@ pub(crate) const NOTES: &str = "preflow::flow! {
 /// A path, and the bytes there.
 type File = (String, Vec<u8>);
 
-fn page(name: &str) -> String {
-    fs::read_to_string(format!("{}/docs/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
-}
-
-/// The code of each example in docs/prompts.md, and its files before they are mended.
+/// The code of each prompt error in docs/errors.md, and its files before they are mended.
 pub(crate) fn prompt_examples() -> Vec<(String, Vec<File>)> {
     let file = |hunk: &str| {
         let (path, lines) = hunk.split_once(" @@\n").unwrap();
@@ -52,7 +49,7 @@ pub(crate) fn prompt_examples() -> Vec<(String, Vec<File>)> {
         let diff = section.split_once("```diff")?.1.split_once("```")?.0;
         Some((format!("P{}", &section[..3]), diff.split("\n@@ ").skip(1).map(file).collect()))
     };
-    page("prompts.md").split("\n### P").skip(1).filter_map(example).collect()
+    page("errors.md").split("\n### P").skip(1).filter_map(example).collect()
 }
 
 /// Writes one such example as a crate in the folder named for its code.
@@ -122,9 +119,7 @@ fn headlines(output: &str) -> Vec<String> {
 #[test]
 fn the_macro_check_and_the_server_agree_on_every_flow_in_the_manual() {
     let pages = ["errors.md", "language.md", "trust.md"].map(page).concat();
-    let flows = Vec::from_iter(
-        pages.split("preflow::flow! {\n").skip(1).map(|rest| rest.split("\n}\n").next().unwrap()),
-    );
+    let flows = Vec::from_iter(flows(&pages).into_iter().map(|flow| flow.body));
     assert!(flows.len() > 80 && flows.iter().filter(|flow| flow.contains("call:")).count() > 10);
     let sandbox = empty();
     for (number, flow) in flows.iter().enumerate() {

@@ -5,6 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use preflow_test_support::manual::{Flow, error_section, flows, page};
+
 const DRAFT: &str = "src/release_notes/agent/draft.md";
 
 struct Fixture(PathBuf);
@@ -102,7 +104,7 @@ impl Fixture {
 
 #[test]
 fn the_fixture_is_the_manual_s_first_example() {
-    let manual = fs::read_to_string(workspace().join("docs/language.md")).unwrap();
+    let manual = page("language.md");
     let example = manual.split("```").nth(1).unwrap().strip_prefix("rust\n").unwrap();
     assert!(include_str!("fixture/src/release_notes/mod.rs").contains(example));
 }
@@ -200,17 +202,15 @@ fn of_two_programs_with_one_name_the_one_that_is_compiled_gets_its_own_prompts()
 /// The errors of calls are rustc's, so the compiler's own test of the manual cannot see them.
 #[test]
 fn each_wrong_call_in_the_manual_fails_as_it_says_and_builds_once_mended() {
-    let manual = fs::read_to_string(workspace().join("docs/errors.md")).unwrap();
-    let blocks = manual[manual.find("## F032").unwrap()..].split("```").skip(1).step_by(2);
-    let blocks = Vec::from_iter(blocks.map(|block| block.split_once('\n').unwrap().1));
-    let ([check, tidy], examples) = blocks.split_first_chunk().unwrap();
-    let (examples, [callee, failing, message, mended]) = examples.split_last_chunk().unwrap();
-    let guarded = [*failing, *message, *mended];
-    let examples = examples.as_chunks::<3>().0.iter().take(5).chain([&guarded]);
+    let sections =
+        ["F032", "F033", "F034", "F035", "F036", "F044"].map(|code| flows(&error_section(code)));
+    let [check, tidy, callee] =
+        [&sections[0][0], &sections[0][1], &sections[5][0]].map(Flow::source);
+    let examples = sections.iter().map(|flows| flows.last_chunk::<2>().unwrap());
 
     let fixture = Fixture::new("wrong-calls", "preflow");
     fs::remove_dir_all(fixture.0.join("src/release_notes")).unwrap();
-    let write = |flows: Vec<&str>| {
+    let write = |flows: Vec<String>| {
         let callers = flows.iter().enumerate().map(|(number, flow)| {
             format!(
                 "pub mod m{number} {{ #[allow(unused)] use crate::{{Pool, check, tidy, summary}}; {flow} }}"
@@ -225,12 +225,12 @@ fn each_wrong_call_in_the_manual_fails_as_it_says_and_builds_once_mended() {
             .write("src/main.rs", &format!("pub struct Pool; fn main() {{}} {callees} {callers}"));
     };
     fs::remove_file(fixture.0.join("build.rs")).unwrap();
-    write(examples.clone().map(|[failing, ..]| *failing).collect());
+    write(examples.clone().map(|[failing, _]| failing.source()).collect());
     let said = fixture.run().unwrap_err();
     assert!(said.contains("due to 6 previous errors"), "{said}");
-    for line in examples.clone().flat_map(|[_, message, _]| message.lines()) {
+    for line in examples.clone().flat_map(|[failing, _]| failing.message.lines()) {
         assert!(said.contains(line.trim().trim_start_matches("error: ")), "{line}\n{said}");
     }
-    write(examples.map(|[.., mended]| *mended).collect());
+    write(examples.map(|[_, fixed]| fixed.source()).collect());
     fixture.run().unwrap();
 }

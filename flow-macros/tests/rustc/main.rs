@@ -13,9 +13,10 @@ fn each_code_of_the_macro_is_pinned() {
     let files = std::fs::read_dir("tests/rustc/ui").unwrap();
     let pinned: String =
         files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
-    let sections = include_str!("../../../docs/errors.md").split("\n## ").skip(1);
+    let sections = include_str!("../../../docs/errors.md").split("\n### ").skip(1);
+    let codes = sections.map(|section| &section[..4]).filter(|code| code.starts_with('F'));
     // F030 comes from `embed`.
-    for code in sections.map(|section| &section[..4]).filter(|&code| code != "F030") {
+    for code in codes.filter(|&code| code != "F030") {
         assert!(pinned.contains(&format!("[{code}]")), "{code}");
     }
 }

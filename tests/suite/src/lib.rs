@@ -21,10 +21,13 @@ pub mod workshop;
 #[doc = include_str!("../../../docs/library.md")]
 struct LibraryPage;
 
-/// Compiles the example of the page on prompts.
+/// Runs the examples of the guides that are whole programs.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/prompts.md")]
-struct PromptsPage;
+#[doc = include_str!("../../../docs/guides/checks.md")]
+#[doc = include_str!("../../../docs/guides/overrides.md")]
+#[doc = include_str!("../../../docs/guides/own-agent.md")]
+#[doc = include_str!("../../../docs/guides/testing.md")]
+struct Guides;
 
 /// Runs the example of the page on evals.
 #[cfg(doctest)]

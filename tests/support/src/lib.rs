@@ -16,6 +16,7 @@ mod agent;
 #[cfg(unix)]
 pub mod browser;
 mod language_client;
+pub mod manual;
 mod port;
 mod process;
 mod sandbox;

@@ -1,4 +1,4 @@
-//! The examples of docs/prompts.md.
+//! The examples of prompts in the manual.
 
 use preflow_prompt::{Code, Diagnostic, File, Interface, Name, PromptSet, decode};
 
@@ -8,8 +8,8 @@ use crate::trial::render;
 /// These are about folders, and the command line's tests have their examples.
 const OF_FOLDERS: [Code; 3] = [Code::Unreadable, Code::StrayOverride, Code::OutdatedOverride];
 
-fn manual() -> String {
-    std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/prompts.md")).unwrap()
+fn page(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/../../docs/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 fn fence<'a>(text: &'a str, language: &str) -> Option<&'a str> {
@@ -47,7 +47,7 @@ fn check_side(interface: &Interface, diff: &str, side: char) -> Vec<Diagnostic> 
 
 #[test]
 fn each_code_has_an_example_that_fails_and_one_that_is_mended() {
-    let manual = manual();
+    let manual = page("errors.md");
     for code in Code::ALL {
         let (_, rest) = manual
             .split_once(&format!("### {}: ", code.as_str()))
@@ -79,5 +79,5 @@ fn each_code_has_an_example_that_fails_and_one_that_is_mended() {
 #[test]
 fn the_first_example_renders() {
     let expected = "Write the notes for v1..v2, under the title \"Spring\".\nLeave out internal names.\n\n- one\n- two\n";
-    assert_eq!(render(fence(&manual(), "markdown").unwrap()), expected);
+    assert_eq!(render(fence(&page("prompts.md"), "markdown").unwrap()), expected);
 }

@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use preflow::agent::Reply;
 use preflow::process::Env;
 use preflow_agents::{Choices, Settings, choose};
+use preflow_test_support::manual;
 use tempfile::TempDir;
 
 use crate::task::{KEY, assert_has, attempt, bare_env, choices, editor, put};
@@ -160,9 +161,9 @@ fn debug_output_holds_no_key() {
 
 #[test]
 fn the_examples_in_the_docs_are_valid() {
-    let page = include_str!("../../../../docs/agents.md");
-    let blocks = page.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let [recipes, servers, recording, agents, routes] = Vec::from_iter(blocks)[..] else {
+    let pages = ["guides/models.md", "guides/tools.md", "agents.md"].map(manual::page).concat();
+    let blocks = pages.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let [recipes, routes, servers, recording, agents] = Vec::from_iter(blocks)[..] else {
         panic!()
     };
     assert_eq!(choices(servers).mcp.len(), 2);
