@@ -7,9 +7,16 @@
 mod article;
 mod essay;
 mod fact_check;
+mod release_notes;
 mod support;
 mod survey;
 
 fn main() -> std::process::ExitCode {
-    preflow::cli::main(&[&article::PROGRAM, &essay::PROGRAM, &support::PROGRAM, &survey::PROGRAM])
+    preflow::cli::main(&[
+        &article::PROGRAM,
+        &essay::PROGRAM,
+        &release_notes::PROGRAM,
+        &support::PROGRAM,
+        &survey::PROGRAM,
+    ])
 }

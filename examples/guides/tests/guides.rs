@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use preflow_test_support::manual::blocks;
+use preflow_test_support::manual::{blocks, flows, page};
 use preflow_test_support::{Ran, Sandbox};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_guides");
@@ -80,4 +80,15 @@ fn each_session_prints_what_its_guide_shows() {
         }
     }
     assert!(commands > 0);
+}
+
+#[test]
+fn the_readme_s_picture_is_what_preflow_draws_of_its_flow() {
+    let fixed = flows(&page("../README.md"))[0].source().replace("guide)", "guide?)");
+    assert!(include_str!("../src/release_notes/mod.rs").contains(&fixed));
+    let command = "graph release-notes --all --format svg";
+    assert!(
+        Sandbox::new(BINARY).line(command).exits(0).stdout == page("release-notes.svg"),
+        "in examples/guides: cargo run -- {command} > ../../docs/release-notes.svg"
+    );
 }
