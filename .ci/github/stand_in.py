@@ -138,6 +138,7 @@ def update(_: object, input: Json) -> Json:
 
 def add_comment(_: object, input: Json) -> Json:
     said = {"login": VIEWER, "authorAssociation": "CONTRIBUTOR", "body": input["body"]}
+    said["createdAt"] = "2026-01-02T00:00:00Z"
     edit(input["subjectId"], lambda it: it["comments"].append(said))
     return {"commentEdge": {"node": comments([said])["nodes"][0]}}
 

@@ -108,7 +108,7 @@ pub(super) async fn read(
     }
     if !strangers.is_empty() {
         cx.progress(format!(
-            "left out the comments of {}, who are no members of the repository; give them in `comments` if you want them followed",
+            "left out comments from outside the repository, by {}; give those that you want in `comments`",
             Vec::from_iter(strangers).join(", ")
         ));
     }

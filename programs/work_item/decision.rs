@@ -7,7 +7,7 @@ use anyhow::{Context as _, bail, ensure};
 use super::decision_log::{self, Event, NO_POLICY};
 use super::{
     Approval, Change, Check, Checkout, Context, Decision, Policy, Verdict, Worktree, change, gate,
-    policy, submodules,
+    policy,
 };
 use crate::git::Git;
 use crate::markdown::{one_line, visible};
@@ -33,7 +33,6 @@ pub(super) async fn decide(
             again.output
         );
     }
-    submodules::ensure_untouched(cx, tree).await?;
     let change = change::standing(tree, change);
     let commit = tree.commit(cx, &change.commit_subject(cx, tree)).await?;
     let files = tree.touched_paths(cx, &commit).await?;

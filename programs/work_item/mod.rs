@@ -122,17 +122,18 @@ preflow::flow! {
 
     /// Fails the run, since the policy forbids the change.
     task block(tree, verdict) {
-        when: matches!(kind, Implement | Publish) && verdict.decision == Block,
+        when: verdict.decision == Block,
         run: blocking decision::block,
     }
 
     /// Waits for a person, and checks that the change is still the one that they were shown.
     task approve(tree, verdict) {
-        when: matches!(kind, Implement | Publish) && verdict.decision == RequireApproval,
+        when: verdict.decision == RequireApproval,
         confirm: "Approve the change on {{tree.branch}}?\n\
                   Reason: {{verdict.reason}}\n\
                   Files:{{#each verdict.files}}\n  {{this}}{{/each}}\n\
-                  To see it: git diff {{tree.base_commit}} {{verdict.commit}}",
+                  To see it: git diff {{tree.base_commit}} {{verdict.commit}}\
+                  {{#if tree.earlier}}\nWhat is new: git diff {{tree.earlier.commit}} {{verdict.commit}}{{/if}}",
         run: decision::accept_approval,
     }
 
@@ -146,8 +147,8 @@ preflow::flow! {
 
     /// Pushes the change, and opens or updates its pull request.
     task publish(checkout, tree, change?, verdict) -> pull_request: String {
-        when: (kind == Publish || kind == Implement && flags.publish)
-            && verdict.decision != Block
+        when: (kind == Publish || flags.publish)
+            && matches!(verdict.decision, Allow | RequireApproval)
             && !verdict.files.is_empty(),
         after: [approve],
         run: publish::publish,

@@ -1,5 +1,6 @@
 //! Fills a worktree's submodules, which git leaves empty, and finds work in them that would be lost.
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Context as _, bail};
@@ -30,16 +31,23 @@ pub(super) async fn fill(
             let from_top = format!("{prefix}{path}");
             let own_copy = checkout.join(&from_top);
             let own_copy = own_copy.join(".git").exists().then(|| Git::new(&own_copy, cx.run_id()));
+            let folder = parent.join(&path);
+            let holds_no_work =
+                is_new || fs::read_dir(&folder).is_ok_and(|mut it| it.next().is_none());
             match update(&git, &name, &path, own_copy.as_ref(), is_new).await {
-                Ok(()) if parent.join(&path).join(".git").exists() => pending.push(from_top + "/"),
+                Ok(()) if folder.join(".git").exists() => pending.push(from_top + "/"),
                 Ok(()) => empty.push(from_top),
-                // The user does without it too.
-                Err(error) if own_copy.is_none() => {
+                // The item may not need it. A clone at another commit would be committed as a change.
+                Err(error) if holds_no_work => {
+                    if folder.exists() {
+                        fs::remove_dir_all(&folder)?;
+                    }
+                    fs::create_dir(&folder)?;
                     cx.progress(format!("the submodule {from_top} stays empty: {error:#}"));
                     empty.push(from_top);
                 }
                 Err(error) => {
-                    return Err(error.context(format!("cannot check out the submodule {from_top}")));
+                    return Err(error.context(format!("cannot update the submodule {from_top}")));
                 }
             }
         }

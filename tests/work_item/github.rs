@@ -108,9 +108,16 @@ fn from_a_fork_one_pull_request_is_opened_reviewed_and_updated() {
     let pushed = fixture.sh("git -C hub/me/shop.git rev-parse work-item/SHOP-1");
     assert_eq!(pushed, run.value("verdict")["commit"]);
 
+    // A clone that has never seen the change gets its description, and the replies after what they answer.
+    fixture.sh("rm -rf shop.worktrees shop/.git/preflow; cd shop; git worktree prune; git branch -qD work-item/SHOP-1");
+    let earlier = fixture.run_item(json!({}), &[]).exits(0).value("tree")["earlier"].take();
+    assert_has(earlier["report"]["description"].as_str().unwrap(), "Halves go to even.");
+    let authors = earlier["comments"].as_array().unwrap().iter().map(|it| it["author"].clone());
+    assert_eq!(Vec::from_iter(authors), ["maintainer", "maintainer", "you, in an earlier reply"]);
+
     hub.edit_ours(|ours| ours["state"] = json!("MERGED"));
     fixture.run_item(json!({}), PUBLISH).exits(1).says("has been merged");
-    assert_eq!(fixture.calls(), 2);
+    assert_eq!(fixture.calls(), 3);
 }
 
 #[test]

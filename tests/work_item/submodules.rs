@@ -48,6 +48,32 @@ fn one_that_the_checkout_lacks_is_fetched_or_else_named_to_the_agent() {
 }
 
 #[test]
+fn one_whose_commit_is_nowhere_stays_empty_and_out_of_the_change() {
+    let fixture = nested();
+    fixture.sh(
+        "cd shop; git update-index --cacheinfo \"160000,$(git rev-parse HEAD),vendor/my money\"
+        git commit -qm Lost",
+    );
+    let run = fixture.run_item(json!({}), &[]).exits(0);
+    assert_eq!(run.value("tree")["empty_submodules"], json!(["vendor/my money"]));
+    assert_eq!(run.value("verdict")["files"], json!(["rounding.txt"]));
+}
+
+#[test]
+#[ignore = "needs bubblewrap: run .ci/tier2/sandbox"]
+fn in_the_sandbox_a_change_is_made_and_revised_and_only_the_worktree_is_written() {
+    let fixture = nested();
+    fixture.revise();
+    let work = "git status >&2; git -C vendor/my* log >&2; echo x >> mine; touch ~/shop/stray || :";
+    fixture.write("bin/agent", format!("#!/bin/sh -e\ncat > /dev/null; {work}; cat ~/reply"));
+    for comments in ["", "More."] {
+        fixture.run_item(json!({"gate": GATE, "comments": comments}), &["--sandbox"]).exits(0);
+    }
+    assert_eq!(fixture.sh("git -C shop show work-item/SHOP-1:mine"), "x\nx");
+    assert!(!fixture.path("shop/stray").exists());
+}
+
+#[test]
 fn work_inside_one_is_sent_back_and_not_dropped_in_silence() {
     for (work, fault) in [
         ("echo 2 > rates", "files in the submodule vendor/my money have been changed"),
