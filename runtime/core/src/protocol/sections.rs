@@ -6,6 +6,7 @@ use preflow_prompt::PromptSet;
 
 use super::sent::{LONG, Sent, Shown};
 use super::text::{append, fenced_cause};
+use crate::flow::contract::Details;
 use crate::flow::plan::{GraphMode, Planning, Queued};
 use crate::flow::prompts;
 use crate::flow::table::{Flow, Kind, NodeId, Pace, Read, Task};
@@ -126,7 +127,8 @@ impl<'a> Sections<'a> {
             "Give `{key}` in your JSON report, as `value`, with the `summary` and `status`."
         );
         match &self.flow.description(slot).details {
-            Some(schema) => {
+            Some(Details::Notes(notes)) => vec![lead + "\n", notes.clone()],
+            Some(Details::Schema(schema)) => {
                 vec![
                     format!("{lead} The value must fit this JSON Schema:\n"),
                     fenced("json", schema),
@@ -137,17 +139,19 @@ impl<'a> Sections<'a> {
     }
 
     fn queue(&self, planning: Planning<'_>) -> Vec<String> {
-        let edges = match planning.mode {
-            GraphMode::Typed => "The run keeps the order given below, whatever you say.",
-            GraphMode::Planner => {
-                "The run follows your order, but a task also always waits for the owners of what it reads."
-            }
+        let (after, edges) = match planning.mode {
+            GraphMode::Typed => ("", "The run keeps the order given below."),
+            GraphMode::Planner => (
+                r#""after": ["NAME"], "#,
+                "`after` names the queued tasks that it waits for. The run follows your order, but a task \
+                 also always waits for the owners of what it reads.",
+            ),
         };
         let lead = format!(
             "Add `\"queue\"` to your report: a list with an entry for each task that should run, such as \
-             `{{\"task\": \"NAME\", \"after\": [\"NAME\"], \"note\": \"…\"}}`. `after` names the queued \
-             tasks that it waits for. {edges} The task's agent gets your note word for word. Queue each \
-             required task once, and leave out an optional one that has nothing to do. The tasks are:\n"
+             `{{\"task\": \"NAME\", {after}\"note\": \"…\"}}`. {edges} The task's agent gets your note word for \
+             word. Queue each required task once, and leave out an optional one that has nothing to do. The \
+             tasks are:\n"
         );
         let tasks = planning.offered().zip(planning.own_queue());
         vec![lead, tasks.map(|(id, entry)| self.offer(id, &entry)).collect()]

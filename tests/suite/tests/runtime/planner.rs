@@ -57,6 +57,18 @@ async fn a_queue_that_agrees_logs_nothing_though_it_states_implied_edges() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn only_a_planner_whose_order_is_followed_is_asked_for_one() {
+    let silent = json!(["install", "verify", "pin", "report"].map(|task| json!({ "task": task })));
+    for mode in [GraphMode::Typed, GraphMode::Planner] {
+        let (events, _, script) = run(mode, silent.clone()).await;
+        let (request, is_asked) = (script.requests().remove(0), mode == GraphMode::Planner);
+        assert_eq!(request.brief.contains("\"after\""), is_asked);
+        assert_eq!(json!(request.report_schema).to_string().contains("\"after\""), is_asked);
+        assert_eq!(named(&events, "graph_diff")[0]["edges_only_in_flow"] != json!([]), is_asked);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn the_planner_is_offered_the_resolved_tasks() {
     let (_, _, script) = run(GraphMode::Typed, json!([])).await;
     let brief = script.requests().remove(0).brief;

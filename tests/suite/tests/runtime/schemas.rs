@@ -65,7 +65,9 @@ async fn a_schema_is_shown_only_if_it_says_more_than_the_contract_line() {
                 answer: integer, caveat?: string | null}; Line is {note?: string | null, equation: string}.";
     assert!(solve.contains(line) && !solve.contains("Schema"), "{solve}");
     assert!(request("score").await.brief.contains(r#""maximum":10"#));
-    assert!(request("review").await.brief.contains("Nothing is right."));
+    let review = request("review").await.brief;
+    let notes = "- `Grade`:\n  - `\"poor\"`: Nothing is right.\n";
+    assert!(review.contains(notes) && !review.contains("Schema"), "{review}");
 }
 
 #[tokio::test]

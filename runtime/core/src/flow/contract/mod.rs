@@ -21,7 +21,7 @@ use serde_json::Value;
 
 pub use self::allowed::Allowed;
 use self::check::{Rules, check};
-pub(crate) use self::description::Description;
+pub(crate) use self::description::{Description, Details};
 use self::pattern::Patterns;
 pub use self::respell::variant;
 use self::respell::{Edit, Respeller};

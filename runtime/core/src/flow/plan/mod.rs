@@ -134,6 +134,23 @@ impl<'a> Planning<'a> {
         offered.iter().zip(direct).map(entry).collect()
     }
 
+    /// Gives the flow's order to a queue that states none. In typed mode the planner is not asked for one,
+    /// and its silence is no disagreement.
+    pub(crate) fn assume_order(self, entries: &mut [Queued]) {
+        if self.mode != GraphMode::Typed {
+            return;
+        }
+        let queue = Queue::new(self.flow, entries);
+        let queued = Vec::from_iter(self.offered().filter(|&task| queue.holds(task)));
+        let named = Vec::from_iter(entries.iter().map(|entry| queue.find(&entry.task)));
+        let direct = compare::direct_edges(self.flow, &queued);
+        let mut direct: HashMap<_, _> = queued.into_iter().zip(direct).collect();
+        for (entry, task) in entries.iter_mut().zip(named) {
+            let before = task.and_then(|task| direct.remove(&task)).unwrap_or_default();
+            entry.after = before.into_iter().map(|task| self.name(task).to_owned()).collect();
+        }
+    }
+
     /// Why a queue cannot be followed. In typed mode it is corrected instead, and has no faults.
     pub(crate) fn faults(self, entries: &[Queued]) -> Vec<String> {
         if self.mode == GraphMode::Typed {

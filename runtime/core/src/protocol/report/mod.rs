@@ -162,7 +162,13 @@ impl<'a> Expected<'a> {
         }
         let mut queue: Vec<Queued> = Vec::new();
         if let Some(planning) = self.planning {
+            let states_order = report.fields.get("queue").is_some_and(|queue| {
+                queue.as_array().is_none_or(|it| it.iter().any(|it| it.get("after").is_some()))
+            });
             queue = report.require_list("queue", r#"a list of {"task", "after", "note"}"#)?;
+            if !states_order {
+                planning.assume_order(&mut queue);
+            }
             report.faults.extend(planning.faults(&queue));
         }
         Some(Done { value: value.ok()?, summary, handoff, queue, ..Done::default() })

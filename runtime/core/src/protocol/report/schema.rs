@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::{Expected, REPORT_STATUSES};
-use crate::flow::plan::Planning;
+use crate::flow::plan::{GraphMode, Planning};
 use crate::flow::table::{Flow, NodeId};
 
 impl Expected<'_> {
@@ -58,17 +58,18 @@ impl Expected<'_> {
 fn queue(planning: Planning<'_>) -> Value {
     let names: Vec<_> = planning.offered().map(|task| planning.name(task)).collect();
     let task = json!({ "type": "string", "enum": names });
+    let after = json!({ "type": "array", "items": task });
+    let mut fields = vec![("task", task)];
+    fields.extend((planning.mode == GraphMode::Planner).then_some(("after", after)));
+    let required = Vec::from_iter(fields.iter().map(|&(name, _)| name));
+    fields.push(("note", json!({ "type": ["string", "null"] })));
     json!({
         "type": "array",
         "items": {
             "type": "object",
             "additionalProperties": false,
-            "properties": {
-                "task": task,
-                "after": { "type": "array", "items": task },
-                "note": { "type": ["string", "null"] },
-            },
-            "required": ["task", "after"],
+            "properties": Value::from_iter(fields),
+            "required": required,
         },
     })
 }

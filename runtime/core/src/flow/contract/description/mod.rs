@@ -2,11 +2,13 @@
 //! them in the order that it is given.
 
 mod details;
+mod notes;
 mod order;
 mod write;
 
 use serde_json::Value;
 
+use self::details::Comments;
 use self::write::InOrder;
 use super::{Contract, Schema, Shape};
 use crate::flow::table::{Flow, Origin, SlotId};
@@ -16,10 +18,18 @@ use crate::types::wording;
 pub(crate) struct Description {
     /// The line that every request has for this key.
     pub(crate) line: String,
-    /// The text of its JSON Schema, if that says more than the line.
-    pub(crate) details: Option<String>,
+    /// What its JSON Schema says beyond the line.
+    pub(crate) details: Option<Details>,
     /// Its JSON Schema, which is in order if serde_json's maps keep one.
     pub(crate) schema: Value,
+}
+
+#[derive(Debug)]
+pub(crate) enum Details {
+    /// A list of its doc comments, if those are all. The whole schema would be over twice as long.
+    Notes(String),
+    /// The text of the whole schema.
+    Schema(String),
 }
 
 const IS_JSON: &str = "a schema's keys are text";
@@ -64,14 +74,19 @@ impl Description {
                 "Given to the run".to_owned()
             }
         };
-        let text = || serde_json::to_string(&InOrder(ordered)).expect(IS_JSON);
+        let schema = || Details::Schema(serde_json::to_string(&InOrder(ordered)).expect(IS_JSON));
+        let details = || {
+            let notes = (!details::says_more(Schema::root(document), Comments::Ignored))
+                .then(|| notes::of(slot.name, ordered));
+            notes.flatten().map_or_else(schema, Details::Notes)
+        };
         let shape = match flow.contract(id).has_attachment {
             true => "it holds attached files, which go by their names".to_owned(),
             false => Shape::shown(ordered).to_string(),
         };
         Self {
             line: format!("- `{}`: {shape}. {source}.", slot.name),
-            details: details::says_more(Schema::root(document)).then(text),
+            details: details::says_more(Schema::root(document), Comments::Count).then(details),
             schema: serde_json::to_value(InOrder(ordered)).expect(IS_JSON),
         }
     }
