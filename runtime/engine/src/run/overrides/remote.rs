@@ -34,7 +34,7 @@ impl std::fmt::Debug for Remote {
 struct Wanted {
     name: String,
     url: Url,
-    /// Whether it is one of the program's own files. A server need not have the others.
+    /// Whether it is one of the program's own prompts or partials. A server need not have the others.
     required: bool,
 }
 
@@ -64,7 +64,10 @@ impl Remote {
                 }
                 let is_own =
                     file.path.replace('\\', "/").ends_with(&format!("agent/{}.md", file.name));
-                Wanted { required: is_own || !file.name.contains('/'), name: file.name, url }
+                // A program that gains a frame must not turn its users' servers away.
+                let is_frame = file.name.starts_with("frame/");
+                let required = is_own && !is_frame || !file.name.contains('/');
+                Wanted { required, name: file.name, url }
             });
         let wanted = wanted.collect();
         let all = async { fetch_all(&http::client(&base, &self.env)?, wanted).await };
