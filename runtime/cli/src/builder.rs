@@ -8,7 +8,8 @@ use preflow_engine::run::{AnyProgram, Program, Signature, with_state};
 
 use crate::commands::{Root, dispatch, from_matches, parse_and_run};
 use crate::extension::Extension;
-use crate::programs::Programs;
+use crate::failure::Failure;
+use crate::programs::{BeforeRun, NewRun, Programs};
 
 /// The command line of [`main`](crate::main), under a binary's own name, and for programs whose state is made at
 /// start-up.
@@ -39,6 +40,7 @@ pub struct Cli {
     pub(crate) command: clap::Command,
     pub(crate) programs: Vec<&'static dyn AnyProgram>,
     pub(crate) extensions: Vec<Extension>,
+    pub(crate) before_run: Vec<BeforeRun>,
 }
 
 impl Cli {
@@ -50,13 +52,25 @@ impl Cli {
     /// Under preflow's own name and version.
     #[doc(hidden)]
     pub fn of(programs: &[&'static dyn AnyProgram]) -> Self {
-        Self { command: Root::command(), programs: programs.to_vec(), extensions: Vec::new() }
+        let (extensions, before_run) = Default::default();
+        Self { command: Root::command(), programs: programs.to_vec(), extensions, before_run }
     }
 
     /// Adds a command.
     #[doc(hidden)]
     pub fn extend(mut self, extension: Extension) -> Self {
         self.extensions.push(extension);
+        self
+    }
+
+    /// Has a function look at each new run of a program.
+    #[doc(hidden)]
+    pub fn before_run(
+        mut self,
+        program: &'static dyn AnyProgram,
+        look: fn(&mut NewRun<'_>) -> Result<(), Failure>,
+    ) -> Self {
+        self.before_run.push((program.flow().name, look));
         self
     }
 
@@ -85,7 +99,7 @@ impl Cli {
     /// It blocks, and runs tasks on a tokio runtime of its own. It may be called from `#[tokio::main]`, as for a
     /// state that holds a pool of connections, provided that that runtime has other threads to serve the pool.
     pub fn run(self) -> ExitCode {
-        let programs = Programs(&self.programs);
+        let programs = Programs(&self.programs, &self.before_run);
         parse_and_run(self.command, programs, &self.extensions, |matches| {
             dispatch(from_matches::<Root>(matches)?.command, programs, &self.extensions)
         })
@@ -94,7 +108,7 @@ impl Cli {
 
 impl fmt::Debug for Cli {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let programs = Vec::from_iter(Programs(&self.programs).names());
+        let programs = Vec::from_iter(Programs(&self.programs, &self.before_run).names());
         f.debug_struct("Cli")
             .field("name", &self.command.get_name())
             .field("programs", &programs)

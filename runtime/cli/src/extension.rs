@@ -11,6 +11,7 @@ use crate::config::PromptSources;
 use crate::document::Document;
 pub use crate::failure::{CommandResult, Exit, Failure};
 use crate::home::{self, Home};
+pub use crate::programs::NewRun;
 pub use crate::terminal::output::{note, print_json, print_json_line, warn};
 pub use crate::terminal::sanitize::text as sanitize;
 

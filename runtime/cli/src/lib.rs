@@ -7,6 +7,7 @@
 //! `options`, `config`, `params` and `progress`, and the modules below those. The manifest lists the
 //! layers.
 
+mod before_run;
 mod builder;
 #[cfg(feature = "remote")]
 pub mod cluster;

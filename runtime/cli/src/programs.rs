@@ -1,14 +1,30 @@
 //! The programs that a binary passed to the command line.
 
+use std::path::Path;
+
+use preflow_core::flow::Params;
 use preflow_core::flow::table::Flow;
 use preflow_core::types::wording;
 use preflow_engine::run::AnyProgram;
 
 use crate::failure::Failure;
 
+/// A program's name, and the function for its runs.
+pub(crate) type BeforeRun = (&'static str, fn(&mut NewRun<'_>) -> Result<(), Failure>);
+
+/// A run that is about to start. A resume is none.
+pub struct NewRun<'a> {
+    pub(crate) params: &'a mut Params,
+    pub(crate) dir: &'a Path,
+    pub(crate) is_dry: bool,
+}
+
 /// The programs of this binary.
 #[derive(Clone, Copy)]
-pub(crate) struct Programs<'a>(pub(crate) &'a [&'static dyn AnyProgram]);
+pub(crate) struct Programs<'a>(
+    pub(crate) &'a [&'static dyn AnyProgram],
+    pub(crate) &'a [BeforeRun],
+);
 
 impl Programs<'_> {
     pub(crate) fn iter(self) -> impl Iterator<Item = &'static dyn AnyProgram> {

@@ -70,7 +70,7 @@ pub type Stop = Pin<Box<dyn Future<Output = ()>>>;
 /// [`Cli::run`] with a `worker` command, and with the options `W` wherever a run is named.
 /// `choose` returns the cluster that those options select, if they were given.
 pub fn main<W: Args, C: Cluster>(
-    Cli { command, programs, extensions }: Cli,
+    Cli { command, programs, extensions, before_run }: Cli,
     choose: fn(W) -> Option<C>,
 ) -> ExitCode {
     let worker = worker::Args::augment_args(clap::Command::new("worker"))
@@ -82,8 +82,9 @@ pub fn main<W: Args, C: Cluster>(
             W::augment_args(command).about(about)
         });
     }
-    parse_and_run(command, Programs(&programs), &extensions, |matches| {
-        route(matches, Programs(&programs), &extensions, choose)
+    let programs = Programs(&programs, &before_run);
+    parse_and_run(command, programs, &extensions, |matches| {
+        route(matches, programs, &extensions, choose)
     })
 }
 

@@ -27,8 +27,9 @@ pub(super) fn start(
     }
     let invocation = &args.invocation;
     reject_worker_options(invocation, args.prompts != Source::default())?;
-    let (params, settings, _) =
+    let (mut params, settings, _) =
         args.gather(programs.find(&args.program)?, &Home::find()?, programs)?;
+    args.before_run(&mut params, programs)?;
     let events = invocation.events.as_deref().map(EventFile::replace).transpose()?;
     let progress = Progress::new(&params, settings.run_options(), None);
     let request = RunRequest::new(new_run_id(), params, &settings)?;

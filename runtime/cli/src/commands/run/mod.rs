@@ -31,7 +31,7 @@ use crate::home::{self, Home};
 use crate::options::agent::AgentArgs;
 use crate::options::params::ParamArgs;
 use crate::options::prompts::Source;
-use crate::programs::Programs;
+use crate::programs::{NewRun, Programs};
 use crate::terminal::output;
 use crate::{options, params};
 
@@ -128,6 +128,15 @@ impl StartArgs {
         settings.jobs = settings.jobs.or(config.jobs.map(NonZeroUsize::get));
         Ok((params, settings, config))
     }
+
+    /// Lets the binary complete the inputs. That may ask a person, so it follows the checks of the options.
+    pub(crate) fn before_run(
+        &self,
+        params: &mut Params,
+        programs: Programs<'_>,
+    ) -> Result<(), Failure> {
+        NewRun { params, dir: &self.values.dir, is_dry: self.dry_run }.show_to(programs.1)
+    }
 }
 
 pub(crate) fn start(args: &StartArgs, programs: Programs<'_>) -> CommandResult {
@@ -140,6 +149,7 @@ pub(crate) fn start(args: &StartArgs, programs: Programs<'_>) -> CommandResult {
     let events = invocation.events.as_deref().filter(|_| !args.dry_run);
     let events = events.map(EventFile::replace).transpose()?;
     if args.dry_run {
+        args.before_run(&mut params, programs)?;
         for slot in params::set_placeholder_secrets(&mut params) {
             output::warn(&format!(
                 "for a real run, {}",
@@ -155,6 +165,7 @@ pub(crate) fn start(args: &StartArgs, programs: Programs<'_>) -> CommandResult {
             record: invocation.record.as_deref().map(home::absolute).transpose()?,
         };
         saved.require_agent(&params, invocation, &config)?;
+        args.before_run(&mut params, programs)?;
         setup::gather_secrets(&mut params, None)?;
         settings.agent = saved.agent(&params, invocation, settings.budget, &config, &home)?;
         settings.host = saved.store(&params, &config)?;
