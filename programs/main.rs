@@ -1,5 +1,7 @@
 //! The `preflow` command.
 
+mod posthog_cli;
+
 use std::process::ExitCode;
 
 use preflow_programs as programs;
@@ -28,6 +30,7 @@ mod cli {
     pub(crate) fn main(programs: &[&'static dyn AnyProgram]) -> ExitCode {
         let cli = Cli::new("preflow", env!("CARGO_PKG_VERSION"));
         let cli = programs.iter().copied().fold(cli, Cli::program);
+        let cli = crate::posthog_cli::add(cli);
         #[cfg(feature = "editor")]
         let cli = preflow_editor::add_commands(cli);
         #[cfg(feature = "temporal")]

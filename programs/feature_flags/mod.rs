@@ -1,6 +1,9 @@
 //! `feature-flags`: features behind PostHog flags, with no change for users until one is turned on.
 
+mod checks;
+
 use crate::detect::{self, App, Framework, PackageManager};
+use crate::posthog::listener::{Query, listen};
 use crate::posthog::{Check, Client, HostedWork, Package, ProjectToken, Setup, Side};
 
 preflow::flow! {
@@ -10,7 +13,7 @@ preflow::flow! {
     inputs {
         /// The project token (`phc_…`), which is public. Without it, a blank is left to fill in.
         project_token: Option<ProjectToken>,
-        /// Where events are sent.
+        /// Where events are sent: an address, or on the command line `us` or `eu`.
         host: String = "https://us.i.posthog.com",
         /// What to put behind a flag. Without it, one good candidate is chosen.
         focus: Option<String>,
@@ -32,7 +35,8 @@ preflow::flow! {
     }
     extern enum PackageManager { Pip, Unknown, .. }
     extern struct Setup { clients: Vec<Client>, .. }
-    extern struct Client { file: String, exists: bool, .. }
+    extern struct Client { side: Side, file: String, exists: bool, .. }
+    extern enum Side { Browser, .. }
 
     /// A boolean flag. Off, missing or unreachable, the app does what it does today.
     struct FeatureFlag {
@@ -41,7 +45,7 @@ preflow::flow! {
         purpose: Purpose,
         /// Where it is evaluated.
         side: Side,
-        /// The files that branch on it, relative to the project's root.
+        /// The files that branch on it, from the project's root.
         files: Vec<String>,
         /// What users get today.
         when_off: String,
@@ -67,13 +71,32 @@ preflow::flow! {
     /// The code that branches on one flag.
     struct Gate { key: String, files: Vec<String>, checks: Vec<Check> }
 
+    /// Starts a stand-in for PostHog. Gives its host, and what has arrived.
+    tool posthog_listener(query: Query) -> String { run: blocking listen }
+
     planner plan -> setup: Setup;
-    task install(setup) -> packages: Vec<Package> { when: !traits.has_posthog, edits }
+    task install(setup) -> packages: Vec<Package> {
+        when: !traits.has_posthog,
+        edits,
+        needs: ["Bash"],
+    }
     task init(setup) { when: !traits.has_posthog, edits }
 
-    task choose(setup) -> chosen: Vec<FeatureFlag> { after: [install, init] }
-    task create(chosen) -> created: Vec<HostedFlag>;
-    task gate_code(setup, chosen, created) -> gates: Vec<Gate> { edits }
+    task choose(setup) -> chosen: Vec<FeatureFlag> {
+        after: [install, init],
+        check: checks::can_be_evaluated,
+    }
+    task create(chosen) -> created: Vec<HostedFlag> {
+        isolated,
+        handoffs: [plan, choose],
+        check: checks::creates_the_chosen,
+    }
+    task gate_code(setup, chosen, created) -> gates: Vec<Gate> {
+        edits,
+        needs: ["Bash"],
+        tools: [posthog_listener],
+        check: checks::gates_the_chosen,
+    }
 
     task report(setup?, packages?, chosen?, created?, gates?) -> report: String { sink, always }
 }

@@ -1,6 +1,9 @@
 //! `metrics`: counters, gauges and histograms from each service of a project, sent to PostHog.
 
+use std::collections::BTreeSet;
+
 use crate::detect::{self, App, Framework, PackageManager};
+use crate::posthog::listener::{Query, listen};
 use crate::posthog::{Check, Package, ProjectToken};
 
 preflow::flow! {
@@ -10,7 +13,7 @@ preflow::flow! {
     inputs {
         /// The project token (`phc_…`), which is public. Without it, a blank is left to fill in.
         project_token: Option<ProjectToken>,
-        /// Where events are sent.
+        /// Where events are sent: an address, or on the command line `us` or `eu`.
         host: String = "https://us.i.posthog.com",
         /// What to measure, or in which services.
         focus: Option<String>,
@@ -28,9 +31,9 @@ preflow::flow! {
 
     /// Code that is deployed and run as one unit.
     struct Service {
-        /// The `service.name` of its metrics: lower case, with hyphens.
+        /// The `service.name` of its metrics: lower case, with hyphens. Each has its own.
         name: String,
-        /// Its folder, relative to the project's root.
+        /// Its folder, from the project's root.
         path: String,
         exporter: Exporter,
         /// The command that starts it, run in its folder. Null if it cannot start from a shell.
@@ -45,7 +48,7 @@ preflow::flow! {
     /// What a service records its metrics with.
     struct Recorder {
         packages: Vec<Package>,
-        /// The one file that creates it, relative to the project's root.
+        /// The one file that creates it, from the project's root.
         file: String,
         /// The import or expression by which other code reaches it.
         access: String,
@@ -65,19 +68,35 @@ preflow::flow! {
         attributes: Vec<String>,
         /// At most how many combinations of values those attributes can take.
         series: u32,
-        /// The file that records it, relative to the project's root.
+        /// The file that records it, from the project's root.
         file: String,
     }
 
     enum MetricKind { Counter, Gauge, Histogram }
 
-    planner plan -> services: Vec<Service>;
+    /// Starts a stand-in for PostHog. Gives its host, and what has arrived.
+    tool posthog_listener(query: Query) -> String { run: blocking listen }
+
+    planner plan -> services: Vec<Service> { check: names_differ }
 
     for service in services {
         // Services often share a lock file, so only one at a time installs anything.
-        task verify_sdk(service) -> recorder: Recorder { edits, exclusive }
-        task instrument_metrics(service, recorder) -> instrumentation: Instrumentation { edits }
+        task verify_sdk(service) -> recorder: Recorder { edits, exclusive, needs: ["Bash"] }
+        task instrument_metrics(service, recorder) -> instrumentation: Instrumentation {
+            edits,
+            needs: ["Bash"],
+            tools: [posthog_listener],
+        }
     }
 
     task report(services?, recorder?, instrumentation?) -> report: String { sink, always }
+}
+
+/// PostHog would add up the metrics of two services that have one name.
+async fn names_differ(_: &Context, services: &[Service]) -> anyhow::Result<()> {
+    let mut names = BTreeSet::new();
+    for Service { name, .. } in services {
+        anyhow::ensure!(names.insert(name), "two services have the name `{name}`");
+    }
+    Ok(())
 }

@@ -1,7 +1,12 @@
 //! `posthog-integration`: product analytics, from an app with no PostHog to a first dashboard.
 
+mod checks;
+
 use crate::detect::{self, App, CallsLlmApi, Framework, PackageManager};
-use crate::posthog::{Check, ExceptionHook, HostedWork, Package, ProjectToken, Setup, Side};
+use crate::posthog::listener::{Query, listen};
+use crate::posthog::{
+    Check, Client, ExceptionHook, HostedWork, Package, ProjectToken, Setup, Side,
+};
 
 preflow::flow! {
     /// Adds PostHog to an app: users, events, exceptions, logs and a first dashboard.
@@ -10,7 +15,7 @@ preflow::flow! {
     inputs {
         /// The project token (`phc_…`), which is public. Without it, a blank is left to fill in.
         project_token: Option<ProjectToken>,
-        /// Where events are sent.
+        /// Where events are sent: an address, or on the command line `us` or `eu`.
         host: String = "https://us.i.posthog.com",
         /// What you want to learn from the data, or which part of the app matters.
         focus: Option<String>,
@@ -41,6 +46,9 @@ preflow::flow! {
     }
     extern enum PackageManager { Pip, Unknown, .. }
     extern enum CallsLlmApi { Yes, No, Unknown }
+    extern struct Setup { clients: Vec<Client>, .. }
+    extern struct Client { side: Side, .. }
+    extern enum Side { Browser, .. }
 
     /// Whose events they are.
     struct Identity {
@@ -57,7 +65,7 @@ preflow::flow! {
         /// What has just happened when it is sent.
         meaning: String,
         side: Side,
-        /// The file that sends it, relative to the project's root.
+        /// The file that sends it, from the project's root.
         file: String,
         /// The exact names of the properties that the code passes.
         properties: Vec<String>,
@@ -98,25 +106,36 @@ preflow::flow! {
     /// A system whose tables can be synced into PostHog's data warehouse.
     struct Source { name: String, tables: Vec<String>, hosted: HostedWork }
 
+    /// Starts a stand-in for PostHog. Gives its host, and what has arrived.
+    tool posthog_listener(query: Query) -> String { run: blocking listen }
+
     // The planner names the SDKs, files and variables, so `init` need not wait for `install`.
     planner plan -> setup: Setup;
-    task install(setup) -> packages: Vec<Package> { edits }
+    task install(setup) -> packages: Vec<Package> { edits, needs: ["Bash"] }
     task init(setup) { edits }
 
     task identify(setup, packages) -> identity: Identity { after: [init], edits }
     task error_tracking(setup, packages) -> hooks: Vec<ExceptionHook> { after: [init], edits }
     task capture(setup, identity) -> events: Vec<Event> { edits }
-    task dashboard(events) -> dashboard: Dashboard;
+    task dashboard(events) -> dashboard: Dashboard {
+        isolated,
+        handoffs: [plan, capture],
+        check: checks::charts_only_what_is_sent,
+    }
 
     task ai_observability(setup, identity) -> model_calls: Vec<ModelCall> {
         when: flags.default_aio_logs && traits.calls_llm_api != No,
         after: [capture],
+        isolated,
+        handoffs: [plan, install, init],
         edits,
         optional,
     }
     task logs(setup, identity) -> log_export: LogExport {
         when: flags.default_aio_logs,
         after: [ai_observability],
+        isolated,
+        handoffs: [plan, install, init],
         edits,
         optional,
     }
@@ -124,6 +143,8 @@ preflow::flow! {
     task review(setup, identity, events, hooks, model_calls?, log_export?) -> checks: Vec<Check> {
         after: [editors],
         edits,
+        needs: ["Bash"],
+        tools: [posthog_listener],
     }
 
     task warehouse(setup) -> sources: Vec<Source> {

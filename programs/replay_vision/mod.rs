@@ -1,7 +1,8 @@
 //! `replay-vision`: session replay, and three scanners that watch the recordings.
 
 use crate::detect::{self, App, Framework, PackageManager};
-use crate::posthog::{Check, Client, HostedWork, Package, ProjectToken, Setup};
+use crate::posthog::listener::{Query, listen};
+use crate::posthog::{Check, Client, HostedWork, Package, ProjectToken, Setup, Side};
 
 preflow::flow! {
     /// Turns on PostHog session replay, and prepares three Replay Vision scanners for the app.
@@ -10,7 +11,7 @@ preflow::flow! {
     inputs {
         /// The project token (`phc_…`), which is public. Without it, a blank is left to fill in.
         project_token: Option<ProjectToken>,
-        /// Where events are sent.
+        /// Where events are sent: an address, or on the command line `us` or `eu`.
         host: String = "https://us.i.posthog.com",
         /// The journeys that matter most, or which part of the app to watch.
         focus: Option<String>,
@@ -32,7 +33,8 @@ preflow::flow! {
     }
     extern enum PackageManager { Pip, Unknown, .. }
     extern struct Setup { clients: Vec<Client>, .. }
-    extern struct Client { file: String, exists: bool, .. }
+    extern struct Client { side: Side, file: String, exists: bool, .. }
+    extern enum Side { Browser, .. }
 
     /// What the app's recordings show.
     struct Replay {
@@ -60,29 +62,42 @@ preflow::flow! {
     struct Scanner {
         name: String,
         kind: ScannerKind,
-        /// The whole text that the model is given.
+        /// All that the model is told.
         prompt: String,
-        /// The settings that belong to its kind, in words.
+        /// Those of its kind, in words.
         settings: String,
         /// Which recordings it looks at, in words.
         filter: String,
         /// The share of those that it scans, from 1 to 100.
         sampling_percent: u8,
-        /// PostHog's estimate of its monthly use, with the unit. Null if none was obtained.
+        /// PostHog's, of its monthly use, with the unit.
         estimate: Option<String>,
         hosted: HostedWork,
     }
 
     enum ScannerKind { Monitor, Scorer, Summarizer }
 
-    planner plan -> setup: Setup;
-    task install(setup) -> packages: Vec<Package> { when: !traits.has_posthog, edits }
-    task init(setup) { when: !traits.has_posthog, edits }
-    task enable_replay(setup, packages?) -> replay: Replay { after: [init], edits }
+    /// Starts a stand-in for PostHog. Gives its host, and what has arrived.
+    tool posthog_listener(query: Query) -> String { run: blocking listen }
 
-    task scan_broken_experiences(replay) -> broken_experiences: Scanner;
-    task scan_user_frustration(replay) -> user_frustration: Scanner;
-    task scan_session_summaries(replay) -> session_summaries: Scanner;
+    planner plan -> setup: Setup;
+    task install(setup) -> packages: Vec<Package> {
+        when: !traits.has_posthog,
+        edits,
+        needs: ["Bash"],
+    }
+    task init(setup) { when: !traits.has_posthog, edits }
+    task enable_replay(setup, packages?) -> replay: Replay {
+        after: [init],
+        edits,
+        needs: ["Bash"],
+        tools: [posthog_listener],
+    }
+
+    // What went into the code has no bearing on a scanner.
+    task scan_broken_experiences(replay) -> broken_experiences: Scanner { isolated, handoffs: [plan] }
+    task scan_user_frustration(replay) -> user_frustration: Scanner { isolated, handoffs: [plan] }
+    task scan_session_summaries(replay) -> session_summaries: Scanner { isolated, handoffs: [plan] }
 
     task report(
         setup?, packages?, replay?, broken_experiences?, user_frustration?, session_summaries?,

@@ -11,7 +11,7 @@ use preflow_programs::{
 };
 
 /// Each framework, with a word that only its own prompts use. Some have only their family's facts.
-const FRAMEWORKS: [(Framework, &str); 31] = [
+pub(crate) const FRAMEWORKS: [(Framework, &str); 31] = [
     (Framework::Nextjs, "Next.js"),
     (Framework::Nuxt, "Nuxt"),
     (Framework::Sveltekit, "hooks.client"),
@@ -46,7 +46,7 @@ const FRAMEWORKS: [(Framework, &str); 31] = [
 ];
 
 /// The request of every task of the five programs.
-async fn requests(framework: Framework) -> Vec<Request> {
+pub(crate) async fn requests(framework: Framework) -> Vec<Request> {
     macro_rules! dry_run {
         ($program:ident $(, $also:ident)?) => {{
             let traits = $program::Traits { framework, $($also: true,)? ..Default::default() };
@@ -63,7 +63,7 @@ async fn requests(framework: Framework) -> Vec<Request> {
     runs.into_iter().flat_map(|run| run.tasks).filter_map(|task| task.request).collect()
 }
 
-fn name(request: &Request) -> String {
+pub(crate) fn name(request: &Request) -> String {
     format!("{}/{}", request.program, request.task.name())
 }
 
@@ -140,7 +140,7 @@ async fn few_tasks_have_a_shell_or_reach_posthog() {
     );
 }
 
-fn files_under(dir: &Path) -> Vec<PathBuf> {
+pub(crate) fn files_under(dir: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }

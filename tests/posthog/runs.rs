@@ -40,8 +40,48 @@ fn assert_request_has(script: &Script, task: &str, text: &str) {
     assert!(request.contains(text), "`{task}` was not told {text:?}:\n{request}");
 }
 
-fn event(name: &str) -> Value {
-    json!({"name": name, "meaning": "It happened.", "side": "server", "file": "app.js", "properties": []})
+pub(crate) fn event(name: &str) -> Value {
+    json!({"name": name, "meaning": "It happened.", "side": "server", "file": "app.js", "properties": ["genre"]})
+}
+
+pub(crate) fn dashboard(events: Value, breakdown: Value) -> Value {
+    let insight =
+        json!({"title": "Is it used?", "kind": "trend", "events": events, "breakdown": breakdown});
+    json!({"name": "Books", "insights": [insight], "hosted": {"confirmed": false, "steps": []}})
+}
+
+/// Made-up values would not pass the dashboard's check.
+pub(crate) fn integration_script() -> Script {
+    let events = [event("book_listed"), event("book_borrowed")];
+    Script::sampling()
+        .on("capture", Line::value(events).handoff("Edited app.js."))
+        .on("dashboard", Line::value(dashboard(json!(["book_listed"]), json!("genre"))))
+}
+
+pub(crate) fn flag() -> Value {
+    json!({
+        "key": "bulk-export", "purpose": "release", "side": "server", "files": ["app.py"],
+        "when_off": "No export.", "when_on": "An export.",
+    })
+}
+
+/// Adds replies that agree on [`flag`].
+pub(crate) fn flags_script(script: Script) -> Script {
+    let hosted = json!({"confirmed": false, "steps": []});
+    script
+        .on("choose", Line::value([flag()]))
+        .on(
+            "create",
+            Line::value([json!({"key": "bulk-export", "already_on": false, "hosted": hosted})]),
+        )
+        .on("gate-code", Line::value([json!({"key": "bulk-export", "files": [], "checks": []})]))
+}
+
+fn client(side: &str, exists: bool) -> Value {
+    json!({
+        "side": side, "packages": [], "file": format!("{side}.ts"), "access": "posthog",
+        "token_variable": "TOKEN", "host_variable": "HOST", "exists": exists,
+    })
 }
 
 fn service(name: &str, exporter: &str) -> Value {
@@ -50,23 +90,17 @@ fn service(name: &str, exporter: &str) -> Value {
 
 #[tokio::test]
 async fn the_integration_builds_its_dashboard_from_the_captured_events() {
-    let script = Script::sampling()
-        .on("capture", Line::value([event("book_listed"), event("book_borrowed")]))
-        .on("report", Line::text("# PostHog is set up"));
+    let script = integration_script().on("report", Line::text("# PostHog is set up"));
     let summary = declining(integration().approve_all(), &script).await;
 
     assert_all_done(&summary, 12);
-    assert_request_has(
-        &script,
-        "dashboard",
-        "- `book_listed`: It happened.\n- `book_borrowed`: It",
-    );
+    assert_request_has(&script, "dashboard", "book_borrowed");
     assert_eq!(summary.values["report"], "# PostHog is set up");
 }
 
 #[tokio::test]
 async fn a_declined_warehouse_is_skipped() {
-    let script = Script::sampling();
+    let script = integration_script();
     let summary = declining(integration(), &script).await;
 
     assert_eq!(summary.status, Status::Done);
@@ -77,7 +111,7 @@ async fn a_declined_warehouse_is_skipped() {
 
 #[tokio::test]
 async fn a_failed_optional_task_costs_only_itself() {
-    let script = Script::sampling().on("ai-observability", Line::blocked("no wrapper fits"));
+    let script = integration_script().on("ai-observability", Line::blocked("no wrapper fits"));
     let summary = declining(integration().approve_all(), &script).await;
 
     assert_eq!(summary.status, Status::Done);
@@ -89,9 +123,7 @@ async fn a_failed_optional_task_costs_only_itself() {
 
 #[tokio::test]
 async fn a_late_failure_still_gets_an_account_of_the_edits() {
-    let script = Script::sampling()
-        .on("capture", Line::value([event("book_listed")]).handoff("Edited app.js."))
-        .on("review", Line::blocked("the app no longer starts"));
+    let script = integration_script().on("review", Line::blocked("the app no longer starts"));
     let summary = declining(integration(), &script).await;
 
     assert_eq!(summary.status, Status::Failed);
@@ -143,12 +175,6 @@ async fn an_app_with_nothing_to_upload_keeps_its_pipeline() {
 
 #[tokio::test]
 async fn a_project_that_has_posthog_gains_only_the_client_that_it_lacks() {
-    let client = |side: &str, exists: bool| {
-        json!({
-            "side": side, "packages": [], "file": format!("{side}.ts"), "access": "posthog",
-            "token_variable": "TOKEN", "host_variable": "HOST", "exists": exists,
-        })
-    };
     for server_exists in [true, false] {
         let clients = [client("browser", true), client("server", server_exists)];
         let setup = json!({"app": ".", "clients": clients, "checks": []});
@@ -163,21 +189,48 @@ async fn a_project_that_has_posthog_gains_only_the_client_that_it_lacks() {
 }
 
 #[tokio::test]
+async fn a_server_that_has_pages_is_told_of_the_browser() {
+    use preflow_programs::detect::Framework::{Django, Flask, Go, Laravel, Node, Rails};
+
+    for (framework, has_pages) in [Django, Flask, Go, Laravel, Node, Rails]
+        .into_iter()
+        .flat_map(|it| [(it, true), (it, false)])
+    {
+        let sides = ["server", "browser"].into_iter().take(1 + usize::from(has_pages));
+        let clients = Vec::from_iter(sides.map(|side| client(side, false)));
+        let setup = json!({"app": ".", "clients": clients, "checks": []});
+        let script = integration_script().on("plan", Line::value(setup));
+        let traits = posthog_integration::Traits { framework, ..Default::default() };
+        declining(integration().traits(traits), &script).await;
+
+        for (task, fact) in [
+            ("init", "ph-no-capture"),
+            ("init", "/static/array.js"),
+            ("identify", "posthog.reset()"),
+            ("capture", "never while rendering"),
+            ("error-tracking", "capture_exceptions: true"),
+            ("review", "AutomationControlled"),
+        ] {
+            let told = script.requests_for(task)[0].contract.matches(fact).count();
+            assert_eq!(told, usize::from(has_pages), "{framework:?}, {task}: {fact}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_flag_is_created_and_gated_under_one_key() {
-    let flag = json!({
-        "key": "bulk-export", "purpose": "release", "side": "server", "files": ["app.py"],
-        "when_off": "No export.", "when_on": "An export.",
-    });
-    let script = Script::sampling().on("choose", Line::value([flag]));
+    let script = flags_script(Script::sampling());
 
     assert_all_done(&declining(feature_flags::PROGRAM.run(Default::default()), &script).await, 7);
-    assert_request_has(&script, "create", "- `bulk-export`. When on: An export.");
+    assert_request_has(&script, "create", "An export.");
     assert_request_has(&script, "gate-code", "bulk-export");
 }
 
 #[tokio::test]
 async fn with_no_flag_chosen_nothing_is_created_or_gated() {
-    let script = Script::sampling().on("choose", Line::value(json!([])));
+    let script = ["choose", "create", "gate-code"]
+        .into_iter()
+        .fold(Script::sampling(), |script, task| script.on(task, Line::value(json!([]))));
 
     assert_all_done(&declining(feature_flags::PROGRAM.run(Default::default()), &script).await, 7);
     assert_request_has(&script, "create", "nothing to create");

@@ -1,6 +1,10 @@
 //! What the five PostHog programs hand from task to task.
 //!
-//! The doc comments are part of the prompts: an agent reads them in the JSON Schema of its key.
+//! The doc comments are part of the prompts: an agent reads those of its key. One that says no more than the
+//! name is kept from it with `description = ""`.
+
+#[doc(hidden)]
+pub mod listener;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -24,115 +28,133 @@ impl TryFrom<String> for ProjectToken {
     }
 }
 
-/// How PostHog fits into the app. The planner settles these names, so that tasks which run side by
-/// side agree on them.
+/// The exact names on which tasks that run side by side agree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(description = "")]
 #[non_exhaustive]
 pub struct Setup {
-    /// The app's folder, relative to the project's root: `.` unless the project holds several apps.
+    /// The app's folder, from the project's root: `.` unless there are several.
     pub app: String,
-    /// One client for each place where the app's code runs.
+    /// One for each side that needs one.
+    #[schemars(description = "")]
     pub clients: Vec<Client>,
-    /// The untracked file from which the app takes its local settings. Null if it loads none.
+    /// The untracked file of local settings, if the app loads one already.
     pub settings_file: Option<String>,
-    /// The command that starts the app, run in its folder. Null if it cannot start from a shell.
+    /// The command that starts the app in its folder, if a shell can.
     pub start: Option<String>,
-    /// The project's own build, type check, lint and test commands, run in the app's folder.
+    /// Its own build, type check, lint and test commands.
     pub checks: Vec<String>,
 }
 
 /// One instance of a PostHog SDK.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(description = "")]
 #[non_exhaustive]
 pub struct Client {
     /// Where it runs.
+    #[schemars(description = "")]
     pub side: Side,
-    /// The SDK's packages, as the package manager names them. Empty if a script tag loads it.
+    /// As the package manager names them.
+    #[schemars(description = "")]
     pub packages: Vec<String>,
-    /// The one file that creates it, relative to the project's root.
+    /// The one that creates it, from the project's root.
     pub file: String,
     /// The import or expression by which other code reaches it.
     pub access: String,
-    /// The variable or setting that holds the project token.
+    /// The setting for the token.
+    #[schemars(description = "")]
     pub token_variable: String,
-    /// The variable or setting that holds the host.
+    /// The setting for the host.
+    #[schemars(description = "")]
     pub host_variable: String,
-    /// Whether the project created this client before the run.
+    /// Whether it was there before the run.
     pub exists: bool,
 }
 
 /// Where code runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(description = "")]
 #[non_exhaustive]
 pub enum Side {
-    /// In a server, a worker or a command-line program.
+    /// Also a worker or a script.
     Server,
     /// In a web page.
+    #[schemars(description = "")]
     Browser,
-    /// In an app on the user's device.
+    /// A mobile or desktop app.
     Device,
 }
 
 /// A dependency of the app.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(description = "")]
 #[non_exhaustive]
 pub struct Package {
     /// Its name in the manifest.
+    #[schemars(description = "")]
     pub name: String,
-    /// The exact version that is installed. Null if it is declared but could not be fetched.
+    /// The exact one installed. Null if it could not be fetched.
     pub version: Option<String>,
 }
 
 /// A place from which exceptions are sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(description = "")]
 #[non_exhaustive]
 pub struct ExceptionHook {
-    /// Its file, relative to the project's root.
+    /// Its file, from the project's root.
     pub file: String,
     /// The failures that reach it.
     pub catches: String,
 }
 
-/// How far some work in PostHog itself got.
+/// Work in PostHog itself.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(description = "")]
 #[non_exhaustive]
 pub struct HostedWork {
-    /// Whether PostHog confirmed that the thing exists, or that the setting is on.
+    /// Whether PostHog showed that it exists, or is on.
     pub confirmed: bool,
-    /// Its address, if a tool returned one.
+    /// Only if a tool returned one.
     pub url: Option<String>,
-    /// What the person still has to do in PostHog, in order.
+    /// What the person must still do there, in order.
     pub steps: Vec<String>,
 }
 
-/// One thing that was checked, or should have been.
+/// One thing to be checked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(description = "")]
 #[non_exhaustive]
 pub struct Check {
     /// What should be true.
+    #[schemars(description = "")]
     pub claim: String,
-    /// Whether it is, as the task leaves the project.
+    /// As the task leaves the project.
     pub outcome: Outcome,
-    /// What was run or read and what it showed, any repair that it took, or why it was not run.
+    /// What was run or read and showed, any repair, or why it was not run.
     pub evidence: String,
 }
 
 /// How a check ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(description = "")]
 #[non_exhaustive]
 pub enum Outcome {
     /// Seen to hold.
+    #[schemars(description = "")]
     Passed,
     /// Seen not to hold.
+    #[schemars(description = "")]
     Failed,
     /// Not seen either way.
+    #[schemars(description = "")]
     NotRun,
 }
