@@ -41,18 +41,17 @@ preflow::flow! {
 
     /// How source maps or debug symbols reach PostHog.
     struct Upload {
-        /// The command, run in the app's folder, that builds a release and uploads its symbols.
-        /// Null if the app runs from its source and has none.
+        /// Run in the app's folder, it builds a release and uploads. Null if the app runs from source.
         command: Option<String>,
-        /// The folder that holds the built files, from the project's root.
+        /// The built files' folder, from the project's root.
         output: Option<String>,
-        /// What the machine that runs the command needs, beyond the project's own dependencies.
+        /// What that takes, beyond the project's own dependencies.
         needs: Vec<String>,
     }
 
     /// What the upload signs in with. It holds no secret's value.
     struct Credentials {
-        /// The CI or hosting service that builds releases. Null if the project shows none.
+        /// The CI or host that builds releases, if the project shows one.
         builder: Option<String>,
         variables: Vec<Variable>,
         /// What the person has to do, in order.
@@ -62,7 +61,7 @@ preflow::flow! {
     /// A variable in the environment of the release build.
     struct Variable {
         name: String,
-        /// Whether it belongs in the builder's store of secrets.
+        /// Whether the builder must store it as one.
         secret: bool,
         /// Its value, if that is known and no secret.
         value: Option<String>,

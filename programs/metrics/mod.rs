@@ -36,7 +36,7 @@ preflow::flow! {
         /// Its folder, from the project's root.
         path: String,
         exporter: Exporter,
-        /// The command that starts it, run in its folder. Null if it cannot start from a shell.
+        /// The command that starts it in its folder, if a shell can.
         start: Option<String>,
         /// Its own build, type check, lint and test commands.
         checks: Vec<String>,
@@ -66,7 +66,7 @@ preflow::flow! {
         unit: Option<String>,
         /// The exact names of its attributes.
         attributes: Vec<String>,
-        /// At most how many combinations of values those attributes can take.
+        /// The most combinations of values that those can take.
         series: u32,
         /// The file that records it, from the project's root.
         file: String,

@@ -61,7 +61,7 @@ pub struct Client {
     pub packages: Vec<String>,
     /// The one that creates it, from the project's root.
     pub file: String,
-    /// The import or expression by which other code reaches it.
+    /// The import or expression that reaches it.
     pub access: String,
     /// The setting for the token.
     #[schemars(description = "")]
@@ -107,7 +107,7 @@ pub struct Package {
 #[schemars(description = "")]
 #[non_exhaustive]
 pub struct ExceptionHook {
-    /// Its file, from the project's root.
+    /// From the project's root.
     pub file: String,
     /// The failures that reach it.
     pub catches: String,
@@ -138,7 +138,7 @@ pub struct Check {
     pub claim: String,
     /// As the task leaves the project.
     pub outcome: Outcome,
-    /// What was run or read and showed, any repair, or why it was not run.
+    /// What was run or read and seen, any repair, or why not.
     pub evidence: String,
 }
 

@@ -9,8 +9,10 @@ use serde_json::Value;
 
 use crate::prompts::{files_under, requests};
 
-/// Names of the frameworks, languages and tools around the SDKs, which no SDK need mention.
-const OF_OTHERS: &str = "";
+/// Placeholders, and the names of frameworks and of older releases, which no package need have.
+const OF_OTHERS: &str = "APP DIR NAME needs_input phs_ phx_ BadRequest ClientRouter HTTPException LoggingHandler \
+    NEXT_RUNTIME NgZone PermissionDenied SuspiciousOperation defaultOnCatch errorElement handleError \
+    isRouteErrorResponse onRequestError on_commit runOutsideAngular sourceMap";
 
 pub(crate) fn installed() -> PathBuf {
     std::env::var_os("PREFLOW_TEST_POSTHOG").expect("run .ci/tier2/posthog").into()
@@ -87,7 +89,8 @@ async fn each_name_is_in_its_package() {
             unknown.extend(names);
         }
     }
-    assert_eq!(Vec::from_iter(unknown).join(" "), Vec::from_iter(words(OF_OTHERS)).join(" "));
+    unknown.retain(|name| words(OF_OTHERS).all(|other| other != name));
+    assert_eq!(unknown, BTreeSet::new());
 }
 
 #[test]

@@ -11,7 +11,7 @@ use preflow_programs::{
 };
 
 /// Each framework, with a word that only its own prompts use. Some have only their family's facts.
-pub(crate) const FRAMEWORKS: [(Framework, &str); 31] = [
+const FRAMEWORKS: [(Framework, &str); 31] = [
     (Framework::Nextjs, "Next.js"),
     (Framework::Nuxt, "Nuxt"),
     (Framework::Sveltekit, "hooks.client"),

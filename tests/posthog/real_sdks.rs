@@ -33,13 +33,14 @@ fn assert_a_servers_work_arrived(report: &str) {
 #[test]
 #[ignore = "needs the SDKs; run .ci/tier2/posthog"]
 fn posthog_node_5_and_6() {
-    for (package, renamed) in [("posthog-node-5", "Not found: "), ("posthog-node", "FOUND ×1: ")] {
+    for (package, takes_camel_case) in [("posthog-node-5", false), ("posthog-node", true)] {
         let stand_in = stand_in();
         let mut node = stand_in.sandbox.command_of("node");
         Ran::of(node.arg(installed().join("server.mjs")).args([package, &stand_in.host])).exits(0);
-        let report = stand_in.query(json!({"find": ["beforeSend"]}));
+        let report = stand_in.query(json!({}));
         assert_a_servers_work_arrived(&report);
-        assert_has(&report, &["\"mark\":\"before_send\"", &format!("{renamed}beforeSend")]);
+        assert_has(&report, &["\"mark\":\"before_send\"", "renamed by \"8\""]);
+        assert_eq!(report.contains("\"mark\":\"beforeSend\""), takes_camel_case, "{report}");
     }
 }
 
@@ -49,7 +50,7 @@ fn posthog_for_python_under_django() {
     for compression in ["none", "gzip", "deflate"] {
         let stand_in = stand_in();
         let mut python = stand_in.sandbox.command_of(installed().join("venv/bin/python"));
-        python.env("POSTHOG_CAPTURE_COMPRESSION", compression);
+        python.env("POSTHOG_CAPTURE_COMPRESSION", compression).current_dir(installed());
         Ran::of(python.arg(installed().join("server.py")).arg(&stand_in.host)).exits(0);
         let report = stand_in.query(json!({}));
         assert_a_servers_work_arrived(&report);
