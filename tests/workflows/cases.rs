@@ -1,7 +1,7 @@
 //! The checker's judgement, case by case. The files in `cases/` are JavaScript with markers:
 //!
 //! - `//== title` starts a workflow and its first job, `j1`. A title can end in `[cron]` or
-//!   `[manual]`; otherwise a webhook starts it.
+//!   `[manual]`; otherwise a webhook starts it. `<postgresql@latest>` in it is every job's adaptor.
 //! - `//--` starts the next job. After it can come `from j1 j2`, and `if CONDITION`.
 //! - `//~ [likely] key|field|code PATH NEAREST` is a finding on that line, and `//~ expects PATH`
 //!   an expected key. There must be no others.
@@ -15,7 +15,9 @@ use preflow_programs::workflow_check::Level;
 use crate::scratch::check;
 
 fn workflow(title: &str, code: &str) -> String {
-    let mut yaml = "jobs:\n  j1:\n    body: |2\n".to_owned();
+    let adaptor = title.split(['<', '>']).nth(1).unwrap_or("http");
+    let head = format!("    adaptor: '@openfn/language-{adaptor}'\n    body: |2");
+    let mut yaml = format!("jobs:\n  j1:\n{head}\n");
     let mut edges = "edges:\n".to_owned();
     if !title.ends_with("[manual]") {
         let kind = if title.ends_with("[cron]") { "cron" } else { "webhook" };
@@ -31,7 +33,7 @@ fn workflow(title: &str, code: &str) -> String {
         let (sources, condition) = edge.split_once(" if ").unwrap_or((edge, "always"));
         let previous = format!("j{job}");
         job += 1;
-        writeln!(yaml, "  j{job}:\n    body: |2").unwrap();
+        writeln!(yaml, "  j{job}:\n{head}").unwrap();
         for source in sources.strip_prefix(" from ").unwrap_or(&previous).split(' ') {
             writeln!(edges, "- source_job: {source}\n  target_job: j{job}").unwrap();
             writeln!(edges, "  condition: |\n    {condition}").unwrap();
@@ -106,4 +108,9 @@ fn a_value_must_be_what_its_reader_takes_it_for() {
 #[test]
 fn code_that_does_not_run_as_written_is_found() {
     run("code.txt");
+}
+
+#[test]
+fn the_rows_of_a_query_have_its_columns() {
+    run("queries.txt");
 }

@@ -9,6 +9,7 @@ mod golden;
 mod joins;
 mod limits;
 mod planted;
+mod planted_sets;
 mod real_runtime;
 mod recorded;
 mod request;

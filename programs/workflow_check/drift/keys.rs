@@ -13,6 +13,8 @@ pub(super) struct MissingKey<'a> {
     pub read: &'a Read,
     /// The keys that are there.
     pub present: &'a Fields,
+    /// Whether a job has made a new state, which has none of the initial state's keys.
+    pub is_rebuilt: bool,
     pub guarded: bool,
     pub uses: Vec<&'a Traced>,
 }
@@ -35,6 +37,11 @@ impl<'a> MissingKey<'a> {
     /// Whether the code would work on a first run, when it is not there.
     pub(super) fn can_be_absent(&self) -> bool {
         self.guarded || !self.is_looked_into()
+    }
+
+    /// Whether the code says what to do without it.
+    pub(super) fn is_optional(&self) -> bool {
+        self.guarded || self.read.has_fallback || self.read.is_flag
     }
 
     pub(super) fn is_iterated(&self) -> bool {
@@ -72,14 +79,22 @@ impl<'a> DriftFinder<'a> {
         let mut missing_keys: Vec<MissingKey> = Vec::new();
         let mut positions = FxHashMap::default();
         for &read in self.reads.iter().filter(|read| !read.has_alternative) {
-            let Outcome::NoKey { present, traced } = &read.outcome else { continue };
+            let &Outcome::NoKey { ref present, traced, is_rebuilt } = &read.outcome else {
+                continue;
+            };
             let step = self.workflow.step(read.site.unit);
             let position = *positions.entry((step, &read.name)).or_insert_with(|| {
-                missing_keys.push(MissingKey { read, present, guarded: false, uses: Vec::new() });
+                missing_keys.push(MissingKey {
+                    read,
+                    present,
+                    is_rebuilt,
+                    guarded: false,
+                    uses: Vec::new(),
+                });
                 missing_keys.len() - 1
             });
             missing_keys[position].guarded |= read.guarded;
-            missing_keys[position].uses.push(&self.log.traced[*traced]);
+            missing_keys[position].uses.push(&self.log.traced[traced]);
         }
         missing_keys
     }

@@ -79,6 +79,8 @@ impl<'a> DriftFinder<'a> {
             .filter(|name| !explained.contains_key(name))
             .collect();
 
+        let unwritten = search.unwritten(&missing_keys);
+
         let judged = doubtful.into_iter().zip(alike).map(|(missing, alike)| {
             let meant = alike.or_else(|| match explained.get(&missing.read.name) {
                 Some(&name) => Some((
@@ -92,14 +94,20 @@ impl<'a> DriftFinder<'a> {
             });
             let explanation = match meant {
                 Some((evidence, it)) => Some(search.explain(missing, evidence, it)),
-                None => search
-                    .renamed_cursor(missing)
-                    .or_else(|| search.suspected(missing, unexplained.len())),
+                None => (search.renamed_cursor(missing))
+                    .or_else(|| search.suspected(missing, unexplained.len()))
+                    .or_else(|| search.beside_the_cursor(missing))
+                    .or_else(|| search.after_a_new_state(missing))
+                    .or_else(|| search.alone(missing, &unwritten)),
             };
             (missing, explanation)
         });
-        let expected =
-            expected.into_iter().map(|missing| (missing, search.renamed_cursor(missing)));
+        let expected = expected.into_iter().map(|missing| {
+            let explanation = (search.renamed_cursor(missing))
+                .or_else(|| search.beside_the_cursor(missing))
+                .or_else(|| search.after_a_new_state(missing));
+            (missing, explanation)
+        });
         let verdict = |it: Option<Explanation>| it.map_or(Verdict::Expected, Verdict::Drift);
         judged.chain(expected).map(|(missing, it)| (missing.read, verdict(it))).collect()
     }

@@ -2,16 +2,22 @@
 //! rule asks for evidence, and a read with none is listed as expected or unchecked.
 
 mod code;
+mod columns;
 mod cursor;
+mod emptied;
 mod fields;
 mod keys;
 mod meant;
+mod misplaced;
 mod names;
 mod outside;
 mod passed_over;
+mod records;
+mod replaced;
 mod report;
 mod stale;
 mod suspected;
+mod unsupplied;
 mod values;
 mod vocabulary;
 
@@ -41,6 +47,7 @@ enum Verdict {
     Unchecked(&'static str),
 }
 
+#[derive(Clone)]
 struct Explanation {
     kind: DriftKind,
     level: Level,
@@ -90,7 +97,11 @@ pub(super) fn workflow(workflow: &Workflow, trace: &Trace, strict: bool, analysi
     verdicts.extend(finder.missing_fields());
     verdicts.extend(finder.misused_values());
     verdicts.extend(finder.stale_data());
+    verdicts.extend(finder.replaced_data());
+    verdicts.extend(finder.emptied_data());
+    verdicts.extend(finder.unselected_columns());
     verdicts.extend(finder.fields_from_outside());
+    verdicts.extend(finder.keys_read_as_fields());
     verdicts.extend(finder.keys_passed_over(&verdicts));
     verdicts.extend(finder.unknown_reads());
     verdicts.sort_by_key(|(read, verdict)| {
@@ -153,6 +164,15 @@ impl<'a> DriftFinder<'a> {
         unknown.map(|(read, origin)| (read, Verdict::Unchecked(reason(origin)))).collect()
     }
 
+    /// The keys that a job other than their writer reads.
+    fn claimed_keys(&self) -> FxHashSet<&'a Name> {
+        let claims = self.reads.iter().filter(|read| match read.outcome {
+            Outcome::Found(write) => read.is_key && write.site.unit != read.site.unit,
+            _ => false,
+        });
+        claims.map(|read| &read.name).collect()
+    }
+
     fn step(&self, unit: Unit) -> &'a str {
         &self.workflow.jobs[self.workflow.step(unit)].id
     }
@@ -183,6 +203,7 @@ impl<'a> DriftFinder<'a> {
         self.heap.records_in(value, of_item).any(|record| {
             let uses = self.log.traced[record.id].uses.iter().take(outside::MAX_USES_SEARCHED);
             uses.filter(|it| it.of_item == record.is_item).any(|it| *it.name == *name)
+                || (record.is_item && self.is_selected(record.id, name))
         })
     }
 

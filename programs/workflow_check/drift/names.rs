@@ -1,7 +1,13 @@
 //! Compares names by their words, as a reader of the code would.
 
-use super::vocabulary::{self, COMMON_FIELDS, CURSOR, DISTINCT, FILLER, PLAIN, SETTING, listed};
+use super::vocabulary::{
+    self, COMMON_FIELDS, CONFIGURING, CURSOR, DISTINCT, FILLER, OPTIONAL, PLAIN, PRECONDITION,
+    RESULT_FIELDS, SETTING, SYSTEM, VALUE, listed,
+};
 use crate::spelling;
+
+/// Two forms of a verb are taken to start with so many letters in common.
+const STEM_LENGTH: usize = 5;
 
 /// The words of a name in lower case, whether it is in camel, snake or kebab case.
 fn words(name: &str) -> Vec<String> {
@@ -40,6 +46,10 @@ pub(super) struct Words {
     meaning: Vec<String>,
     /// The same, with one word for all that are akin.
     gist: Vec<String>,
+    /// For a name with a form's groups before it, its last part, joined: `village`, of `site/village`.
+    ungrouped: Option<String>,
+    /// Its last word but for a number, spelled out: `date`, of `paidAt` and of `date2`.
+    sort: String,
 }
 
 /// How likely two fields of one record are to be two names for one thing, least first.
@@ -50,7 +60,9 @@ pub(super) enum Kinship {
     SameSort,
     /// `phone` and `guardianPhone`.
     SameSubject,
-    /// `facilityCode` and `clinicId`; `phone` and `mobile`.
+    /// `barcode` for `bottleBarcode`, but not the other way.
+    Shortened,
+    /// `village` and `site/village`; `collectedOn` and `collectionDate`; `facilityCode` and `clinicId`; `phone` and `mobile`.
     Akin,
     /// `sex` and `gender`; `dateOfBirth`, `birth_date` and `dob`.
     Respelt,
@@ -80,7 +92,65 @@ impl Words {
         let meaning =
             sorted(singulars.iter().flat_map(|word| vocabulary::spelled_out(word).split(' ')));
         let gist = sorted(meaning.iter().map(|word| vocabulary::loosely(word)));
-        Self { singular: singular(&joined), joined, telling, subject, meaning, gist }
+        let ungrouped = name.rsplit_once(['/', '.']).map(|(_, last)| self::words(last).concat());
+        let last = singulars.last().map_or("", |it| it.trim_end_matches(char::is_numeric));
+        let sort = vocabulary::spelled_out(last).rsplit(' ').next().unwrap_or_default().to_owned();
+        Self {
+            singular: singular(&joined),
+            joined,
+            telling,
+            subject,
+            meaning,
+            gist,
+            ungrouped,
+            sort,
+        }
+    }
+
+    /// The same for all spellings of a name.
+    pub(super) fn meaning(&self) -> String {
+        self.meaning.join(" ")
+    }
+
+    /// Whether a record may well lack it, so that no job would check for it.
+    pub(super) fn sounds_optional(&self) -> bool {
+        self.joined.ends_with(['2', '3']) || self.meaning.iter().any(|word| listed(OPTIONAL, word))
+    }
+
+    /// Whether the sender would add it to every record, so that no job need check for it.
+    pub(super) fn sounds_like_metadata(&self) -> bool {
+        self.is_bare_id()
+            || self.joined == "timestamp"
+            || self.meaning.iter().any(|word| listed(SYSTEM, word))
+    }
+
+    pub(super) fn has_a_word_of_settings(&self) -> bool {
+        self.telling.iter().any(|word| listed(CONFIGURING, word))
+    }
+
+    /// Whether a job would check it to decide whether to go on, and not in order to use it.
+    pub(super) fn sounds_like_a_precondition(&self) -> bool {
+        self.meaning.iter().any(|word| listed(PRECONDITION, word))
+    }
+
+    /// Whether it names a number or a text in nearly every system, as `vendorName` does and `name` does not.
+    pub(super) fn sounds_like_a_value(&self) -> bool {
+        let is_qualified = self.meaning.len() > 1 && !self.is_plural();
+        self.sounds_plain() || (is_qualified && listed(VALUE, &self.sort))
+    }
+
+    pub(super) fn is_a_date(&self) -> bool {
+        self.sort == "date" || self.sort == "time" || self.meaning.iter().any(|word| word == "date")
+    }
+
+    /// Whether it is `id` or `uuid`, which any record may have beside its other ids.
+    pub(super) fn is_bare_id(&self) -> bool {
+        self.telling == ["id"]
+    }
+
+    /// Whether it ends in the one word that `other` is: `Name` and `vendor_name` do in `name`.
+    pub(super) fn ends_in(&self, other: &Self) -> bool {
+        other.meaning.len() == 1 && self.sort == other.sort
     }
 
     pub(super) fn sounds_like_a_cursor(&self) -> bool {
@@ -115,8 +185,14 @@ impl Words {
                 && (is_same(&self.meaning, &other.meaning) || is_slip(&self.joined, &other.joined)))
         {
             Kinship::Respelt
-        } else if is_same(&self.gist, &other.gist) {
+        } else if is_same(&self.gist, &other.gist)
+            || self.ungrouped.as_ref() == Some(&other.joined)
+            || other.ungrouped.as_ref() == Some(&self.joined)
+            || self.is_date_of_same_event(other)
+        {
             Kinship::Akin
+        } else if self.is_short_for(other) {
+            Kinship::Shortened
         } else if !are_two_sorts && self.subject.iter().any(|word| other.subject.contains(word)) {
             Kinship::SameSubject
         } else if self.is_same_sort(other) && !self.telling.is_empty() {
@@ -126,13 +202,33 @@ impl Words {
         }
     }
 
+    /// `collectedOn` and `collectionDate`.
+    fn is_date_of_same_event(&self, other: &Self) -> bool {
+        let stems = |words: &Self| -> Vec<String> {
+            let event = words.meaning.iter().filter(|word| !listed("date time", word));
+            event.map(|word| word.chars().take(STEM_LENGTH).collect()).collect()
+        };
+        self.is_a_date() && other.is_a_date() && stems(self) == stems(other)
+    }
+
+    /// Whether `other` is this with more words, or this in another group of a form.
+    fn is_short_for(&self, other: &Self) -> bool {
+        let is_regrouped = self.ungrouped.is_some() && self.ungrouped == other.ungrouped;
+        let is_part = self.meaning.len() < other.meaning.len()
+            && (self.sort == other.sort || other.sounds_like_a_value() && !self.subject.is_empty())
+            && self.meaning.iter().all(|word| other.meaning.contains(word));
+        is_regrouped || (is_part && !self.meaning.is_empty() && !self.is_bare_id())
+    }
+
     pub(super) fn sounds_like_a_setting(&self) -> bool {
-        self.telling.last().is_some_and(|word| listed(SETTING, word))
+        self.telling
+            .last()
+            .is_some_and(|word| listed(SETTING, word.trim_end_matches(char::is_numeric)))
     }
 
     /// Whether both end in the same word, as two kinds of id or of date do.
     pub(super) fn is_same_sort(&self, other: &Self) -> bool {
-        self.telling.last() == other.telling.last()
+        self.telling.last() == other.telling.last() || (self.is_a_date() && other.is_a_date())
     }
 
     pub(super) fn likeness(&self, other: &Self) -> Likeness {
@@ -186,6 +282,11 @@ fn is_slip(a: &str, b: &str) -> bool {
 
 pub(super) fn is_commonplace(field: &str) -> bool {
     listed(COMMON_FIELDS, field)
+}
+
+/// Whether a database's reply may have the field, beside its rows or in place of any.
+pub(super) fn is_of_a_result(field: &str) -> bool {
+    is_commonplace(field) || listed(RESULT_FIELDS, field)
 }
 
 /// The candidate that `name` most likely stands for.

@@ -1,56 +1,100 @@
 //! Field drift in a record that is stored as it came. Nothing shows which fields it has, but two
 //! jobs that call one thing by two names cannot both be right. Such a finding is only likely.
 
-use std::cmp::Reverse;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::names::{Kinship, Words};
+use super::names::{self, Kinship};
+use super::records::{Document, Field, Record};
 use super::{DriftFinder, Explanation, Verdict};
 use crate::workflow_check::analysis::DriftKind;
-use crate::workflow_check::project::JobId;
-use crate::workflow_check::trace::{Access, Outcome, Read, ReadId, Source, Use};
+use crate::workflow_check::js::tree::Name;
+use crate::workflow_check::trace::{Access, Origin, Outcome, Read, ReadId, Site, TracedId, Use};
 
-/// A record of which more fields than this are named is not compared.
-const MAX_FIELDS: usize = 200;
 /// No more uses of one record than this are searched for a name.
 pub(super) const MAX_USES_SEARCHED: usize = 500;
 
-/// All that the jobs do with one field of a record.
-struct Field<'a> {
-    uses: Vec<&'a Use>,
-    words: Words,
-    /// The steps that name it, in the order in which they were followed.
-    steps: Vec<JobId>,
-    /// Whether the first step to handle the record tests it or sets it.
-    is_vouched_for: bool,
-    /// Whether that step tests it, and nothing uses its value.
-    is_only_tested: bool,
-    /// Whether some read does not allow for its absence.
-    is_relied_on: bool,
+/// Where each field of outside data is first put in an object under each other name.
+pub(super) type Aliases<'a> = FxHashMap<(TracedId, &'a Name), Site>;
+
+/// What shows that one field is read in place of another, weakest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    /// The other is checked, as is every field that is used but this.
+    Unchecked,
+    /// The other is checked and never used, and this is used and never checked.
+    LeftOver,
+    /// Both hold records, with the same fields.
+    SameFields,
+    Name(Kinship),
+    /// A job gives the other this name in an object of its own.
+    Alias,
 }
 
-impl Field<'_> {
-    /// Of two names for one thing, the one that ranks higher is taken to be right.
-    fn rank(&self, position: usize) -> impl Ord + use<> {
-        (self.is_vouched_for, self.steps.len(), Reverse(position))
-    }
+/// The fields of one record, to be compared with each other.
+struct Rivalry<'f, 'a> {
+    finder: &'f DriftFinder<'a>,
+    aliases: &'f Aliases<'a>,
+    record: &'f Record<'a>,
+    is_thorough: bool,
+    has_one_stray: bool,
 }
 
 impl<'a> DriftFinder<'a> {
     pub(super) fn fields_from_outside(&self) -> Vec<(&'a Read, Verdict)> {
+        let documents = self.shared_documents();
+        if documents.is_empty() {
+            return Vec::new();
+        }
+        let aliases = self.aliases();
+        let doubted = documents.iter().flat_map(|document| self.doubted(document, &aliases));
+        self.unanimous_drift(doubted.collect())
+    }
+
+    pub(super) fn aliases(&self) -> Aliases<'a> {
+        self.log.aliases.iter().rev().map(|it| ((it.part, &it.name), it.site)).collect()
+    }
+
+    fn doubted(
+        &self,
+        document: &Document<'a>,
+        aliases: &Aliases<'a>,
+    ) -> Vec<(ReadId, Explanation)> {
+        let places = self.places(document);
         let mut doubted = Vec::new();
-        for traced in self.log.traced.iter().filter(|it| !matches!(it.source, Source::Absent(_))) {
-            if traced.uses.iter().any(|it| it.site.unit != traced.uses[0].site.unit) {
-                for of_item in [false, true] {
-                    let fields =
-                        self.fields_named(traced.uses.iter().filter(|it| it.of_item == of_item));
-                    doubted.extend(self.doubted(&fields));
-                }
+        for record in &document.records {
+            let is_thorough = document.is_checked_thoroughly(record);
+            let rivalry = Rivalry {
+                finder: self,
+                aliases,
+                record,
+                is_thorough,
+                has_one_stray: document.has_one_stray(),
+            };
+            for (position, field) in record.fields.iter().enumerate() {
+                let rival = rivalry.strongest(position);
+                let explanation = match rival {
+                    Some((evidence, rival)) if evidence > Evidence::LeftOver => {
+                        Some(rivalry.explain(field, rival, evidence))
+                    }
+                    _ => (places.elsewhere(record, field))
+                        .or_else(|| self.beside_the_record(field).filter(|_| is_thorough))
+                        .or_else(|| rival.map(|(it, rival)| rivalry.explain(field, rival, it))),
+                };
+                let Some(explanation) = explanation else { continue };
+                let reads = field.uses.iter().filter_map(|it| it.read());
+                let reads = reads.filter(|&read| !self.log.reads[read].has_fallback);
+                doubted.extend(reads.map(|read| (read, explanation.clone())));
             }
         }
-        let doubted = self.unanimous(doubted).into_iter();
-        doubted.map(|(read, explanation)| (read, Verdict::Drift(explanation))).collect()
+        doubted
+    }
+
+    pub(super) fn unanimous_drift(
+        &self,
+        doubted: Vec<(ReadId, Explanation)>,
+    ) -> Vec<(&'a Read, Verdict)> {
+        let agreed = self.unanimous(doubted).into_iter();
+        agreed.map(|(read, explanation)| (read, Verdict::Drift(explanation))).collect()
     }
 
     /// A value may be any of several records. A read of it is drift only if it is so for each, and
@@ -76,101 +120,130 @@ impl<'a> DriftFinder<'a> {
             .collect()
     }
 
-    fn fields_named(&self, uses: impl Iterator<Item = &'a Use>) -> Vec<Field<'a>> {
-        let (mut fields, mut positions, mut first_unit) = (Vec::new(), FxHashMap::default(), None);
-        for used in uses {
-            let position = *positions.entry(&used.name).or_insert(fields.len());
-            if position == MAX_FIELDS {
-                return Vec::new();
-            }
-            if position == fields.len() {
-                fields.push(Field {
-                    uses: Vec::new(),
-                    words: Words::of(&used.name),
-                    steps: Vec::new(),
-                    is_vouched_for: false,
-                    is_only_tested: true,
-                    is_relied_on: false,
-                });
-            }
-            let field = &mut fields[position];
-            let is_first = *first_unit.get_or_insert(used.site.unit) == used.site.unit;
-            let is_test = used.access == Access::Check
-                || used.read().is_some_and(|read| self.log.reads[read].guarded);
-            field.is_vouched_for |= is_first && (is_test || used.access == Access::Write);
-            field.is_only_tested &= is_first && is_test;
-            field.is_relied_on |= !is_test && used.access != Access::Write;
-            let step = self.workflow.step(used.site.unit);
-            if field.steps.last() != Some(&step) {
-                field.steps.push(step);
-            }
-            field.uses.push(used);
-        }
-        fields
-    }
-
-    fn doubted(&self, fields: &[Field<'a>]) -> Vec<(ReadId, Explanation)> {
-        let mut doubted = Vec::new();
-        for (position, field) in fields.iter().enumerate().filter(|(_, it)| !it.is_vouched_for) {
-            let rivals =
-                fields.iter().enumerate().filter(|(at, it)| it.rank(*at) > field.rank(position));
-            let rivals = rivals.map(|(_, rival)| (field.words.kinship(&rival.words), rival));
-            let rivals =
-                rivals.filter(|&(kinship, rival)| is_in_place_of(field, rival, kinship, fields));
-            let Some((kinship, rival)) = rivals.rev().max_by_key(|(kinship, _)| *kinship) else {
-                continue;
-            };
-            let reads = field.uses.iter().filter_map(|it| it.read());
-            let reads = reads.filter(|&read| !self.log.reads[read].has_fallback);
-            doubted.extend(reads.map(|read| (read, self.explain_rival(rival, kinship))));
-        }
-        doubted
-    }
-
-    fn explain_rival(&self, rival: &Field, kinship: Kinship) -> Explanation {
-        let Use { name, site, access, .. } = rival.uses[0];
-        let step = self.step(site.unit);
+    /// The place where a job first names `field`, labelled with what it does there.
+    pub(super) fn naming(&self, field: &Field) -> (Site, String) {
+        let Use { name, site, access, .. } = field.uses[0];
         let verb = match access {
             Access::Write => "sets",
-            _ if rival.is_vouched_for => "checks",
+            _ if field.is_vouched_for => "checks",
             _ => "reads",
         };
-        if kinship == Kinship::None {
-            let fault = format!("which is not among the fields that `{step}` checks");
-            return Explanation::likely(DriftKind::Field, fault)
-                .relate([(*site, format!("`{step}` checks the record here"))])
-                .help("the record is stored as it came; see which fields it really has");
-        }
-        Explanation::likely(
-            DriftKind::Field,
-            format!("but `{step}` takes the same record to have `{name}`"),
-        )
-        .relate([(*site, format!("`{step}` {verb} `{name}` here"))])
-        .suggest(name, name)
+        (*site, format!("`{}` {verb} `{name}` here", self.step(site.unit)))
     }
 }
 
-/// Whether `field` seems to be read in place of `rival`. The less alike their names, the more else must show it.
-fn is_in_place_of(field: &Field, rival: &Field, kinship: Kinship, all: &[Field]) -> bool {
-    if kinship < Kinship::Akin && !rival.is_only_tested {
-        return false;
+impl<'f, 'a> Rivalry<'f, 'a> {
+    /// The field that the one at `position` most seems to be read in place of.
+    fn strongest(&self, position: usize) -> Option<(Evidence, &'f Field<'a>)> {
+        let fields = &self.record.fields;
+        let field = Some(&fields[position]).filter(|it| !it.is_vouched_for)?;
+        let rivals = fields.iter().enumerate().filter(|(at, rival)| {
+            // If the job that first names the one knows of both, the record may have both.
+            rival.rank(*at) > field.rank(position) && !field.is_named_with(rival)
+        });
+        let weighed = rivals.filter_map(|(_, rival)| Some((self.evidence(field, rival)?, rival)));
+        weighed.rev().max_by_key(|(evidence, _)| *evidence)
     }
-    // The job that first names the one knows of both, so the record may have both.
-    if field.steps.contains(&rival.steps[0]) {
-        return false;
+
+    fn evidence(&self, field: &Field<'a>, rival: &Field<'a>) -> Option<Evidence> {
+        let kinship = field.words.kinship(&rival.words);
+        let is_passed_over = rival.is_vouched_for && !rival.is_named_with(field);
+        if self.is_alike_enough(field, rival, kinship) {
+            Some(Evidence::Name(kinship))
+        } else if self.alias(field, rival).is_some()
+            && !field.words.is_bare_id()
+            && (is_passed_over || !names::is_commonplace(field.name))
+        {
+            Some(Evidence::Alias)
+        } else if is_passed_over && field.is_relied_on && self.has_fields_of(field, rival) {
+            Some(Evidence::SameFields)
+        } else if !(self.is_thorough && field.is_stray()) {
+            None
+        } else if rival.is_spare() && self.stands_out(field) {
+            Some(Evidence::LeftOver)
+        } else {
+            (is_passed_over && self.is_the_one_unchecked(field)).then_some(Evidence::Unchecked)
+        }
     }
-    // A job that tests every field that the others use, but for one or two.
-    let is_thorough = |ratio: usize| {
-        let untested =
-            all.iter().filter(|it| it.is_relied_on && it.steps[0] != rival.steps[0]).count();
-        let tested = all.iter().filter(|it| it.is_vouched_for && it.steps.len() > 1).count();
-        let spare = all.iter().filter(|it| it.is_only_tested).count();
-        field.is_relied_on && untested <= spare.min(2) && tested >= ratio * untested
-    };
-    match kinship {
-        Kinship::Respelt | Kinship::SameSubject => true,
-        Kinship::Akin => !rival.steps.iter().take(MAX_FIELDS).any(|step| field.steps[0] == *step),
-        Kinship::SameSort => is_thorough(2),
-        Kinship::None => is_thorough(3),
+
+    /// Whether there is a spare field for each stray one, or this is the stray that matters.
+    fn stands_out(&self, field: &Field) -> bool {
+        let Record { strays, spares, .. } = *self.record;
+        strays <= spares.min(2) || (strays == 2 && self.is_needed(field))
+    }
+
+    /// A job checks a trigger's payload for all that will be needed. A reply it only filters.
+    fn is_the_one_unchecked(&self, field: &Field) -> bool {
+        self.has_one_stray
+            && self.finder.log.traced[self.record.id.id].source.origin() == Origin::Trigger
+            && self.is_needed(field)
+            && !field.words.sounds_like_metadata()
+    }
+
+    /// The less alike their names, the more else must show that they are for one thing.
+    fn is_alike_enough(&self, field: &Field, rival: &Field, kinship: Kinship) -> bool {
+        let reads_both = rival.is_named_with(field);
+        let is_passed_over = rival.is_vouched_for && !reads_both;
+        let is_stray = self.is_thorough && field.is_stray();
+        let is_same_sort = field.words.is_same_sort(&rival.words);
+        match kinship {
+            Kinship::Respelt => true,
+            Kinship::Akin => !reads_both,
+            Kinship::Shortened => rival.is_only_tested || (is_passed_over && field.is_relied_on),
+            Kinship::SameSubject => {
+                rival.is_only_tested || (is_stray && is_passed_over && is_same_sort)
+            }
+            Kinship::SameSort => {
+                let is_telling =
+                    field.words.is_a_date() || (self.has_one_stray && field.words.is_an_id());
+                let is_telling = is_telling && !field.words.sounds_like_metadata();
+                is_stray && (rival.is_spare() || (is_passed_over && is_telling))
+            }
+            Kinship::None => false,
+        }
+    }
+
+    fn alias(&self, field: &Field<'a>, rival: &Field) -> Option<Site> {
+        let part = self.finder.log.part(self.record.id, rival.name)?;
+        self.aliases.get(&(part, field.name)).copied()
+    }
+
+    /// Whether all that is read from inside `field` is named inside `rival` too.
+    fn has_fields_of(&self, field: &Field, rival: &Field) -> bool {
+        let log = self.finder.log;
+        let inside = |field: &Field| -> FxHashSet<(&Name, bool)> {
+            let uses = log.part(self.record.id, field.name).map(|id| &log.traced[id].uses);
+            let uses = uses.into_iter().flatten().take(MAX_USES_SEARCHED);
+            uses.map(|it| (&it.name, it.of_item)).collect()
+        };
+        let own = inside(field);
+        own.iter().any(|(name, _)| !names::is_commonplace(name)) && own.is_subset(&inside(rival))
+    }
+
+    /// Whether code computes with it or looks into it, and so cannot do without it.
+    fn is_needed(&self, field: &Field) -> bool {
+        let log = self.finder.log;
+        let part = log.part(self.record.id, field.name).map(|id| &log.traced[id]);
+        part.is_some_and(|it| it.iterated || !it.uses.is_empty() || !it.plain_reads.is_empty())
+    }
+
+    fn explain(&self, field: &Field<'a>, rival: &Field, evidence: Evidence) -> Explanation {
+        let (site, label) = self.finder.naming(rival);
+        let (step, name) = (self.finder.step(site.unit), rival.name);
+        if evidence <= Evidence::LeftOver {
+            let fault = format!("which is not among the fields that `{step}` checks");
+            return Explanation::likely(DriftKind::Field, fault)
+                .relate([(site, format!("`{step}` checks the record here"))])
+                .help("the record is stored as it came; see which fields it really has");
+        }
+        let alias = self.alias(field, rival).filter(|_| evidence == Evidence::Alias).map(|site| {
+            let step = self.finder.step(site.unit);
+            (site, format!("`{}` is what `{step}` calls it in another object", field.name))
+        });
+        let fault = format!("but `{step}` takes the same record to have `{name}`");
+        Explanation::likely(DriftKind::Field, fault)
+            .relate([(site, label)])
+            .relate(alias)
+            .suggest(name, name)
     }
 }

@@ -8,7 +8,8 @@ use crate::workflow_check::analysis::{DriftKind, Level};
 use crate::workflow_check::js::tree::Name;
 use crate::workflow_check::project::Unit;
 use crate::workflow_check::trace::{
-    Atom, Field, Fields, Origin, Outcome, Read, Site, Source, Use, Value, Write,
+    Access, Atom, Effect, Field, Fields, Origin, Outcome, Read, Site, Source, TracedId, Use, Value,
+    Write,
 };
 
 /// No more of one job's reads than this are searched for a key.
@@ -28,14 +29,21 @@ struct Meant<'a> {
 /// An operation that has replaced `state.data`.
 #[derive(Clone, Copy)]
 struct Reply<'a> {
+    id: TracedId,
     operation: &'a str,
     site: Site,
-    fetches: bool,
+    effect: Effect,
+    /// The first code to look into it.
+    first_user: Option<Unit>,
     /// The state's keys before it did.
     before: &'a Fields,
 }
 
 impl<'a> Reply<'a> {
+    fn fetches(self) -> bool {
+        self.effect == Effect::Fetch
+    }
+
     /// What jobs had written before it. In a loop that leaves out what they make of an earlier reply to the same call.
     fn earlier_keys(self) -> impl Iterator<Item = (&'a Name, &'a Field)> {
         let is_earlier = move |Write { site, .. }| {
@@ -61,29 +69,39 @@ impl<'a> DriftFinder<'a> {
         // Straight from `state.data`, and not a field that a reply is likely to have anyway.
         let is_telling = |read: &Read| {
             read.path.starts_with("state.data")
-                && !read.has_alternative
+                && !read.has_fallback
                 && index.unknown.contains(&(read.site, &read.name))
                 && !names::is_commonplace(&read.name)
         };
         let mut verdicts = Vec::new();
         for data in &self.log.traced {
             let reply = match &data.source {
-                Source::Reply { operation, site, fetches, before } => {
-                    Some(Reply { operation, site: *site, fetches: *fetches, before })
+                Source::Reply { operation, site, effect, before } => {
+                    let first_user = data.uses.first().map(|it| it.site.unit);
+                    Some(Reply {
+                        id: data.root,
+                        operation,
+                        site: *site,
+                        effect: *effect,
+                        first_user,
+                        before,
+                    })
                 }
                 Source::Payload => None,
                 _ => continue,
             };
             let reads = data.uses.iter().filter_map(|it| Some((&self.log.reads[it.read()?], it)));
-            let reads: Vec<DataRead> = reads.filter(|(read, _)| is_telling(read)).collect();
+            let reads: Vec<DataRead> = reads
+                .filter(|&(read, used)| is_telling(read) && !is_precaution(read, used))
+                .collect();
             let named: FxHashSet<(Unit, &Name)> =
                 data.uses.iter().map(|it| (it.site.unit, &it.name)).collect();
             for own in reads.chunk_by(|(a, _), (b, _)| a.site.unit == b.site.unit) {
                 let meant = match reply {
                     Some(reply) => self.meant_for_reply(own, &named, reply, &index),
-                    None => {
-                        self.meant_later(own, &named).map(|it| Meant { level: Level::Likely, ..it })
-                    }
+                    None => self
+                        .meant_later(own, &named, data.root)
+                        .map(|it| Meant { level: Level::Likely, ..it }),
                 };
                 let Some(meant) = meant else { continue };
                 let stale = meant.reads.iter().map(|&(read, _)| {
@@ -117,21 +135,29 @@ impl<'a> DriftFinder<'a> {
         index: &Index,
     ) -> Option<Meant<'a>> {
         let unit = reads[0].0.site.unit;
-        // A job that fetches a record, and reads a field of it and of its own, compares them.
-        if reply.fetches && reads.iter().any(|(read, _)| index.found.contains(&(unit, &read.name)))
+        // A job that is the first to look into a fetched record, and reads a field of it and of its own, compares them.
+        if reply.fetches()
+            && (unit == reply.site.unit || reply.first_user == Some(unit))
+            && reads.iter().any(|(read, _)| index.found.contains(&(unit, &read.name)))
         {
             return None;
         }
         (self.meant_earlier(reads, reply))
-            .or_else(|| self.meant_later(reads, named).filter(|_| unit != reply.site.unit))
+            .or_else(|| {
+                self.meant_later(reads, named, reply.id).filter(|_| unit != reply.site.unit)
+            })
             .or_else(|| self.partly_meant_earlier(reads, reply, index))
     }
 
     /// What was on the state before the reply came, and has every field that is read. A reply often
     /// echoes what was sent, but one field that only it can have shows that the author meant it.
     fn meant_earlier(&self, reads: &[DataRead<'a>], reply: Reply<'a>) -> Option<Meant<'a>> {
+        let is_handed_on = !reply.fetches() && reads[0].0.site.unit != reply.site.unit;
         let (key, field) = reply.earlier_keys().find(|(_, field)| {
-            reads.iter().all(|(_, used)| self.held_before(&field.value, used))
+            reads.iter().all(|(_, used)| {
+                self.held_before(&field.value, used)
+                    || (is_handed_on && self.held_when_fetched(&field.value, used))
+            })
         })?;
         let is_payload = |atom: &Atom| matches!(atom, Atom::Traced(it) if matches!(self.log.traced[it.id].source, Source::Payload));
         let is_shown = field.value.atoms.iter().any(is_payload)
@@ -152,7 +178,7 @@ impl<'a> DriftFinder<'a> {
         index: &Index,
     ) -> Option<Meant<'a>> {
         let unit = reads[0].0.site.unit;
-        if reply.fetches && unit == reply.site.unit {
+        if reply.fetches() && unit == reply.site.unit {
             return None;
         }
         let keys_read = |unit| index.keys.get(&unit).into_iter().flatten().take(MAX_READS_SEARCHED);
@@ -167,14 +193,14 @@ impl<'a> DriftFinder<'a> {
         reply.earlier_keys().find_map(|(key, field)| {
             let held: Vec<DataRead> =
                 reads.iter().copied().filter(|(_, used)| holds(field, used)).collect();
-            let cannot_echo = !reply.fetches
+            let cannot_echo = !reply.fetches()
                 && held.iter().all(|(_, used)| {
                     self.held_before(&field.value, used)
                         && !sent.iter().any(|sent| holds(sent, used))
                 });
             let is_passed_over = unit != reply.site.unit
                 && held.len() * 2 >= reads.len()
-                && held.iter().any(|(read, _)| read.name != held[0].0.name || !reply.fetches)
+                && held.iter().any(|(read, _)| read.name != held[0].0.name || !reply.fetches())
                 && !keys_read(unit).any(|read| read.name == *key);
             (!held.is_empty() && (cannot_echo || is_passed_over)).then_some(Meant {
                 key,
@@ -191,6 +217,7 @@ impl<'a> DriftFinder<'a> {
         &self,
         reads: &[DataRead<'a>],
         named: &FxHashSet<(Unit, &Name)>,
+        data: TracedId,
     ) -> Option<Meant<'a>> {
         let (first, used) = reads.first()?;
         self.heap[used.input?].fields.searchable().find_map(|(key, field)| {
@@ -200,13 +227,28 @@ impl<'a> DriftFinder<'a> {
             stale.retain(|(read, _)| !named.contains(&(writer, &read.name)));
             let is_held =
                 |(_, used): &DataRead| self.may_hold(&field.value, &used.name, used.of_item);
-            (!stale.is_empty() && stale.iter().all(is_held)).then_some(Meant {
-                key,
-                field,
-                reads: stale,
-                level: Level::Certain,
-            })
+            // A key that holds the data itself, or a part of it, may share any field with it.
+            let is_taken = |(_, used): &DataRead| {
+                let mut records = self.heap.records_in(&field.value, used.of_item);
+                records.all(|it| self.log.traced[it.id].root != data)
+                    && self.held_before(&field.value, used)
+            };
+            let level = match stale.iter().all(is_held) {
+                true => Level::Certain,
+                false => stale.iter().all(is_taken).then_some(Level::Likely)?,
+            };
+            (!stale.is_empty()).then_some(Meant { key, field, reads: stale, level })
         })
+    }
+
+    /// Whether `value` was fetched, and is taken to have the field. Another fetch may well have it too.
+    fn held_when_fetched(&self, value: &Value, used: &Use) -> bool {
+        let is_fetched = |id: TracedId| {
+            let root = &self.log.traced[self.log.traced[id].root];
+            matches!(root.source, Source::Reply { effect: Effect::Fetch, .. })
+        };
+        self.heap.records_in(value, used.of_item).any(|it| is_fetched(it.id))
+            && self.is_taken_to_hold(value, &used.name, used.of_item)
     }
 
     /// The trigger's payload has no known fields, but those that are named elsewhere will do.
@@ -250,4 +292,9 @@ impl<'a> DriftFinder<'a> {
             key => explanation.suggest(key, &read.path.replacen("data", key, 1)),
         }
     }
+}
+
+/// After a failure `state.data` may be anything, so an error handler tries it for what it needs.
+fn is_precaution(read: &Read, used: &Use) -> bool {
+    read.guarded && matches!(used.access, Access::Read { may_be_other: true, .. })
 }

@@ -44,6 +44,23 @@ impl<'a> Search<'_, 'a> {
         Some(self.suggest(meant, level, ", for the next run, and nothing reads it"))
     }
 
+    /// The operation `cursor` has set a key, and the job needs a cursor under another name.
+    pub(super) fn beside_the_cursor(&self, missing: &MissingKey<'a>) -> Option<Explanation> {
+        let words = self.words(&missing.read.name);
+        if missing.is_optional() || !words.sounds_like_a_cursor() || words.sounds_like_a_default() {
+            return None;
+        }
+        let supplied = missing.present.searchable().filter(|(_, field)| field.written.is_none());
+        let mut cursors = supplied.filter_map(|(name, _)| {
+            let write = *self.finder.log.writes.get(name)?.first()?;
+            self.words(name).sounds_like_a_cursor().then_some((name, write))
+        });
+        let (name, write) = cursors.next()?;
+        let path = format!("state.{name}");
+        let explanation = keys::never_written(name, Level::Likely).suggest(name, &path);
+        Some(explanation.relate([self.finder.writing(write, &path)]))
+    }
+
     fn with_a_field_in_common(&self, missing: &MissingKey<'a>) -> Option<Explanation> {
         let (words, fields) = (self.words(&missing.read.name), missing.fields());
         if words.sounds_like_a_setting() {
@@ -116,12 +133,16 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// Whether it is a record or a list, as far as any job shows.
-    fn has_fields(&self, Candidate { value, .. }: Candidate) -> bool {
+    pub(super) fn has_fields(&self, Candidate { value, .. }: Candidate) -> bool {
         let mut traced = self.finder.heap.records(value).map(|it| &self.finder.log.traced[it.id]);
         value.objects().next().is_some() || traced.any(|it| it.iterated || !it.uses.is_empty())
     }
 
-    fn has_the_shape(&self, missing: &MissingKey, Candidate { value, .. }: Candidate) -> bool {
+    pub(super) fn has_the_shape(
+        &self,
+        missing: &MissingKey,
+        Candidate { value, .. }: Candidate,
+    ) -> bool {
         let wrong_kind = if missing.is_iterated() { Kind::Record } else { Kind::List };
         !missing.is_looked_into()
             || !(value.is_scalar() || self.finder.is_surely(value, wrong_kind))

@@ -16,6 +16,34 @@ pub(super) const CURSOR: &str =
 /// Words that end the name of a number or a text.
 pub(super) const PLAIN: &str = "count email id number phone token total url";
 
+/// Words that do so after another word. Alone, they are often the name of a record. Salesforce ends
+/// the name of a custom field with `c`.
+pub(super) const VALUE: &str = "c date flag label name quantity text time title";
+
+/// Words in the name of a field that a record may well lack.
+pub(super) const OPTIONAL: &str = "additional alias alt alternate alternative attachment comment description detail \
+    discount extra image instruction language locale memo meta metadata middle nickname note optional \
+    other photo picture preferred previous remark secondary suffix tag";
+
+/// Words in the name of a field that is checked for its own sake.
+pub(super) const PRECONDITION: &str = "accepted active approved complete confirmed consent deleted error secret signature token valid version";
+
+/// Fields that a database's reply has beside its rows, or in place of any.
+pub(super) const RESULT_FIELDS: &str = "acknowledged affectedRows changedRows command completed created done \
+    fieldCount fields info insertId insertedCount insertedId insertedIds matchedCount modifiedCount \
+    nextRecordsUrl oid records recordset rowCount rowsAffected totalSize upsertedCount upsertedId";
+
+/// Words in the name of a field that the sending system adds to every record.
+pub(super) const SYSTEM: &str = "app case created device event form instance modified owner received \
+    server source submission submitted updated user username";
+
+/// Words that make a name sound like a setting wherever they stand in it.
+pub(super) const CONFIGURING: &str = "admin api base currency dry locale max min recipient retry sender sheet \
+    spreadsheet timeout timezone tolerance";
+
+/// Keys that some adaptors put on the state.
+pub(super) const ADAPTOR_KEYS: &str = "auth buffer drives queries result rowCount";
+
 /// Fields that the reply of almost any system may have.
 pub(super) const COMMON_FIELDS: &str = "body code count data entry error errors id identifier items link links message name \
     next ok page resourceType response result results rows status statusCode success total type url \
@@ -32,11 +60,13 @@ pub(super) fn listed(words: &str, word: &str) -> bool {
 pub(super) fn spelled_out(word: &str) -> &str {
     match word {
         "of" | "the" | "is" | "has" => "",
+        "acct" => "account",
         "addr" => "address",
         "amt" => "amount",
         "at" | "on" | "day" | "datetime" | "timestamp" | "dt" => "date",
         "birthdate" | "birthday" | "dob" | "dateofbirth" => "birth date",
         "born" => "birth",
+        "died" => "death",
         "desc" => "description",
         "family" => "last",
         "firstname" | "forename" | "givenname" | "fname" => "first name",
@@ -44,6 +74,7 @@ pub(super) fn spelled_out(word: &str) -> &str {
         "gender" => "sex",
         "given" => "first",
         "lastname" | "surname" | "familyname" | "lname" => "last name",
+        "laboratory" => "lab",
         "lat" => "latitude",
         "lng" | "lon" => "longitude",
         "mail" => "email",
@@ -51,6 +82,7 @@ pub(super) fn spelled_out(word: &str) -> &str {
         "nid" => "national id",
         "no" | "num" | "nr" => "number",
         "organisation" | "organization" => "org",
+        "paid" => "payment",
         "phonenumber" => "phone number",
         "postcode" | "postalcode" | "zip" | "zipcode" => "postal code",
         "qty" => "quantity",
@@ -68,15 +100,25 @@ pub(super) fn loosely(word: &str) -> &str {
         "code" | "id" | "identifier" | "number" | "reference" | "uid" | "uuid" => "",
         "address" | "cm" | "full" | "kg" | "value" | "year" => "",
         "beneficiary" | "client" | "customer" | "individual" | "patient" => "person",
+        "caregiver" | "carer" | "parent" => "guardian",
         "category" | "kind" => "type",
+        "cause" => "reason",
         "cell" | "mobile" | "msisdn" => "phone",
         "clinic" | "hospital" | "site" => "facility",
         "comment" | "remark" => "note",
-        "cost" => "price",
+        "commodity" => "product",
+        "cost" | "fee" => "price",
+        "dosage" => "dose",
+        "drug" | "medication" => "medicine",
+        "employee" | "worker" => "staff",
         "encounter" => "visit",
+        "learner" | "pupil" => "student",
+        "outcome" => "status",
+        "place" => "location",
+        "specimen" => "sample",
         "submission" => "form",
         "time" => "date",
-        "total" => "amount",
+        "sum" | "total" => "amount",
         "town" => "city",
         word => word,
     }

@@ -20,7 +20,7 @@ impl Lowering {
             E::StringLiteral(it) => Expr::Text(it.value.as_str().into(), it.span),
             E::TemplateLiteral(it) => match it.single_quasi() {
                 Some(text) => Expr::Text(text.as_str().into(), it.span),
-                None => Expr::Plain(this.each(&it.expressions)),
+                None => formula(this.each(&it.expressions), &it.quasis[0].value.raw, it.span),
             },
             E::TaggedTemplateExpression(it) => Expr::Unknown(this.each(&it.quasi.expressions)),
             E::Identifier(it) => this.identifier(it),
@@ -158,14 +158,28 @@ impl Lowering {
         if binary.operator.is_in() {
             return Expr::Has(self.all([&binary.left, &binary.right]));
         }
+        if binary.operator.is_equality() {
+            return Expr::Equality(self.all([&binary.left, &binary.right]));
+        }
+        if binary.operator.is_instance_of() {
+            return Expr::Plain(self.each([&binary.left, &binary.right]));
+        }
         // A long `a + b + c` leans to the left, and is flattened so that it does not count as deep.
-        let mut operands = vec![&binary.right];
-        while let E::BinaryExpression(inner) = &binary.left {
+        let (span, mut operands) = (binary.span, vec![&binary.right]);
+        while let E::BinaryExpression(inner) = &binary.left
+            && !(inner.operator.is_equality() || inner.operator.is_relational())
+        {
             binary = inner;
             operands.push(&binary.right);
         }
         operands.push(&binary.left);
-        Expr::Plain(self.each(operands.into_iter().rev()))
+        let operands = self.each(operands.into_iter().rev());
+        let texts = operands.iter().map_while(|operand| match operand {
+            Expr::Text(text, _) => Some(&**text),
+            _ => None,
+        });
+        let start: String = texts.collect();
+        formula(operands, &start, span)
     }
 
     fn unary(&mut self, unary: &ast::UnaryExpression) -> Expr {
@@ -194,5 +208,17 @@ impl Lowering {
             _ => self.maybe_member(target.as_member_expression()),
         };
         Expr::Update(Box::new([target, value]))
+    }
+}
+
+/// Text that is put together from `operands`, and begins with `start`. A query is taken for its
+/// start, since that names its columns.
+fn formula(operands: Vec<Expr>, start: &str, span: oxc_span::Span) -> Expr {
+    let formula = Expr::Formula(operands);
+    match start.trim_start().get(.."select".len()) {
+        Some(word) if word.eq_ignore_ascii_case("select") => {
+            Expr::Sequence(vec![formula, Expr::Text(start.into(), span)])
+        }
+        _ => formula,
     }
 }

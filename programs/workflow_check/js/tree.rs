@@ -55,6 +55,10 @@ pub(crate) enum Expr {
     Text(Name, Span),
     /// A number, boolean or string, computed from these operands.
     Plain(Vec<Expr>),
+    /// The same, where each operand must be a plain value too: arithmetic, and text with `${…}`.
+    Formula(Vec<Expr>),
+    /// `a === b`, `a != b` and the like.
+    Equality(Box<[Expr; 2]>),
     /// A test of whether the operand is there: `!x`, `x == null`.
     Probe(Box<Expr>),
     /// `typeof x`.
@@ -158,8 +162,19 @@ impl Program {
 impl Expr {
     /// Whether both compare something with the same text, as `a.sex === 'F'` and `a.gender === 'F'` do.
     pub(crate) fn is_same_test_as(&self, other: &Self) -> bool {
-        let (Self::Plain(own), Self::Plain(other)) = (self, other) else { return false };
-        matches!((&own[..], &other[..]), ([_, Self::Text(a, _)], [_, Self::Text(b, _)]) if a == b)
+        let (Self::Equality(own), Self::Equality(other)) = (self, other) else { return false };
+        matches!((&**own, &**other), ([_, Self::Text(a, _)], [_, Self::Text(b, _)]) if a == b)
+    }
+
+    /// Whether it is `true`, a number, `'yes'` or the like, with which a flag is compared.
+    pub(crate) fn is_flag_value(&self) -> bool {
+        match self {
+            Self::Plain(operands) => operands.is_empty(),
+            Self::Text(text, _) => ["0", "1", "false", "n", "no", "true", "y", "yes"]
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(text)),
+            _ => false,
+        }
     }
 
     /// Whether it looks a value up, where another kind of expression would test or compute one.

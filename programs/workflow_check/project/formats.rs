@@ -113,6 +113,7 @@ impl<'a> Reader<'a> {
             self.jobs.push(Job {
                 id: name.map_or_else(|| format!("job-{}", index + 1), str::to_owned),
                 adaptor: short_adaptor(node.text_of("adaptor").unwrap_or_default()).to_owned(),
+                major_version: node.text_of("adaptor").and_then(major_version),
                 body: self.body(node),
                 defaults: defaults.map(str::to_owned).collect(),
                 triggered: false,
@@ -285,4 +286,9 @@ fn is_path(text: &str) -> bool {
 fn short_adaptor(specifier: &str) -> &str {
     let name = specifier.trim_start_matches("@openfn/language-");
     name.split_once('@').map_or(name, |(name, _version)| name)
+}
+
+fn major_version(specifier: &str) -> Option<u32> {
+    let (_, version) = specifier.rsplit_once('@')?;
+    version.trim_start_matches(['^', '~', 'v']).split('.').next()?.parse().ok()
 }

@@ -44,6 +44,8 @@ pub(crate) struct Job {
     pub id: String,
     /// The adaptor's short name, such as `http`.
     pub adaptor: String,
+    /// The adaptor's major version, unless the job takes the latest.
+    pub major_version: Option<u32>,
     /// The code, or why it could not be read.
     pub body: Result<Script, Unreadable>,
     /// Keys that the job's own `state:` block supplies.

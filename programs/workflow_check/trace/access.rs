@@ -3,6 +3,7 @@
 use oxc_span::Span;
 
 use super::evaluate::KnownKey;
+use super::heap::Object;
 use super::machine::Machine;
 use super::{
     Access, Atom, Class, Field, Kind, ObjectId, Origin, Outcome, Outside, RUNTIME_KEYS, Read,
@@ -72,9 +73,14 @@ impl Machine<'_> {
             (None, None, Some(&state)) => {
                 let traced = self.trace(Source::Absent(read));
                 value = Outside::whole(traced).into();
-                Outcome::NoKey { present: self.heap[state].fields.clone(), traced }
+                let Object { fields, has_initial_keys, .. } = &self.heap[state];
+                Outcome::NoKey { present: fields.clone(), traced, is_rebuilt: !has_initial_keys }
             }
         };
+        let is_data = is_key && &**name == "data";
+        if is_data && written.map_or(unknown.is_none(), |write| self.is_emptied(&value, write)) {
+            value.atoms.push(Outside::whole(self.trace(Source::Dropped(read))));
+        }
         if value.atoms.is_empty() && written.is_none() {
             value = Value::unknown();
         }
@@ -89,7 +95,7 @@ impl Machine<'_> {
             }
             _ => None,
         };
-        if is_key && &**name == "data" {
+        if is_data {
             self.note_data(read, &value);
         }
         let holder = receiver.read.and_then(|read| match self.log.reads[read].outcome {
@@ -105,6 +111,9 @@ impl Machine<'_> {
             outcome,
             holder,
             guarded: false,
+            in_condition: self.here.testing,
+            is_flag: false,
+            is_record_as_plain: false,
             has_alternative: false,
             has_fallback: false,
             type_tested: false,

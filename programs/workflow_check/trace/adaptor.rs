@@ -3,11 +3,20 @@
 
 use super::machine::Machine;
 use super::value::Operation;
-use super::{Atom, Field, Kind, ObjectId, Origin, Outside, Site, Source, Value};
+use super::{Atom, Effect, Field, Kind, ObjectId, Origin, Outside, Site, Source, Value};
 use crate::workflow_check::js::tree::Name;
 
-/// Adaptors with versions or operations that leave `state.data` as it was.
-const MAY_KEEP_DATA: [&str; 5] = ["salesforce", "postgresql", "mysql", "mssql", "mongodb"];
+/// The adaptors of databases, each with the major version from which it is taken to replace
+/// `state.data`. Before that, some operations leave it as it was.
+const DATABASES: [(&str, Option<u32>); 5] = [
+    ("mongodb", Some(2)),
+    ("mssql", None),
+    ("mysql", Some(4)),
+    ("postgresql", Some(8)),
+    ("salesforce", Some(5)),
+];
+/// How the names of a database's operations start when they write to it.
+const STORING: [&str; 4] = ["create", "insert", "update", "upsert"];
 /// How the names of operations start when they fetch, and so take no payload.
 const FETCHING: [&str; 8] = ["get", "list", "fetch", "search", "query", "read", "find", "parse"];
 /// Operations whose third argument is a payload or options.
@@ -34,9 +43,10 @@ impl Machine<'_> {
             (0..arguments.len()).map(|index| self.role(name, arguments, index)).collect();
         let with_role =
             |wanted| arguments.iter().zip(&roles).filter(move |(_, role)| **role == wanted);
-        let mut returned = Vec::new();
+        let (mut returned, mut query) = (Vec::new(), None);
         for (argument, _) in with_role(Role::Argument) {
             let value = self.resolve(argument, state);
+            query = query.or_else(|| self.query_in(name, &value));
             // A function that gave a state back was a callback after all.
             returned.extend(
                 value
@@ -46,7 +56,7 @@ impl Machine<'_> {
         }
         let mut next = self.copy(state);
         returned.into_iter().for_each(|other| self.heap.merge(next, other));
-        self.reply(next, name, site);
+        self.reply(next, name, site, query.as_deref());
         for (function, _) in with_role(Role::Either) {
             self.argument_or_callback(function, state, next);
         }
@@ -56,17 +66,37 @@ impl Machine<'_> {
         next
     }
 
-    fn reply(&mut self, state: ObjectId, operation: &Name, site: Site) {
-        let source = if MAY_KEEP_DATA.contains(&&*self.workflow.jobs[self.heap.job].adaptor) {
-            Source::Part { name: "data".into(), origin: Origin::Adaptor }
+    fn reply(&mut self, state: ObjectId, operation: &Name, site: Site, query: Option<&str>) {
+        let job = &self.workflow.jobs[self.heap.job];
+        let database = DATABASES.iter().find(|(name, _)| *name == job.adaptor);
+        let replaces_data = database.is_none_or(|(_, since)| {
+            since.is_some_and(|since| job.major_version.is_none_or(|major| major >= since))
+        });
+        let effect = if query.is_some() || is_one_of(operation, &FETCHING) {
+            Effect::Fetch
+        } else if database.is_some() && is_one_of(operation, &STORING) {
+            Effect::Store
         } else {
-            let fetches = is_one_of(operation, &FETCHING);
-            let before = self.heap[state].fields.clone();
-            Source::Reply { operation: operation.clone(), site, fetches, before }
+            Effect::Send
         };
-        let data = self.trace(source);
+        let data = self.trace(if replaces_data {
+            let before = self.heap[state].fields.clone();
+            Source::Reply { operation: operation.clone(), site, effect, before }
+        } else {
+            Source::Leftover
+        });
         self.supply(state, "data", Outside::whole(data));
-        self.supply(state, "response", Atom::Unknown(Origin::Adaptor));
+        match query {
+            Some(query) if !replaces_data => {
+                let response = self.trace(Source::Leftover);
+                self.supply(state, "response", Outside::whole(response));
+                self.note_selection(response, query, site);
+            }
+            _ => {
+                self.supply(state, "response", Atom::Unknown(Origin::Adaptor));
+                query.into_iter().for_each(|query| self.note_selection(data, query, site));
+            }
+        }
         self.supply(state, "references", Atom::Unknown(Origin::Adaptor));
     }
 

@@ -23,17 +23,21 @@ impl Machine<'_> {
                 operands.iter().for_each(|operand| _ = self.evaluate(operand));
                 Value::plain()
             }
+            Expr::Formula(operands) => {
+                for operand in operands {
+                    let operand = self.evaluate(operand);
+                    self.take_for_plain(&operand);
+                }
+                Value::plain()
+            }
+            Expr::Equality(sides) => self.compare(&sides[0], &sides[1]),
             Expr::Probe(operand) => {
                 self.test(operand);
                 Value::plain()
             }
             Expr::TypeOf(operand) => {
-                // It is the one way to ask for a name that may not be declared.
-                let value = match &**operand {
-                    Expr::Variable(name, span) => self.look_up(name, *span),
-                    operand => self.evaluate(operand),
-                };
-                self.allow_either_shape(&value)
+                self.type_of(operand);
+                Value::plain()
             }
             Expr::Has(operands) => {
                 let [key, record] = operands.each_ref().map(|it| self.evaluate(it));
@@ -111,7 +115,7 @@ impl Machine<'_> {
 
     /// Evaluates a condition, for which absence is an answer like any other.
     pub(super) fn test(&mut self, expression: &Expr) {
-        let value = self.evaluate(expression);
+        let value = self.with(|here| here.testing = true, |this| this.evaluate(expression));
         self.guard(&value);
     }
 
@@ -166,7 +170,10 @@ impl Machine<'_> {
         for property in properties {
             match property {
                 Property::Field(key, value) => {
-                    let (key, value) = (self.key(&Value::default(), key), self.evaluate(value));
+                    let key = self.key(&Value::default(), key);
+                    self.last_part = None;
+                    let value = self.evaluate(value);
+                    key.iter().for_each(|(name, span)| self.note_alias(name, *span, &value));
                     self.set(&object, &key, value);
                 }
                 Property::Spread(source) => {

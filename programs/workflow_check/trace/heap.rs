@@ -35,6 +35,8 @@ pub(crate) struct Object {
     pub escaped_in: Vec<JobId>,
     /// Whether the code has asked if it is a list, and so allows for it being an object.
     pub shape_tested: bool,
+    /// Whether it is the initial state or a copy of it, and so may have settings that no job wrote.
+    pub has_initial_keys: bool,
     pub job: JobId,
     pub(super) region: Region,
 }
@@ -188,6 +190,7 @@ impl Heap {
     /// Lets `id` have whatever `other` may have that is not listed.
     pub(super) fn share_unknowns(&mut self, id: ObjectId, other: ObjectId) {
         self.join_others(id, self[other].others.clone());
+        self[id].has_initial_keys |= self[other].has_initial_keys;
         self[other].copy_of.clone().into_iter().for_each(|record| self[id].copies(record));
         if self[other].escaped_in.is_empty() {
             return;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::machine::Machine;
-use super::{Kind, Value};
+use super::{Atom, Kind, Value};
 use crate::workflow_check::js::tree::{Call, Expr, Key};
 
 /// Globals that OpenFn's sandbox has.
@@ -105,6 +105,7 @@ impl Machine<'_> {
                 let entry = self.list_of(parts);
                 self.list_of(entry)
             }
+            "Object.fromEntries" => self.record_of_entries(&first),
             "structuredClone" if first.objects().all(|id| self.heap[id].kind != Kind::List) => {
                 Value { path: first.path.clone(), ..self.shallow_copy(&first).into() }
             }
@@ -118,18 +119,43 @@ impl Machine<'_> {
                 this.invoke(&first, arguments.get(2..).unwrap_or_default());
                 Value::plain()
             }),
-            "JSON.stringify" | "String" | "Number" | "parseInt" | "parseFloat" | "Date.now" => {
+            "JSON.stringify" | "String" | "Date.now" => Value::plain(),
+            "Number" | "parseInt" | "parseFloat" | "isNaN" | "encodeURIComponent" => {
+                self.take_for_plain(&first);
                 Value::plain()
             }
-            _ if name.starts_with("Math.") => Value::plain(),
+            _ if name.starts_with("Math.") || name.starts_with("Number.") => {
+                self.take_for_plain(&first);
+                Value::plain()
+            }
             _ if name.starts_with("console.") => Value::default(),
             _ => self.escape(arguments),
         }
     }
 
+    /// A record with unknown names. An entry's key and value are not told apart, but no key is an object.
+    fn record_of_entries(&mut self, entries: &Value) -> Value {
+        let entry = self.items(entries);
+        let mut values = self.members(&entry);
+        let is_pair = |atom: &Atom| matches!(atom, Atom::Object(_));
+        if entry.atoms.iter().all(is_pair) && values.objects().next().is_some() {
+            values.atoms.retain(|atom| is_pair(atom) || matches!(atom, Atom::Unknown(_)));
+        } else {
+            self.heap.open(&values);
+            values = Value::unknown();
+        }
+        self.create(Kind::Record, values).into()
+    }
+
     fn assign_all(&mut self, target: Value, sources: &[Value]) -> Value {
         if target.objects().count() < target.atoms.len() {
             self.escape(sources);
+            for id in sources.iter().flat_map(Value::objects) {
+                for (name, field) in self.heap[id].fields.clone().iter() {
+                    let span = field.written.map(|it| it.site.span).unwrap_or_default();
+                    self.step(|this| this.note_write(&target, name, span));
+                }
+            }
         }
         for id in target.objects() {
             sources.iter().for_each(|source| self.spread(id, source));

@@ -4,7 +4,7 @@
 use oxc_span::Span;
 use rustc_hash::FxHashMap;
 
-use super::{Class, Fields, ObjectId, Write};
+use super::{Class, Fields, ObjectId, Outside, Write};
 use crate::workflow_check::js::tree::Name;
 use crate::workflow_check::project::Unit;
 
@@ -23,6 +23,11 @@ pub(crate) struct Log {
     /// Every write to each key of the state.
     pub writes: FxHashMap<Name, Vec<Write>>,
     pub traced: Vec<Traced>,
+    /// What each field of a traced value has been found to hold.
+    pub parts: FxHashMap<(Outside, Name), TracedId>,
+    pub aliases: Vec<Alias>,
+    /// In the order of their replies.
+    pub selections: Vec<Selection>,
     /// The reads of a `state.data` that the job has been handed by an earlier one.
     pub inherited_data: Vec<InheritedData>,
     pub hazards: Vec<(Site, Hazard)>,
@@ -53,6 +58,12 @@ pub(crate) struct Read {
     pub holder: Option<Write>,
     /// The code allows for its absence: `x ?? 0`, `x?.y`, `if (x)`.
     pub guarded: bool,
+    /// It is part of a condition, or of a filter.
+    pub in_condition: bool,
+    /// It is compared with `true`, `'yes'` or the like, for which absence is an answer too.
+    pub is_flag: bool,
+    /// It gives a record that a job built, and is used as a number or a text.
+    pub is_record_as_plain: bool,
     /// It is one side of an `a || b` whose other side is there.
     pub has_alternative: bool,
     /// It is one side of an `a || b` whose other side may be there.
@@ -74,6 +85,8 @@ pub(crate) enum Outcome {
     NoKey {
         present: Fields,
         traced: TracedId,
+        /// Whether a job has made a new state, which has none of the initial state's keys.
+        is_rebuilt: bool,
     },
     /// None of the objects that it may be read from has the field.
     NoField(Vec<ObjectId>),
@@ -81,6 +94,22 @@ pub(crate) enum Outcome {
     NoFields,
     /// Another job wrote what JSON cannot hold: an instance of this class, or else a function.
     NotKept(Write, Option<Class>),
+}
+
+/// The name under which code puts a field of outside data in an object: `gender: form.sex`.
+pub(crate) struct Alias {
+    pub part: TracedId,
+    pub name: Name,
+    pub site: Site,
+}
+
+/// A reply to a `SELECT` that names all its columns.
+pub(crate) struct Selection {
+    pub reply: TracedId,
+    pub site: Site,
+    /// The path of each column in a row. Only Salesforce nests them.
+    pub columns: Vec<Vec<Name>>,
+    pub is_salesforce: bool,
 }
 
 pub(crate) struct InheritedData {
@@ -123,20 +152,38 @@ pub(crate) enum Origin {
 /// An unknown value, and what the code took it for.
 pub(crate) struct Traced {
     pub source: Source,
+    /// The payload or reply that it is, or is a part of.
+    pub root: TracedId,
     pub uses: Vec<Use>,
     /// Whether it was used as a list.
     pub iterated: bool,
+    /// The reads that take it for a number or a text.
+    pub plain_reads: Vec<ReadId>,
 }
 
 pub(crate) enum Source {
     /// `state.data` as the trigger gave it.
     Payload,
     /// `state.data` after an adaptor's operation, and the state's keys before that.
-    Reply { operation: Name, site: Site, fetches: bool, before: Fields },
+    Reply { operation: Name, site: Site, effect: Effect, before: Fields },
     /// A field of the payload or of a reply, at any depth.
-    Part { name: Name, origin: Origin },
+    Part { name: Name, of: Outside, origin: Origin },
+    /// What an adaptor has left, which may be its reply or what was there before.
+    Leftover,
+    /// `state.data`, as this read finds it once a job has deleted or emptied it.
+    Dropped(ReadId),
     /// A key that is not on the state.
     Absent(ReadId),
+}
+
+/// What an operation does, which says what its reply may hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effect {
+    Fetch,
+    /// It sends a payload, which the reply may echo.
+    Send,
+    /// It writes to a database, which replies with no more than ids and counts.
+    Store,
 }
 
 /// A field of a traced value, or of one of its items, that the code names.
@@ -175,11 +222,24 @@ pub(crate) enum Hazard {
     Unavailable(Name),
 }
 
+impl Log {
+    /// What the field `name` of `record` holds, if any code reads it.
+    pub(crate) fn part(&self, record: Outside, name: &Name) -> Option<TracedId> {
+        self.parts.get(&(record, name.clone())).copied()
+    }
+
+    /// The fields that code names in `record`.
+    pub(crate) fn uses_of(&self, record: Outside) -> impl Iterator<Item = &Use> + Clone {
+        self.traced[record.id].uses.iter().filter(move |it| it.of_item == record.is_item)
+    }
+}
+
 impl Source {
     pub(crate) fn origin(&self) -> Origin {
         match self {
             Self::Payload | Self::Absent(_) => Origin::Trigger,
-            Self::Reply { .. } => Origin::Adaptor,
+            Self::Reply { .. } | Self::Leftover => Origin::Adaptor,
+            Self::Dropped(_) => Origin::Runtime,
             Self::Part { origin, .. } => *origin,
         }
     }

@@ -4,13 +4,13 @@ use std::mem;
 use std::rc::Rc;
 
 use oxc_span::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::heap::{Object, Region};
 use super::log::TracedId;
 use super::scope::{ScopeId, Scopes};
 use super::value::{Operation, OperationId};
-use super::{Atom, Fields, Hazard, Heap, Kind, Log, ObjectId, Outside, Site, Value, Write};
+use super::{Atom, Fields, Hazard, Heap, Kind, Log, ObjectId, Site, Value, Write};
 use crate::workflow_check::js::Parser;
 use crate::workflow_check::js::tree::{Block, Expr, Name, Statement};
 use crate::workflow_check::project::{JobId, Unit, Workflow};
@@ -44,8 +44,8 @@ pub(super) struct Machine<'w> {
     pub throws: usize,
     /// Keys that the job has written so far, and how many of them came before its last `throw`.
     pub keys_written: (Vec<Name>, usize),
-    /// What each field of a traced value has been found to hold.
-    pub parts: FxHashMap<(Outside, Name), TracedId>,
+    /// The field of a traced value that was read last.
+    pub last_part: Option<TracedId>,
     /// The names that the job imports.
     pub imported: FxHashSet<Name>,
     /// The running job's operations, and how many the jobs before it had.
@@ -63,6 +63,8 @@ pub(super) struct Context {
     /// An operation is expected here, so a call of an undeclared name is taken for one.
     pub wants_operation: bool,
     pub logging: bool,
+    /// The code is part of a condition, or of a filter.
+    pub testing: bool,
     loops: usize,
 }
 
@@ -93,7 +95,7 @@ impl<'w> Machine<'w> {
             state: None,
             throws: 0,
             keys_written: Default::default(),
-            parts: FxHashMap::default(),
+            last_part: None,
             imported: FxHashSet::default(),
             operations: Default::default(),
             regions: 0,
@@ -198,6 +200,7 @@ impl<'w> Machine<'w> {
             copy_of: Vec::new(),
             escaped_in: Vec::new(),
             shape_tested: false,
+            has_initial_keys: false,
             job,
             region,
         })

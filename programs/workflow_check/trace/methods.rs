@@ -43,6 +43,22 @@ fn is_of_lists(method: &str) -> bool {
     .contains(&method)
 }
 
+fn is_of_plain_values(method: &str) -> bool {
+    matches!(
+        method,
+        "endsWith"
+            | "padStart"
+            | "replace"
+            | "split"
+            | "startsWith"
+            | "substring"
+            | "toFixed"
+            | "toLowerCase"
+            | "toUpperCase"
+            | "trim"
+    )
+}
+
 /// Whether a `Date` has the method, and the text that JSON makes of one has not.
 fn is_of_dates(method: &str) -> bool {
     ["get", "set", "toISO", "toUTC", "toJSON", "toDate", "toTime", "toLocaleDate", "toLocaleTime"]
@@ -85,6 +101,9 @@ impl Machine<'_> {
         arguments: &[Value],
     ) -> Value {
         let first = arguments.first().cloned().unwrap_or_default();
+        if is_of_plain_values(name) {
+            self.take_for_plain(receiver);
+        }
         match name {
             "then" | "catch" | "finally" => self.chain(receiver, name, arguments),
             "map" | "flatMap" => {
@@ -97,7 +116,8 @@ impl Machine<'_> {
                 Value::default()
             }
             "filter" | "find" | "findLast" | "findIndex" | "some" | "every" => {
-                let verdict = self.visit(receiver, &first);
+                let verdict =
+                    self.with(|here| here.testing = true, |this| this.visit(receiver, &first));
                 self.guard(&verdict);
                 match name {
                     "filter" => self.same_items(receiver),

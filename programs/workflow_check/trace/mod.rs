@@ -17,6 +17,8 @@ mod machine;
 mod methods;
 mod operation;
 mod outside;
+mod plain;
+mod query;
 mod scope;
 mod state;
 mod value;
@@ -28,8 +30,8 @@ use oxc_span::Span;
 pub(super) use fields::Fields;
 pub(super) use heap::{Field, Heap, Kind, ObjectId, Write};
 pub(super) use log::{
-    Access, Hazard, Log, Origin, Outcome, Read, ReadId, Site, Source, Traced, Undeclared, Usage,
-    Use,
+    Access, Alias, Effect, Hazard, Log, Origin, Outcome, Read, ReadId, Selection, Site, Source,
+    Traced, TracedId, Undeclared, Usage, Use,
 };
 use machine::Machine;
 pub(crate) use state::RUNTIME_KEYS;

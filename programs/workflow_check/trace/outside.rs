@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::log::{InheritedData, ReadId, TracedId};
 use super::machine::Machine;
 use super::value::Shared;
-use super::{Access, Atom, Kind, Origin, Outside, Site, Source, Traced, Use, Value};
+use super::{Access, Alias, Atom, Kind, Origin, Outside, Site, Source, Traced, Use, Value, Write};
 use crate::workflow_check::js::tree::Name;
 
 /// A longer list of names is a table of data, and no list of fields.
@@ -17,8 +17,12 @@ const MAX_NAMES: usize = 200;
 
 impl Machine<'_> {
     pub(super) fn trace(&mut self, source: Source) -> TracedId {
-        self.log.traced.push(Traced { source, uses: Vec::new(), iterated: false });
-        self.log.traced.len() - 1
+        let id = self.log.traced.len();
+        let root =
+            if let Source::Part { of, .. } = source { self.log.traced[of.id].root } else { id };
+        let (uses, plain_reads) = Default::default();
+        self.log.traced.push(Traced { source, root, uses, iterated: false, plain_reads });
+        id
     }
 
     /// What the field `name` of `record` holds, which is the same whichever job reads it.
@@ -29,10 +33,11 @@ impl Machine<'_> {
             return Atom::Unknown(origin);
         }
         let next = self.log.traced.len();
-        let id = *self.parts.entry((record, name.clone())).or_insert(next);
+        let id = *self.log.parts.entry((record, name.clone())).or_insert(next);
         if id == next {
-            self.trace(Source::Part { name: name.clone(), origin });
+            self.trace(Source::Part { name: name.clone(), of: record, origin });
         }
+        self.last_part = Some(id);
         Outside::whole(id)
     }
 
@@ -49,6 +54,25 @@ impl Machine<'_> {
         if !self.heap.records(receiver).any(is_absent) {
             self.note_use(receiver, name, self.site(span), Access::Write);
         }
+    }
+
+    /// Notes that the field which was read last has become the field `name` of an object, as `value`.
+    pub(super) fn note_alias(&mut self, name: &Name, span: Span, value: &Value) {
+        if let Some(part) = self.last_part.take()
+            && value.objects().next().is_none()
+            && !matches!(&self.log.traced[part].source, Source::Part { name: own, .. } if own == name)
+        {
+            self.log.aliases.push(Alias { part, name: name.clone(), site: self.site(span) });
+        }
+    }
+
+    /// Whether an earlier job has left `state.data` as this, which is `{}` or nothing.
+    pub(super) fn is_emptied(&self, data: &Value, write: Write) -> bool {
+        let is_empty = |id| {
+            self.heap[id].kind == Kind::Record && self.is_placeholder(id) && self.is_closed(id)
+        };
+        write.site.unit != self.unit
+            && data.atoms.iter().all(|atom| matches!(atom, Atom::Object(id) if is_empty(*id)))
     }
 
     /// Notes a read of `state.data` that gave `value`, if that is what the job was given there.

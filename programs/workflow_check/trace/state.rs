@@ -12,6 +12,7 @@ pub(crate) const RUNTIME_KEYS: [&str; 7] =
 impl Machine<'_> {
     pub(super) fn initial_state(&mut self) -> ObjectId {
         let state = self.create(Kind::State, Value::default());
+        self.heap[state].has_initial_keys = true;
         let payload = self.trace(Source::Payload);
         self.supply(state, "data", Outside::whole(payload));
         self.supply(state, "request", Atom::Unknown(Origin::Trigger));
@@ -46,7 +47,10 @@ impl Machine<'_> {
             self.heap.join_field(state, key, Field::supplied(Atom::Unknown(Origin::Failure)));
         }
         self.supply(state, "errors", Atom::Unknown(Origin::Runtime));
-        self.supply(state, "data", Atom::Unknown(Origin::Failure));
+        let mut data = Value::from(Atom::Unknown(Origin::Failure));
+        let given = self.heap[input].fields.get("data").into_iter().flat_map(|it| &it.value.atoms);
+        data.atoms.extend(given.filter(|atom| matches!(atom, Atom::Traced(_))).cloned());
+        self.supply(state, "data", data);
         state
     }
 
