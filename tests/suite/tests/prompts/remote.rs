@@ -69,6 +69,14 @@ fn the_fetched_and_the_embedded_set_give_identical_requests() {
 }
 
 #[test]
+fn a_server_may_lack_the_programs_own_frame() {
+    let sandbox = sandbox();
+    run_from(&sandbox, &serve(Some(("frame/task.md", response(404, ""))))).exits(0);
+    assert_eq!(prompts_loaded(&sandbox)["source"], "remote");
+    assert_eq!(requests(&sandbox), embedded_requests());
+}
+
+#[test]
 fn a_remote_file_comes_after_a_local_one_and_before_the_embedded_one() {
     let sandbox = sandbox();
     let url = serve(Some(("partials/tone.md", response(200, "Be remote."))));
