@@ -59,6 +59,8 @@ impl<'a> Reply<'a> {
 struct Index<'a> {
     unknown: FxHashSet<(Site, &'a Name)>,
     found: FxHashSet<(Unit, &'a Name)>,
+    /// The fields that code names in the trigger's payload.
+    of_payload: FxHashSet<&'a Name>,
     /// The reads of keys in each piece of code.
     keys: FxHashMap<Unit, Vec<&'a Read>>,
 }
@@ -118,12 +120,17 @@ impl<'a> DriftFinder<'a> {
         for &read in &self.reads {
             match read.outcome {
                 Outcome::Found(_) => index.found.insert((read.site.unit, &read.name)),
-                _ => index.unknown.insert((read.site, &read.name)),
+                _ => {
+                    read.path.starts_with("state.data")
+                        && index.unknown.insert((read.site, &read.name))
+                }
             };
             if read.is_key {
                 index.keys.entry(read.site.unit).or_default().push(read);
             }
         }
+        let payloads = self.log.traced.iter().filter(|it| it.source.origin() == Origin::Trigger);
+        index.of_payload = payloads.flat_map(|it| &it.uses).map(|it| &it.name).collect();
         index
     }
 
@@ -135,6 +142,15 @@ impl<'a> DriftFinder<'a> {
         index: &Index,
     ) -> Option<Meant<'a>> {
         let unit = reads[0].0.site.unit;
+        // A job's own fetch is taken only for what jobs built, or for the payload.
+        let is_new =
+            |name| !self.log.field_names.contains(name) && !index.of_payload.contains(name);
+        if reply.fetches()
+            && unit == reply.site.unit
+            && reads.iter().any(|(read, _)| is_new(&read.name))
+        {
+            return None;
+        }
         // A job that is the first to look into a fetched record, and reads a field of it and of its own, compares them.
         if reply.fetches()
             && (unit == reply.site.unit || reply.first_user == Some(unit))

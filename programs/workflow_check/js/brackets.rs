@@ -5,6 +5,13 @@ use std::iter;
 /// What may be parsed again: so many times the code's size, plus so many bytes.
 const MAX_REPARSED: (usize, usize) = (8, 2 << 20);
 
+/// Whether no scan is needed: however its brackets nest, they are no deeper than `limit`, and too
+/// little is parsed again.
+pub(super) fn are_few(code: &[u8], limit: usize) -> bool {
+    let count = code.iter().filter(|byte| matches!(byte, b'(' | b'[' | b'{' | b'`')).count();
+    count <= limit && count * code.len() <= MAX_REPARSED.1
+}
+
 /// Where each bracket outside strings and comments is, and how many are open after it.
 pub(super) fn of(code: &[u8]) -> impl Iterator<Item = (usize, usize)> {
     let (mut open, mut last, mut at) = (Vec::new(), b'(', 0);

@@ -12,6 +12,8 @@ use super::{SyntaxError, brackets};
 
 const MAX_BRACKETS: usize = 256;
 const MAX_OPENERS: usize = 1 << 19;
+/// Up to this length, every byte of a script is taken to open a level.
+const MAX_UNCOUNTED: usize = 4096;
 /// Address space that is reserved, and used only as deep as the code really nests.
 const STACK_PER_OPENER: usize = if cfg!(debug_assertions) { 8 << 10 } else { 4 << 10 };
 const STACK_FOR_ANALYSIS: usize = 64 << 20;
@@ -21,7 +23,8 @@ pub(crate) fn with_stack_for<'a, T: Send>(
     scripts: impl Iterator<Item = &'a str>,
     work: impl FnOnce() -> T + Send,
 ) -> io::Result<T> {
-    let most = scripts.map(openers).filter(|&count| count <= MAX_OPENERS).max().unwrap_or(0);
+    let bound = |code: &str| if code.len() <= MAX_UNCOUNTED { code.len() } else { openers(code) };
+    let most = scripts.map(bound).filter(|&count| count <= MAX_OPENERS).max().unwrap_or(0);
     let stack = most.saturating_mul(STACK_PER_OPENER).saturating_add(STACK_FOR_ANALYSIS);
     thread::scope(|scope| {
         let worker = thread::Builder::new().stack_size(stack).spawn_scoped(scope, work)?;
@@ -30,6 +33,9 @@ pub(crate) fn with_stack_for<'a, T: Send>(
 }
 
 pub(super) fn check(code: &str) -> Result<(), SyntaxError> {
+    if code.len() <= MAX_OPENERS && brackets::are_few(code.as_bytes(), MAX_BRACKETS) {
+        return Ok(());
+    }
     let too_deep = brackets::of(code.as_bytes()).find(|&(_, depth)| depth > MAX_BRACKETS);
     let (at, message) = if let Some((at, _)) = too_deep {
         (at, format!("brackets are nested over {MAX_BRACKETS} levels deep"))

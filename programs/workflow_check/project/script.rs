@@ -50,6 +50,9 @@ impl Script {
     /// Indenting and folding change only white space, so once quotes and escapes are accounted
     /// for, the nth visible character of the code is the nth of the file.
     fn align(&self) -> Vec<(usize, usize)> {
+        if matches!(self.style, Style::Plain | Style::Block) {
+            return self.align_unquoted();
+        }
         let mut anchors = vec![(0, self.written.range.start)];
         let visible = self.code.char_indices().filter(|(_, c)| !c.is_ascii_whitespace());
         for ((in_code, _), in_file) in visible.zip(self.visible_in_file()) {
@@ -60,10 +63,27 @@ impl Script {
         anchors
     }
 
+    /// With no escapes, the two texts run in step for as long as their bytes agree.
+    fn align_unquoted(&self) -> Vec<(usize, usize)> {
+        let Place { source, range } = &self.written;
+        let mut code = self.code.as_bytes();
+        let mut file = source.text.as_bytes().get(range.clone()).unwrap_or_default();
+        let mut anchors = vec![(0, range.start)];
+        loop {
+            (code, file) = (code.trim_ascii_start(), file.trim_ascii_start());
+            let same = code.iter().zip(file).take_while(|(a, b)| a == b).count();
+            if same == 0 {
+                return anchors;
+            }
+            anchors.push((self.code.len() - code.len(), range.end - file.len()));
+            (code, file) = (&code[same..], &file[same..]);
+        }
+    }
+
+    /// Where each visible character of a quoted scalar is.
     fn visible_in_file(&self) -> impl Iterator<Item = usize> {
         let Place { source, range } = &self.written;
-        let quoted = matches!(self.style, Style::SingleQuoted | Style::DoubleQuoted);
-        let mut at = range.start + usize::from(quoted);
+        let mut at = range.start + 1;
         std::iter::from_fn(move || {
             loop {
                 let (start, rest) = (at, source.text.get(at..range.end)?);

@@ -12,6 +12,8 @@ use crate::workflow_check::js::tree::Name;
 
 /// Most objects have no more fields than this, and for so few a sorted list is the cheaper.
 const MAX_LISTED: usize = 8;
+/// It stays the cheaper up to so many, for as long as no change has to copy it.
+const MAX_LISTED_UNSHARED: usize = 64;
 /// A state with more keys than this is searched only in so many of its latest changes.
 const MAX_SEARCHED: (usize, usize) = (200, 40);
 const DATA: &str = "data";
@@ -38,18 +40,19 @@ impl Fields {
     pub(super) fn set(&mut self, name: Name, field: Field) {
         match self {
             Self::None => *self = Self::Few(Rc::new(vec![(name, field)])),
-            Self::Few(list) => match list.binary_search_by(|(it, _)| it.cmp(&name)) {
-                Ok(at) => Rc::make_mut(list)[at].1 = field,
-                Err(at) if list.len() < MAX_LISTED => Rc::make_mut(list).insert(at, (name, field)),
-                Err(_) => {
-                    let mut tree = Tree::default();
-                    list.iter()
-                        .cloned()
-                        .chain([(name, field)])
-                        .for_each(|(name, field)| tree.set(name, field));
-                    *self = Self::Many(tree);
+            Self::Few(list) if has_room(list) => {
+                let list = Rc::make_mut(list);
+                match list.binary_search_by(|(it, _)| it.cmp(&name)) {
+                    Ok(at) => list[at].1 = field,
+                    Err(at) => list.insert(at, (name, field)),
                 }
-            },
+            }
+            Self::Few(list) => {
+                let mut tree = Tree::default();
+                let fields = list.iter().cloned().chain([(name, field)]);
+                fields.for_each(|(name, field)| tree.set(name, field));
+                *self = Self::Many(tree);
+            }
             Self::Many(tree) => tree.set(name, field),
         }
     }
@@ -154,4 +157,8 @@ impl Tree {
         names.extend(other.data.as_ref().map(|data| data.0.clone()));
         names
     }
+}
+
+fn has_room(list: &Rc<Vec<(Name, Field)>>) -> bool {
+    list.len() <= if Rc::strong_count(list) == 1 { MAX_LISTED_UNSHARED } else { MAX_LISTED }
 }

@@ -121,25 +121,26 @@ impl Heap {
     }
 
     /// The same, or with `of_item` those that its items may be.
-    pub(crate) fn records_in(
-        &self,
-        value: &Value,
+    pub(crate) fn records_in<'h>(
+        &'h self,
+        value: &'h Value,
         of_item: bool,
-    ) -> impl Iterator<Item = Outside> + use<> {
-        let mut records: Vec<Outside> = self.records(value).collect();
-        if of_item {
-            records.retain(|it| !it.is_item);
-            records.iter_mut().for_each(|it| it.is_item = true);
-            let lists = value.objects().map(|id| &self[id]).filter(|it| it.kind == Kind::List);
-            records.extend(lists.flat_map(|list| self.records(&list.others)));
-        }
-        records.into_iter()
+    ) -> impl Iterator<Item = Outside> {
+        let own = self.records(value).filter(move |it| !(of_item && it.is_item));
+        let objects = value.objects().map(|id| &self[id]);
+        let lists = objects.filter(move |it| of_item && it.kind == Kind::List);
+        own.map(move |it| Outside { is_item: it.is_item || of_item, ..it })
+            .chain(lists.flat_map(|list| self.records(&list.others)))
     }
 
     /// Lets `value` be whatever `other` may be, too.
     pub(super) fn join(&mut self, value: &mut Value, other: Value) {
         value.path = value.path.take().or(other.path);
         value.read = other.read.or(value.read);
+        if value.atoms.is_empty() && other.atoms.len() <= 1 {
+            value.atoms = other.atoms;
+            return;
+        }
         for atom in other.atoms {
             let second_text = matches!(atom, Atom::Text(..)) && !value.atoms.is_empty();
             let atom = if second_text && !value.atoms.contains(&atom) { Atom::Plain } else { atom };

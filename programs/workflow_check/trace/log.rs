@@ -2,7 +2,7 @@
 //! the way. The log holds no verdicts.
 
 use oxc_span::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Class, Fields, ObjectId, Outside, Write};
 use crate::workflow_check::js::tree::Name;
@@ -22,6 +22,8 @@ pub(crate) struct Log {
     pub reads: Vec<Read>,
     /// Every write to each key of the state.
     pub writes: FxHashMap<Name, Vec<Write>>,
+    /// The name of every field that a job writes, in any object.
+    pub field_names: FxHashSet<Name>,
     pub traced: Vec<Traced>,
     /// What each field of a traced value has been found to hold.
     pub parts: FxHashMap<(Outside, Name), TracedId>,

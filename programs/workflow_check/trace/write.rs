@@ -14,6 +14,7 @@ impl Machine<'_> {
         }
         if let Some((name, span)) = key {
             self.note_write(receiver, name, *span);
+            self.log.field_names.insert(name.clone());
         }
         for id in receiver.objects() {
             match key {
