@@ -96,7 +96,12 @@ impl Inspection<'_> {
     /// Reads outside the contract that the drift check has let pass.
     fn reads(&self) -> impl Iterator<Item = String> {
         let mut reported: Vec<&str> = self.drift.iter().map(|drift| &*drift.finding.path).collect();
-        self.own.reads.iter().filter_map(move |read| {
+        let is_field = |call: &&Access| {
+            let contract = self.design.contract(call.key());
+            contract.zip(call.field()).is_some_and(|(contract, name)| contract.has_field(name))
+        };
+        let called_fields = self.own.method_calls.iter().filter(is_field);
+        self.own.reads.iter().chain(called_fields).filter_map(move |read| {
             let violation = self.violation(read).filter(|_| !reported.contains(&&*read.path))?;
             reported.push(&read.path);
             Some(error_message(

@@ -6,13 +6,17 @@ use std::io;
 use super::analysis::Analysis;
 use super::project::{JobId, Place, Project, Unit, Workflow};
 use super::render::Message;
-use super::trace::{Atom, Class, Hazard, Heap, Kind, Origin, RUNTIME_KEYS, Site, Trace, Value};
+use super::trace::{
+    Atom, Class, Hazard, Heap, Kind, Log, Origin, RUNTIME_KEYS, Site, Trace, Value,
+};
 
 /// What one job reads and writes of the state. The runtime's own keys are left out.
 #[derive(Default)]
 pub(crate) struct StateUsage {
     pub reads: Vec<Access>,
     pub writes: Vec<Access>,
+    /// The methods that it calls on the state's values, which may be no methods at all.
+    pub method_calls: Vec<Access>,
     /// What it reads from `state.configuration`.
     pub settings: BTreeSet<String>,
     /// The keys that it leaves on the state.
@@ -77,6 +81,13 @@ impl StateUsage {
                 usage.settings.insert(read.name.to_string());
             }
         }
+        let method_calls = log.method_calls.iter().filter(|(site, _)| site.unit == unit);
+        usage.method_calls.extend(method_calls.map(|(site, path)| Access {
+            path: path.to_string(),
+            place: place(*site),
+            is_guarded: false,
+            is_called: true,
+        }));
         for (key, writes) in &log.writes {
             let first = writes.iter().find(|write| write.site.unit == unit);
             let path = format!("state.{key}");
@@ -94,7 +105,7 @@ impl StateUsage {
             accesses.retain(|access| !RUNTIME_KEYS.contains(&access.key()));
         }
         if let Some(state) = outputs[job].map(|id| &heap[id]) {
-            let view = View { workflow, unit, heap };
+            let view = View { workflow, unit, heap, log };
             let shapes =
                 state.fields.iter().map(|(key, field)| (key.to_string(), view.shape(&field.value)));
             (usage.output_keys, usage.has_no_other_outputs) =
@@ -144,6 +155,7 @@ struct View<'a> {
     workflow: &'a Workflow,
     unit: Unit,
     heap: &'a Heap,
+    log: &'a Log,
 }
 
 impl View<'_> {
@@ -166,6 +178,9 @@ impl View<'_> {
     fn not_json(&self, value: &Value, depth: usize) -> Option<String> {
         value.atoms.iter().find_map(|atom| match atom {
             Atom::Function(..) => Some("a function".to_owned()),
+            Atom::Operation(id) if self.log.inner_requests.contains(id) => {
+                Some("an operation in place of its result".to_owned())
+            }
             Atom::Instance(class, _) if *class != Class::Date => Some(format!("a `{class:?}`")),
             Atom::Object(id) if depth > 0 => {
                 let object = &self.heap[*id];

@@ -197,6 +197,7 @@ async fn a_list_is_not_read_as_a_record_nor_a_record_as_a_list() {
     golden.build(golden.script()).await.unwrap();
     for (from, to, fault) in [
         ("state.lines", "state.lines.sku", "`state.lines` is a list of records"),
+        ("state.order.country", "state.order.country()", "to call it, but only data passes"),
         ("state.order.country", "state.order[0].country", "`state.order` is one record"),
     ] {
         let edited = golden.edited(5, from, to);
@@ -218,6 +219,7 @@ async fn a_plain_value_has_no_fields_and_only_data_passes() {
         ),
         (5, "state.invoiceNo", "state.invoiceNo()", "to call it, but only data passes"),
         (4, "state.data.invoiceNo", "() => 1", "`state.invoiceNo` holds a function"),
+        (4, "state.data.invoiceNo", "get('/number')", "holds an operation in place of its result"),
         (
             0,
             "fullName, country },",

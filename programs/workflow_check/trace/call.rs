@@ -48,6 +48,9 @@ impl Machine<'_> {
         };
         if let Some((name, span)) = key.as_ref().filter(|key| !is_own(key)) {
             self.check_method(&receiver, name, *span);
+            if let Some(path) = receiver.path.as_ref().filter(|_| !methods::is_of_data(name)) {
+                self.log.method_calls.push((self.site(*span), format!("{path}.{name}").into()));
+            }
             let arguments = self.evaluate_all(&call.arguments);
             return self.call_method(&receiver, name, &arguments);
         }
@@ -94,11 +97,15 @@ impl Machine<'_> {
         if !is_operation {
             self.escape(&arguments);
         }
-        self.add_operation(Operation::Call {
-            name: name.clone(),
-            arguments,
-            site: self.site(call.span),
-        })
+        let site = self.site(call.span);
+        let operation = self.add_operation(Operation::Call { name: name.clone(), arguments, site });
+        if let [Atom::Operation(id)] = operation.atoms[..]
+            && !is_operation
+            && is_request(name)
+        {
+            self.log.inner_requests.insert(id);
+        }
+        operation
     }
 
     fn defer(&mut self, argument: &Expr) -> Value {
@@ -205,4 +212,12 @@ impl Machine<'_> {
     pub(super) fn invoke_with(&mut self, callee: &Value, argument: Value) -> Value {
         self.invoke(callee, slice::from_ref(&argument))
     }
+}
+
+/// Whether the name is that of an operation in every adaptor that has it, and never of a plain helper.
+fn is_request(name: &str) -> bool {
+    let name = name.trim_start_matches("http.");
+    let http = ["get", "post", "put", "patch", "del", "request"];
+    http.contains(&name)
+        || ["create", "insert", "query", "send", "sql", "update", "upsert"].contains(&name)
 }

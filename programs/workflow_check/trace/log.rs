@@ -4,6 +4,7 @@
 use oxc_span::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::value::OperationId;
 use super::{Class, Fields, ObjectId, Outside, Write};
 use crate::workflow_check::js::tree::Name;
 use crate::workflow_check::project::Unit;
@@ -37,6 +38,10 @@ pub(crate) struct Log {
     pub undeclared: Vec<Undeclared>,
     /// The calls of what OpenFn will import from the adaptor: `get`, `tracker.import`.
     pub adaptor_calls: Vec<(Site, Name)>,
+    /// The requests that were made inside a function. Each is itself a function, until it is given the state.
+    pub inner_requests: FxHashSet<OperationId>,
+    /// The calls of unknown methods on what was taken from the state: `state.order.total`.
+    pub method_calls: Vec<(Site, Name)>,
     /// A job that declares each name at its top level.
     pub declared: FxHashMap<Name, Unit>,
     /// The statements of operations that are joined by commas.
