@@ -8,7 +8,7 @@ use super::records::{Document, Field, Record};
 use super::{DriftFinder, Explanation, Verdict};
 use crate::workflow_check::analysis::DriftKind;
 use crate::workflow_check::js::tree::Name;
-use crate::workflow_check::trace::{Access, Origin, Outcome, Read, ReadId, Site, TracedId, Use};
+use crate::workflow_check::trace::{Access, Outcome, Read, ReadId, Site, TracedId, Use};
 
 /// No more uses of one record than this are searched for a name.
 pub(super) const MAX_USES_SEARCHED: usize = 500;
@@ -19,8 +19,6 @@ pub(super) type Aliases<'a> = FxHashMap<(TracedId, &'a Name), Site>;
 /// What shows that one field is read in place of another, weakest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Evidence {
-    /// The other is checked, as is every field that is used but this.
-    Unchecked,
     /// The other is checked and never used, and this is used and never checked.
     LeftOver,
     /// Both hold records, with the same fields.
@@ -157,12 +155,9 @@ impl<'f, 'a> Rivalry<'f, 'a> {
             Some(Evidence::Alias)
         } else if is_passed_over && field.is_relied_on && self.has_fields_of(field, rival) {
             Some(Evidence::SameFields)
-        } else if !(self.is_thorough && field.is_stray()) {
-            None
-        } else if rival.is_spare() && self.stands_out(field) {
-            Some(Evidence::LeftOver)
         } else {
-            (is_passed_over && self.is_the_one_unchecked(field)).then_some(Evidence::Unchecked)
+            let is_stray = self.is_thorough && field.is_stray();
+            (is_stray && rival.is_spare() && self.stands_out(field)).then_some(Evidence::LeftOver)
         }
     }
 
@@ -170,14 +165,6 @@ impl<'f, 'a> Rivalry<'f, 'a> {
     fn stands_out(&self, field: &Field) -> bool {
         let Record { strays, spares, .. } = *self.record;
         strays <= spares.min(2) || (strays == 2 && self.is_needed(field))
-    }
-
-    /// A job checks a trigger's payload for all that will be needed. A reply it only filters.
-    fn is_the_one_unchecked(&self, field: &Field) -> bool {
-        self.has_one_stray
-            && self.finder.log.traced[self.record.id.id].source.origin() == Origin::Trigger
-            && self.is_needed(field)
-            && !field.words.sounds_like_metadata()
     }
 
     /// The less alike their names, the more else must show that they are for one thing.
@@ -230,7 +217,7 @@ impl<'f, 'a> Rivalry<'f, 'a> {
     fn explain(&self, field: &Field<'a>, rival: &Field, evidence: Evidence) -> Explanation {
         let (site, label) = self.finder.naming(rival);
         let (step, name) = (self.finder.step(site.unit), rival.name);
-        if evidence <= Evidence::LeftOver {
+        if evidence == Evidence::LeftOver {
             let fault = format!("which is not among the fields that `{step}` checks");
             return Explanation::likely(DriftKind::Field, fault)
                 .relate([(site, format!("`{step}` checks the record here"))])
