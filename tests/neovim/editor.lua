@@ -2,7 +2,7 @@
 
 local editor = {}
 
-local PATIENCE_MS = 600 * 1000
+local PATIENCE_MS = 300 * 1000
 
 local analyzer = { quiescent = false, checked = false }
 

@@ -12,6 +12,7 @@ editor.start_rust_analyzer(arg[2])
 vim.cmd.edit('src/triage/mod.rs')
 editor.wait_for_rust_analyzer()
 
-require('rust_analyzer')
 require('preflow')
+require('rust_analyzer')
+require('saved')
 editor.finish()

@@ -50,25 +50,3 @@ editor.test('a prompt is offered fields, and leads to their declarations', funct
   editor.same(labels, { 'files', 'severity', 'title' })
   editor.same(editor.definitions('preflow'), { 'title: String,' })
 end)
-
-editor.test('a renamed field changes in the flow and the prompts, and the Rust that is left is named', function()
-  local said
-  vim.lsp.handlers['window/showMessage'] = function(_, params)
-    said = params.message
-  end
-  editor.go(PROMPT, 'ticket.|title')
-  vim.lsp.buf.rename('headline')
-  editor.wait('the rename', function()
-    return said and editor.text(PROMPT):find('{{ticket.headline}}', 1, true)
-  end)
-  editor.contains(editor.text(FLOW), 'headline: String,')
-  editor.contains(editor.text(FLOW), 'File {{ticket.headline}}?')
-
-  for file, line in said:gmatch('(src/[%w_/]+%.rs):(%d+)') do
-    editor.open(file)
-    vim.cmd(line .. 's/\\.title\\>/.headline/')
-  end
-  vim.cmd('silent wall')
-  local build = vim.system({ 'cargo', 'check' }):wait()
-  assert(build.code == 0, build.stderr)
-end)

@@ -97,22 +97,3 @@ for _, edit in ipairs(HALF_TYPED) do
     end
   end)
 end
-
-editor.test("the build marks a prompt's error at its task", function()
-  local function save(old, new, is_marked)
-    editor.replace('src/triage/agent/answer.md', old, new)
-    vim.cmd('silent write')
-    editor.open(FLOW)
-    vim.cmd('silent write')
-    editor.wait('the build', function()
-      return (#editor.shown(0) > 0) == is_marked
-    end)
-    return editor.shown(0)
-  end
-  local shown = save('{{advice}}', '{{advise}}', true)
-  save('{{advise}}', '{{advice}}', false)
-  for _, item in ipairs(shown) do
-    editor.same(item.marked, 'answer')
-    editor.contains(item.message, 'src/triage/agent/answer.md:3:15')
-  end
-end)
