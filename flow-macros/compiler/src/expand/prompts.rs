@@ -58,7 +58,7 @@ fn places(flow: &Flow) -> impl Iterator<Item = Literal> {
     })
 }
 
-/// Expands an error's text, the name of its task or template, and then the [`places`] of the flow.
+/// Expands an error's text, the name of its task or template, and then the `places` of the flow.
 pub fn raise(input: TokenStream) -> TokenStream {
     let tokens = Vec::from_iter(input);
     let [text, name, places @ ..] = &tokens[..] else { return TokenStream::new() };

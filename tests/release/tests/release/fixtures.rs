@@ -23,7 +23,9 @@ pub(crate) fn json(name: &str) -> Value {
 
 /// A sandbox whose mock agent has the replies to a program's tasks.
 pub(crate) fn sandbox(program: &str) -> Sandbox {
-    let sandbox = Sandbox::new(env!("CARGO_BIN_EXE_preflow-release"));
+    let mut sandbox = Sandbox::new(env!("CARGO_BIN_EXE_preflow-release"));
+    // workflow-builder would have npm fetch its adaptors.
+    sandbox.set_env("npm_config_offline", "true");
     let replies: Value = serde_json::from_str(include_str!("../../replies.json")).unwrap();
     for (task, reply) in replies[program].as_object().unwrap() {
         // Text is the whole reply, for a prompt with `report: false`.
