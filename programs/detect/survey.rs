@@ -55,7 +55,7 @@ impl Survey {
     pub(super) fn of(dir: &Path) -> io::Result<Self> {
         let mut survey = Self { folders: Vec::new(), sources: Vec::new(), complete: true };
         let mut queue = VecDeque::new();
-        survey.visit(Folder::list(String::new(), dir.canonicalize()?)?, 0, &mut queue);
+        survey.visit(Folder::list(String::new(), dunce::canonicalize(dir)?)?, 0, &mut queue);
 
         for _ in 0..MAX_FOLDERS {
             let Some((path, depth)) = queue.pop_front() else { break };

@@ -151,6 +151,6 @@ preflow::flow! {
 }
 
 fn detect_traits(dir: &Path) -> std::io::Result<Traits> {
-    let in_repository = dir.canonicalize()?.ancestors().any(|dir| dir.join(".git").exists());
+    let in_repository = dunce::canonicalize(dir)?.ancestors().any(|dir| dir.join(".git").exists());
     Ok(Traits { in_repository })
 }

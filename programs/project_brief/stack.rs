@@ -36,7 +36,7 @@ const TEST_TOOLS: &[(&str, &str)] = &[
 ];
 
 pub(super) fn read(cx: &Context) -> anyhow::Result<Stack> {
-    let dir = cx.dir().canonicalize()?;
+    let dir = dunce::canonicalize(cx.dir())?;
     let project = detect::project(&dir)?;
     let manifests = &project.manifests;
     let in_root = || manifests.iter().filter(|manifest| !manifest.path.contains('/'));

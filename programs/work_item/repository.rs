@@ -22,7 +22,7 @@ pub(super) fn locate(cx: &Context) -> anyhow::Result<Checkout> {
     let names_own_folder = cx.dir().ends_with(repo) && !named.join(".git").exists();
     let dir =
         if named.is_dir() && (is_meant_as_path || !names_own_folder) { &named } else { cx.dir() };
-    Ok(Checkout { path: path_text(&dir.canonicalize()?)? })
+    Ok(Checkout { path: path_text(&dunce::canonicalize(dir)?)? })
 }
 
 /// The top folder of the repository that holds `checkout`, which must have a commit.

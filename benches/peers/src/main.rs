@@ -66,7 +66,7 @@ impl Bench {
 }
 
 fn main() -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
+    let root = std::path::absolute(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."))?;
     let bench = Bench { runtime: Runtime::new()?, root };
     let chosen: Vec<String> = std::env::args().skip(1).collect();
     if chosen == [crowd::CHILD] {

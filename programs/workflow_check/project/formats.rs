@@ -146,10 +146,10 @@ impl<'a> Reader<'a> {
         let Some(folder) = self.location.and_then(|it| it.file.parent()) else {
             bail!("its body is the path {shown}, not code");
         };
-        let folder = folder.join(".").canonicalize()?;
-        let file = folder.join(path).canonicalize();
+        let folder = dunce::canonicalize(folder.join("."))?;
+        let file = dunce::canonicalize(folder.join(path));
         let file = file.map_err(|cause| anyhow!("cannot read {shown}: {cause}"))?;
-        let named = self.location.and_then(|it| it.folder?.canonicalize().ok());
+        let named = self.location.and_then(|it| dunce::canonicalize(it.folder?).ok());
         let root = folder
             .ancestors()
             .find(|dir| folder::is_root(dir))

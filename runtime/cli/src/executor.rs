@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use preflow_engine::sys::platform::MAIN_STACK_IS_SMALL;
+
 use crate::failure::Failure;
 
 /// What a main thread usually has.
@@ -17,11 +19,12 @@ pub(crate) fn block_on<T>(future: impl Future<Output = T>) -> Result<T, Failure>
     Ok(result)
 }
 
-/// One runtime cannot be started inside another, so a caller that is in one waits for another thread.
+/// One runtime cannot be started inside another, so a caller that is in one waits for another thread. So does
+/// one with too small a stack.
 pub(crate) fn outside_any_runtime<T: Send>(
     work: impl FnOnce() -> Result<T, Failure> + Send,
 ) -> Result<T, Failure> {
-    if tokio::runtime::Handle::try_current().is_err() {
+    if tokio::runtime::Handle::try_current().is_err() && !MAIN_STACK_IS_SMALL {
         return work();
     }
     std::thread::scope(|scope| {

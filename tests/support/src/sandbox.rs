@@ -27,7 +27,7 @@ impl Sandbox {
     /// An empty sandbox in which to run `binary`.
     pub fn new(binary: impl Into<PathBuf>) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
         for name in ["work", "user"] {
             fs::create_dir(root.join(name)).unwrap();
         }

@@ -26,7 +26,7 @@ struct Entry<'a> {
 
 /// In a `stream` of checks, the JSON of each is one line.
 pub(super) fn print(workspace: &Workspace, json: bool, stream: bool) -> Result<(), Failure> {
-    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+    let here = std::env::current_dir().and_then(dunce::canonicalize).unwrap_or_default();
     let mut problems = workspace.problems();
     problems.sort_by_key(|problem| (&problem.file, problem.span.as_ref().map(|span| span.start)));
     let entries = Vec::from_iter(problems.iter().map(|it| Entry::of(it, &here, &workspace.files)));

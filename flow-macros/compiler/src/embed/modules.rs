@@ -28,7 +28,7 @@ impl Modules {
 
     /// `children` ends the search where modules declare each other.
     fn cfg_below(&self, file: &Path, children: &mut Vec<PathBuf>) -> Cfg {
-        let Some(file) = file.canonicalize().ok().filter(|file| !children.contains(file)) else {
+        let Some(file) = dunce::canonicalize(file).ok().filter(|file| !children.contains(file)) else {
             return Cfg::default();
         };
         let parents = self.0.get(&file).into_iter().flatten();
@@ -62,5 +62,5 @@ fn file_of(module: &Module, parent: &Path) -> Option<PathBuf> {
             })
             .collect(),
     };
-    candidates.iter().find_map(|file| file.canonicalize().ok())
+    candidates.iter().find_map(|file| dunce::canonicalize(file).ok())
 }

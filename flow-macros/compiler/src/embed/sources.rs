@@ -38,7 +38,7 @@ impl Sources for Disk {
     }
 
     fn real(&self, file: &Path) -> PathBuf {
-        file.canonicalize().unwrap_or_else(|_| file.to_owned())
+        dunce::canonicalize(file).unwrap_or_else(|_| file.to_owned())
     }
 
     fn flows(&self, file: &Path) -> Vec<Found> {

@@ -16,7 +16,7 @@ pub(super) struct Folder {
 
 impl Folder {
     pub(super) fn open(dir: &Path, protected: impl Iterator<Item = PathBuf>) -> io::Result<Self> {
-        let root = fs::canonicalize(dir)?;
+        let root = dunce::canonicalize(dir)?;
         // Any of these may be a link, whose target must be protected too.
         let protected = reserved::paths_in(&root)
             .into_iter()

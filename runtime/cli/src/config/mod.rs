@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use preflow_engine::sys::platform::quote;
 use preflow_agents::{McpServer, Settings};
 use preflow_core::flow::Params;
 use preflow_engine::run::existing_dir;
@@ -151,7 +152,7 @@ fn resolve_command(mut server: McpServer, folder: &Path) -> McpServer {
         |command: &&mut String| command.starts_with("./") || command.starts_with("../");
     if let Some(command) = server.command.as_mut().filter(is_relative) {
         let folder = folder.to_string_lossy();
-        let folder = if server.args.is_empty() { output::quoted(&folder) } else { folder.into() };
+        let folder = if server.args.is_empty() { quote(&folder) } else { folder.into() };
         *command = format!("{folder}/{command}");
     }
     server

@@ -4,6 +4,7 @@
 use std::fs::OpenOptions;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
+use preflow_engine::sys::platform::quote;
 
 use super::PROJECT_FILE;
 use crate::failure::Failure;
@@ -32,7 +33,7 @@ pub(super) fn require(home: &Home, dir: &Path) -> Result<(), Failure> {
     if trusted.lines().any(|line| line == entry(dir)) {
         return Ok(());
     }
-    let (command, folder) = (output::command_name(), output::quoted(&dir.to_string_lossy()));
+    let (command, folder) = (output::command_name(), quote(&dir.to_string_lossy()));
     let file = dir.join(PROJECT_FILE);
     Err(Failure::usage(format!(
         "{} is not trusted, and a config can name commands and replace prompts",

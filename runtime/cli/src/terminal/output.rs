@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use console::{Term, style};
+use preflow_engine::sys::platform::quote;
 use serde::Serialize;
 
 use super::sanitize;
@@ -52,7 +53,7 @@ pub fn print_json_line(value: &impl Serialize) -> Result<(), Failure> {
 /// The command as it was typed, so that a hint can be pasted back.
 pub(crate) fn command_name() -> String {
     let typed = std::env::args_os().next().unwrap_or_else(|| "preflow".into());
-    quoted(&typed.to_string_lossy())
+    quote(&typed.to_string_lossy())
 }
 
 /// The options that select a cluster, if one is in use. Hints repeat them.
@@ -61,17 +62,12 @@ static CLUSTER_OPTIONS: std::sync::OnceLock<String> = std::sync::OnceLock::new()
 #[cfg(feature = "remote")]
 pub(crate) fn set_cluster_options(options: &[String]) {
     CLUSTER_OPTIONS
-        .get_or_init(|| options.iter().map(|word| format!(" {}", quoted(word))).collect());
+        .get_or_init(|| options.iter().map(|word| format!(" {}", quote(word))).collect());
 }
 
 /// A command on a run, for the user to type.
 pub(crate) fn command_for_run(verb: &str, run: &preflow_core::types::RunId) -> String {
     format!("{} {verb} {run}{}", command_name(), CLUSTER_OPTIONS.get().map_or("", String::as_str))
-}
-
-/// Quotes a word for a shell.
-pub(crate) fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from)
 }
 
 /// The bottom of stderr, where the live tree or a question is shown.

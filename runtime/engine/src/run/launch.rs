@@ -199,7 +199,7 @@ pub fn new_run_id() -> RunId {
 /// A folder that exists, as a path that a resume from anywhere can use.
 pub fn existing_dir(dir: &Path) -> Result<PathBuf, Error> {
     let refuse = |why: &str| Err(Error::Invalid(format!("the folder {} {why}", dir.display())));
-    match dir.canonicalize() {
+    match dunce::canonicalize(dir) {
         Ok(dir) if dir.is_dir() => Ok(dir),
         Ok(_) => refuse("is a file"),
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => refuse("does not exist"),

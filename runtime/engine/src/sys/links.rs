@@ -3,6 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use super::platform::files::listed_name;
+
 const MAX_PATH_BYTES: usize = 4096;
 const MAX_LINKS: usize = 40;
 
@@ -16,13 +18,13 @@ pub struct Resolved {
 }
 
 /// Resolves every link in a path. Unlike [`fs::canonicalize`], it follows a link to a file that does not
-/// exist yet, as writing would.
+/// exist yet, as writing would. Each name that exists is spelt as its folder lists it.
 pub fn resolve(path: &Path) -> io::Result<Resolved> {
     if path.as_os_str().len() > MAX_PATH_BYTES {
         return Err(io::Error::other("the path is too long"));
     }
     let mut resolved = Resolved::default();
-    resolved.walk(&std::path::absolute(path)?)?;
+    resolved.walk(dunce::simplified(&std::path::absolute(path)?))?;
     Ok(resolved)
 }
 
@@ -41,7 +43,9 @@ impl Resolved {
                         }
                         self.links.push(self.real.clone());
                         self.real.pop();
-                        self.walk(&target)?;
+                        self.walk(dunce::simplified(&target))?;
+                    } else if let Some(name) = listed_name(&self.real)? {
+                        self.real.set_file_name(name);
                     }
                 }
             }

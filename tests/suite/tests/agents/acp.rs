@@ -127,7 +127,7 @@ async fn a_session_opens_in_the_tasks_folder_and_takes_the_repairs() {
         { "name": "db", "command": "/bin/sh", "args": ["-e"], "env": [{ "name": "A", "value": "b" }] },
         { "type": "http", "name": "web", "url": "http://127.0.0.1:1", "headers": [] },
     ]);
-    assert_eq!(new, json!({ "cwd": dir.path().canonicalize().unwrap(), "mcpServers": servers }));
+    assert_eq!(new, json!({ "cwd": dunce::canonicalize(dir.path()).unwrap(), "mcpServers": servers }));
 }
 
 #[tokio::test]

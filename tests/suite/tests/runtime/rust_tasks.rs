@@ -81,7 +81,7 @@ async fn a_task_never_falls_back_to_the_folder_of_the_run() {
         Ok(cx.dir().display().to_string())
     }
     let root = tempfile::tempdir().unwrap();
-    let near = root.path().canonicalize().unwrap().join("near");
+    let near = dunce::canonicalize(root.path()).unwrap().join("near");
     std::fs::create_dir(&near).unwrap();
     let inputs = Inputs { near: "near".into(), gone: "gone".into(), blank: String::new() };
     let summary =

@@ -138,9 +138,9 @@ impl Args {
 
     /// Finds out before anything is paid for.
     fn check_writable(&self, file: &Path) -> Result<(), Failure> {
-        let real = file.canonicalize().ok();
+        let real = dunce::canonicalize(file).ok();
         if real.is_some()
-            && self.files.iter().chain(&self.record).any(|it| it.canonicalize().ok() == real)
+            && self.files.iter().chain(&self.record).any(|it| dunce::canonicalize(it).ok() == real)
         {
             return Err(Failure::usage(format!(
                 "--junit would replace {}, which the eval uses",

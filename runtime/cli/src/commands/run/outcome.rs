@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use console::style;
+use preflow_engine::sys::platform::quote;
 use preflow_core::flow::table::{Flow, Kind, Origin, SlotId, Task};
 use preflow_core::types::{State, Status, Summary, TaskSummary, Wait};
 use serde_json::{Map, Value};
@@ -159,7 +160,7 @@ fn explain_waits(flow: &'static Flow, summary: &Summary) {
     for task in tasks(summary, State::Waiting).take(MAX_LISTED) {
         let id = task.task.to_string();
         let command = |label, option, rest: &str| {
-            let word = output::quoted(&id) + rest;
+            let word = quote(&id) + rest;
             format!("    to {label}: {}", resume(summary, &format!(" --{option} {word}")))
         };
         let (asked, commands) = match &task.waiting {
@@ -176,9 +177,9 @@ fn explain_waits(flow: &'static Flow, summary: &Summary) {
             ),
             Some(Wait::Value { question, reads, optional, faults, .. }) => {
                 let show = output::command_for_run("show", &summary.run);
-                let see = format!("    to see what it reads: {show} {}", output::quoted(&id));
+                let see = format!("    to see what it reads: {show} {}", quote(&id));
                 let answer = |text: String| {
-                    command("answer", "answer", &format!("={}", output::quoted(&text)))
+                    command("answer", "answer", &format!("={}", quote(&text)))
                 };
                 let mut commands = Vec::from_iter((!reads.is_empty()).then_some(see));
                 commands.extend(sample_answers(flow, &task.task).into_iter().map(answer));

@@ -47,7 +47,7 @@ pub fn find(
     let mut seen = HashSet::new();
     for dir in dirs
         .iter()
-        .filter(|dir| seen.insert(dir.canonicalize().unwrap_or_else(|_| dir.to_path_buf())))
+        .filter(|dir| seen.insert(dunce::canonicalize(dir).unwrap_or_else(|_| dir.to_path_buf())))
     {
         finder.root(dir, other_programs);
     }
@@ -121,7 +121,7 @@ impl Finder<'_> {
         let mut entered = HashSet::new();
         let mut pending = vec![(String::new(), folder.to_owned())];
         while let Some((prefix, folder)) = pending.pop() {
-            let is_new = folder.canonicalize().map(|real| entered.insert(real));
+            let is_new = dunce::canonicalize(folder).map(|real| entered.insert(real));
             let entries =
                 is_new.and_then(|is_new| if is_new { list(&folder) } else { Ok(BTreeMap::new()) });
             let entries = entries.map_err(|error| self.faults.push(unreadable(&folder, &error)));

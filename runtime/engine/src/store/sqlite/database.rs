@@ -32,7 +32,7 @@ impl Database {
     pub(super) fn open(path: &Path) -> Result<Self, Error> {
         let open = || {
             create(path)?;
-            let path = path.canonicalize()?;
+            let path = dunce::canonicalize(path)?;
             let connection = match connect(&path).or_else(|error| connect_read_only(&path, error)) {
                 Ok(connection) => Some(connection),
                 Err(error) => connect_alone(&path, error).map(|_| None)?,

@@ -10,9 +10,7 @@ use preflow_core::types::{Error, RunId, error};
 
 use super::database::beside;
 use super::error::StoreError;
-use crate::sys::platform::files::{
-    NOTICES_REPLACEMENT, create_private_folder, is_at, private_file,
-};
+use crate::sys::platform::files::{create_private_folder, is_at, private_file};
 
 /// One who only asks whether a run is owned holds its lock for an instant, so a refusal is tried again.
 const MAX_TRIES: u32 = 25;
@@ -27,10 +25,14 @@ pub(super) struct Lock {
 
 impl Lock {
     pub(super) fn take(store: &Path, run: &RunId) -> Result<Self, Error> {
-        for _ in 0..MAX_TRIES {
+        for tries_left in (0..MAX_TRIES).rev() {
             match Self::try_take(path(store, run)) {
                 Ok(Some(lock)) => return Ok(lock),
                 Ok(None) => std::thread::sleep(PAUSE),
+                // That is what Windows may say of a file that its last owner is removing.
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied && tries_left > 0 => {
+                    std::thread::sleep(PAUSE);
+                }
                 Err(error) => return Err(StoreError::from(error).at(store)),
             }
         }
@@ -65,9 +67,7 @@ impl Lock {
 impl Drop for Lock {
     fn drop(&mut self) {
         // A file that stays behind does no harm.
-        if NOTICES_REPLACEMENT {
-            let _ = fs::remove_file(&self.path);
-        }
+        let _ = fs::remove_file(&self.path);
         // Closing is not enough while a child that is being started shares the handle.
         let _ = self.file.unlock();
     }

@@ -4,39 +4,33 @@ use std::io;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-/// Requests to stop: Ctrl-C, and on Unix SIGTERM too. Listening takes the place of their usual effect.
+/// Requests to stop: Ctrl-C, and SIGTERM or Ctrl-Break. Listening takes the place of their usual effect.
 pub struct Interrupts {
     #[cfg(unix)]
-    signals: [tokio::signal::unix::Signal; 2],
+    signals: (tokio::signal::unix::Signal, tokio::signal::unix::Signal),
+    #[cfg(windows)]
+    signals: (tokio::signal::windows::CtrlC, tokio::signal::windows::CtrlBreak),
 }
 
-#[cfg(unix)]
 impl Interrupts {
     /// Starts to listen.
     pub fn listen() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self { signals: [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?] })
+        #[cfg(unix)]
+        let signals = {
+            use tokio::signal::unix::{SignalKind, signal};
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+        };
+        #[cfg(windows)]
+        let signals = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_break()?);
+        Ok(Self { signals })
     }
 
     /// Waits for the next one.
     pub async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.signals;
+        let (interrupt, terminate) = &mut self.signals;
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
-        }
-    }
-}
-
-#[cfg(not(unix))]
-impl Interrupts {
-    pub fn listen() -> io::Result<Self> {
-        Ok(Self {})
-    }
-
-    pub async fn next(&mut self) {
-        if tokio::signal::ctrl_c().await.is_err() {
-            std::future::pending().await
         }
     }
 }

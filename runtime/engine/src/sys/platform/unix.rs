@@ -1,21 +1,22 @@
 //! Process trees on Unix. A command leads a session of its own, so its group can be signalled as one. A
 //! [`Mark`] finds the descendants that left the group, and a [`Watchdog`] acts if this process cannot.
 
-use std::fs::Metadata;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use preflow_core::types::RunId;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group, setsid};
-use tokio::process::Child;
+pub(crate) use shlex::split;
+pub(crate) use tokio::process::Child;
 
 use super::mark::Mark;
 use super::watchdog::Watchdog;
 
-/// What the system adds to a command's name when it looks for the file.
+/// What is added to a command's name in looking for its file.
 pub(crate) const EXTENSIONS: &[&str] = &[""];
 
 /// A command that has the system's shell run `script`.
@@ -25,8 +26,17 @@ pub fn shell(script: &str) -> Command {
     command
 }
 
-pub(crate) fn is_executable(file: &Metadata) -> bool {
-    file.is_file() && file.permissions().mode() & 0o111 != 0
+/// A word as it is typed in a shell.
+pub fn quote(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| word.to_owned(), String::from)
+}
+
+pub(crate) fn is_executable(file: &Path) -> bool {
+    file.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+pub(crate) fn how_to_run(name: &str) -> String {
+    format!("try `chmod +x {name}`")
 }
 
 /// Every process of one tree. Dropping it kills them.

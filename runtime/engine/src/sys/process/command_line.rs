@@ -7,7 +7,7 @@ use std::{env, fs};
 use preflow_prompt::nearest;
 
 use super::Env;
-use crate::sys::platform::os::{EXTENSIONS, is_executable};
+use crate::sys::platform::os::{EXTENSIONS, how_to_run, is_executable, split};
 
 /// A program that exists, its arguments, and its whole environment.
 #[derive(Clone, Debug)]
@@ -23,12 +23,13 @@ pub struct CommandLine {
 pub struct CommandLineError(String);
 
 impl CommandLine {
-    /// Splits a line into words as a POSIX shell would, but expands nothing, and finds its program.
+    /// Splits a line into words as a POSIX shell would, but expands nothing, and finds its program. On
+    /// Windows a `\` escapes nothing, and `npx` finds `npx.cmd`.
     ///
     /// A program with a `/` in its name is looked for from `base`, and any other on the `PATH` of
     /// `env`. It stays the same program in whatever folder it is then run.
     pub fn parse(line: &str, base: &Path, env: &Env) -> Result<Self, CommandLineError> {
-        let words = shlex::split(line)
+        let words = split(line)
             .ok_or_else(|| CommandLineError(format!("a quote is left open in `{line}`")))?;
         let mut words = words.into_iter();
         let name = words.next().ok_or_else(|| CommandLineError("the command is empty".into()))?;
@@ -85,7 +86,7 @@ fn find_file(name: &str, base: &Path) -> Result<PathBuf, String> {
     if file.is_dir() {
         return Err(format!("`{name}` is a folder, not a command"));
     } else if file.exists() {
-        return Err(format!("`{name}` is not executable; try `chmod +x {name}`"));
+        return Err(format!("`{name}` is not executable; {}", how_to_run(name)));
     }
     let siblings = file.parent().map(names_in).unwrap_or_default();
     let wanted = file.file_name().unwrap_or_default().to_string_lossy();
@@ -118,7 +119,7 @@ fn search(name: &str, base: &Path, env: &Env) -> Result<PathBuf, String> {
 
 fn executable(folder: &Path, name: &str) -> Option<PathBuf> {
     let mut files = EXTENSIONS.iter().map(|extension| folder.join(format!("{name}{extension}")));
-    files.find(|file| fs::metadata(file).is_ok_and(|file| is_executable(&file)))
+    files.find(|file| is_executable(file))
 }
 
 fn names_in(folder: &Path) -> Vec<String> {

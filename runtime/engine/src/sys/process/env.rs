@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt;
 
+use crate::sys::platform::VARIABLES_IGNORE_CASE;
+
 /// Environment variables. The default has none, and `Debug` shows no values.
+///
+/// On Windows, where case does not matter in them, names are kept in capitals.
 #[derive(Clone, Default)]
 pub struct Env(BTreeMap<OsString, OsString>);
 
@@ -23,7 +27,7 @@ impl Env {
 
     /// A variable's value, if it is text and is not empty.
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
+        self.0.get(&key(name.into()))?.to_str().filter(|value| !value.is_empty())
     }
 
     /// Every variable, by name.
@@ -32,9 +36,16 @@ impl Env {
     }
 }
 
+fn key(mut name: OsString) -> OsString {
+    if VARIABLES_IGNORE_CASE {
+        name.make_ascii_uppercase();
+    }
+    name
+}
+
 impl<K: Into<OsString>, V: Into<OsString>> Extend<(K, V)> for Env {
     fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, variables: I) {
-        self.0.extend(variables.into_iter().map(|(name, value)| (name.into(), value.into())));
+        self.0.extend(variables.into_iter().map(|(name, value)| (key(name.into()), value.into())));
     }
 }
 

@@ -5,17 +5,18 @@ use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use preflow_core::types::RunId;
-use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 
 use super::Tail;
-use crate::sys::platform::os::{self, ProcessGroup};
+use crate::sys::platform::os::{self, Child, ProcessGroup};
 
 /// How long the pipes of a tree that has ended may stay open. Only a process that escaped holds them.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A running command and its descendants. Dropping it kills them all.
 ///
-/// The command has no controlling terminal, so one that would ask for a password fails and does not hang.
+/// On Unix the command has no controlling terminal, so one that would ask for a password fails and does
+/// not hang.
 ///
 /// ```
 /// # #[tokio::main(flavor = "current_thread")]
@@ -83,7 +84,7 @@ impl Tree {
             return status;
         }
         self.group = None;
-        self.child.kill().await?;
+        self.child.start_kill()?;
         self.wait().await
     }
 

@@ -55,7 +55,7 @@ async fn folders_nest_and_traits_are_detected_in_that_of_the_call() {
         task deep -> deep: Vec<String> { dir: first, call: descend { into: second } }
     }
     let scratch = tempfile::tempdir().unwrap();
-    let root = scratch.path().canonicalize().unwrap();
+    let root = dunce::canonicalize(scratch.path()).unwrap();
     std::fs::create_dir_all(root.join("a/b/c")).unwrap();
     std::fs::write(root.join("name"), "top").unwrap();
     std::fs::write(root.join("a/b/name"), "deep").unwrap();

@@ -43,7 +43,7 @@ impl Aliases {
         let mut aliases = Self::default();
         for file in files.flatten().map(|file| file.path()).filter(|file| is_dotenv(file)) {
             aliases.hard_links.extend(hard_link_id(&file));
-            aliases.paths.extend(fs::canonicalize(file));
+            aliases.paths.extend(dunce::canonicalize(file));
         }
         aliases
     }

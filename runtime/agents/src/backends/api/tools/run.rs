@@ -18,6 +18,7 @@ use crate::toolbox::Permissions;
 const DEFAULT_TIMEOUT_SECS: u64 = 120;
 
 /// Runs a shell command in the task's folder. Whatever it leaves running is ended when it exits.
+#[cfg_attr(windows, doc = "The shell is cmd.exe, which reads one line.")]
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Run {

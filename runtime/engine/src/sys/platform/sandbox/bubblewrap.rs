@@ -155,7 +155,7 @@ impl Bubblewrap {
             command.arg("--setenv").arg("TMPDIR").arg(folder);
         }
         let dir = inner.get_current_dir().unwrap_or(Path::new("."));
-        command.arg("--chdir").arg(dir.canonicalize()?);
+        command.arg("--chdir").arg(dunce::canonicalize(dir)?);
         command.arg("--").arg(inner.get_program()).args(inner.get_args());
         Ok(command)
     }

@@ -83,7 +83,7 @@ impl Layout {
     }
 
     fn hide_host(&mut self, nests: bool) -> io::Result<()> {
-        let real = |place: &&str| fs::canonicalize(place).ok();
+        let real = |place: &&str| dunce::canonicalize(place).ok();
         let own = self.scratch.folder()?;
         let temporary = TEMPORARY.iter().filter_map(real);
         self.access.mounts.extend(temporary.map(|place| (place, Mount::Temporary(own.clone()))));
@@ -211,7 +211,7 @@ impl Layout {
         let mut mounts = Mounts::new();
         for (path, mount) in &self.access.mounts {
             if matches!(mount, Mount::ReadOnly | Mount::Writable | Mount::Overlay { .. }) {
-                match fs::canonicalize(path) {
+                match dunce::canonicalize(path) {
                     Ok(real) if real == *path => {}
                     Ok(_) => return Err(at(path)(io::Error::other("it has become a link"))),
                     Err(error) if error.kind() == ErrorKind::NotFound => continue,
@@ -296,7 +296,7 @@ fn listening_sockets() -> io::Result<Vec<PathBuf>> {
     paths.sort();
     paths.dedup();
     let is_socket = |path: &PathBuf| path.metadata().is_ok_and(|it| it.file_type().is_socket());
-    Ok(paths.into_iter().filter_map(|path| path.canonicalize().ok()).filter(is_socket).collect())
+    Ok(paths.into_iter().filter_map(|path| dunce::canonicalize(path).ok()).filter(is_socket).collect())
 }
 
 /// The kernel refuses an overlay that would show what such a mount covers.
