@@ -257,12 +257,15 @@ preflow::flow! {
         /// The branch that a pull request is aimed at.
         base_branch: Option<String>,
         /// The submodules that could not be fetched, if there are any.
+        #[doc(hidden)]
         empty_submodules: Option<Vec<String>>,
         /// The work that the branch already had.
+        #[doc(hidden)]
         earlier: Option<Earlier>,
     }
 
     /// A change that is taken up again.
+    #[doc(hidden)]
     struct Earlier {
         /// Where the branch stood.
         commit: String,
@@ -274,6 +277,7 @@ preflow::flow! {
         comments: Vec<Comment>,
     }
 
+    #[doc(hidden)]
     struct Comment {
         author: String,
         /// The file and line that it is about. Those of one thread follow each other.
@@ -291,10 +295,12 @@ preflow::flow! {
         testing: Option<String>,
         receipt: Option<ChangeReceipt>,
         /// Only for a change that was taken up again.
+        #[doc(hidden)]
         revision: Option<Revision>,
     }
 
     /// What was done since the change was taken up again.
+    #[doc(hidden)]
     struct Revision {
         /// The subject of the commit that is added: one line, in the imperative.
         subject: String,

@@ -79,6 +79,7 @@ preflow::flow! {
         /// The step that it follows. Only the first step has none.
         after: Option<Link>,
         /// Further edges to it, if it handles the failure of several steps or if paths join here.
+        #[doc(hidden)]
         also_after: Option<Vec<Link>>,
         /// What it achieves, in a sentence or two.
         goal: String,
@@ -91,10 +92,12 @@ preflow::flow! {
         /// The passages of the request that specify this step, copied exactly.
         verbatim: Vec<String>,
         /// What it needs and the request does not give, other than its system's address and login.
+        #[doc(hidden)]
         settings: Option<Vec<Setting>>,
     }
 
     /// A value that the user supplies in a step's credential.
+    #[doc(hidden)]
     struct Setting {
         /// Its name in `state.configuration`.
         name: String,
@@ -122,6 +125,7 @@ preflow::flow! {
         /// The id of the step that writes it.
         owner: String,
         /// The steps that write it on other paths, if paths join before it is read.
+        #[doc(hidden)]
         other_owners: Option<Vec<String>>,
         /// What kind of thing it is.
         holds: Holds,
@@ -158,15 +162,19 @@ preflow::flow! {
         /// The keys that it must write.
         owns: Vec<String>,
         /// The keys that it reads, and that some paths to it do not bring.
+        #[doc(hidden)]
         may_lack: Option<Vec<String>>,
         /// The steps before it that may have failed.
+        #[doc(hidden)]
         may_have_failed: Option<Vec<String>>,
         /// Its adaptor, if the package could be read.
+        #[doc(hidden)]
         adaptor: Option<Adaptor>,
         repair: Option<Repair>,
     }
 
     /// What an adaptor's package says of itself.
+    #[doc(hidden)]
     struct Adaptor {
         /// As the design names it.
         specifier: String,
@@ -193,11 +201,13 @@ preflow::flow! {
         name: String,
         summary: String,
         steps: Vec<StepRow>,
+        #[doc(hidden)]
         settings: Vec<SettingRow>,
         keys: Vec<KeySection>,
     }
 
     /// Something that the user must supply, in the mapping document.
+    #[doc(hidden)]
     struct SettingRow { step: String, name: String, place: String, description: String }
 
     /// A step, in the mapping document.

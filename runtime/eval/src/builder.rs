@@ -121,7 +121,7 @@ impl Eval {
         self
     }
 
-    /// Also runs the cases on another side, which has these overrides in place of the base's.
+    /// Also runs the cases on another side, where these overrides come before the base's.
     pub fn against(mut self, overrides: Overrides) -> Self {
         self.against.get_or_insert_default().overrides = Some(overrides);
         self
@@ -189,11 +189,12 @@ impl Eval {
     pub async fn run_until(self, interrupt: impl Future<Output = ()>) -> Result<Report, Error> {
         let Self { program, sources, secrets, base, against, routes, mut plan, watch } = self;
         let flow = program.flow();
-        let prompts = base.overrides.unwrap_or_default().load(flow).await?;
+        let base_overrides = base.overrides.unwrap_or_default();
+        let prompts = base_overrides.load(flow).await?;
         plan.base = Contender { agent: route(flow, base.agent, routes)?, prompts };
         if let Some(Setup { agent, overrides }) = against {
             let prompts = match overrides {
-                Some(overrides) => overrides.load(flow).await?,
+                Some(overrides) => overrides.over(&base_overrides).load(flow).await?,
                 None => plan.base.prompts.clone(),
             };
             plan.against =

@@ -27,6 +27,20 @@ pub mod steps {
     }
 }
 
+/// A task that fails, and one that waits for approval to undo it.
+pub mod rollback {
+    preflow::flow! {
+        program rollback;
+        task deploy { run: deploy }
+        task undo { after: [deploy], always, confirm: "Undo it?", run: super::step }
+    }
+
+    async fn deploy(cx: &Context) -> anyhow::Result<()> {
+        super::step(cx).await?;
+        anyhow::bail!("it broke")
+    }
+}
+
 /// The same name, and another flow.
 pub mod other_steps {
     // The build refuses two programs of one name, and does not look inside a macro's definition.

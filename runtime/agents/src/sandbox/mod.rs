@@ -75,10 +75,16 @@ impl Sandbox {
     }
 
     /// Keeps a file or folder read-only, as `.git` and `preflow.toml` always are, even within what is writable.
+    /// A model's file tools keep to it too.
     #[must_use]
     pub fn protect(mut self, path: impl Into<PathBuf>) -> Self {
         self.protected.push(path.into());
         self
+    }
+
+    #[cfg(any(feature = "acp", feature = "model-api"))]
+    pub(crate) fn protected(&self) -> &[PathBuf] {
+        &self.protected
     }
 
     /// Keeps the files that a command names read-only.

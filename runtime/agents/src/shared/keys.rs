@@ -52,7 +52,7 @@ impl Keys {
 
     #[cfg(any(feature = "acp", feature = "model-api"))]
     pub(crate) fn removed_from(&self, stream: TextStream) -> TextStream {
-        self.values.iter().fold(stream, |stream, key| stream.without(key))
+        self.values.iter().fold(stream, |stream, key| stream.redact(key))
     }
 
     pub(crate) fn redact_result(&self, result: Result<Reply, Error>) -> Result<Reply, Error> {

@@ -83,11 +83,12 @@ impl Toolbox {
     }
 
     /// What one task may do.
-    pub(crate) fn permissions(&self, request: &Request) -> Result<Permissions, Error> {
+    pub(crate) fn permissions(&self, request: &Request, sandbox: &Sandbox) -> Result<Permissions, Error> {
         let open = |dir: &Path| {
             let scripts =
                 self.command_words.iter().map(|word| dir.join(word)).filter(|file| file.is_file());
-            Folder::open(dir, self.protected.iter().cloned().chain(scripts)).map_err(|error| {
+            let protected = self.protected.iter().chain(sandbox.protected()).cloned();
+            Folder::open(dir, protected.chain(scripts)).map_err(|error| {
                 Error::permanent(format!(
                     "cannot open the task's folder {}: {error}",
                     dir.display()

@@ -107,9 +107,11 @@ struct Block<'a> {
     block: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     when: Option<&'a str>,
-    /// `limit 4` or `in order`.
-    #[serde(skip_serializing_if = "str::is_empty")]
-    pace: &'a str,
+    /// As written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limit: Option<&'a str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    in_order: bool,
 }
 
 /// The tasks in the order of the source.
@@ -129,7 +131,8 @@ pub(crate) fn json(drawing: &Drawing) -> impl Serialize {
         let block = |at: usize| Block {
             block: &nodes[at].name,
             when: nodes[at].condition.as_deref(),
-            pace: &nodes[at].note,
+            limit: nodes[at].note.strip_prefix("limit "),
+            in_order: nodes[at].note == "in order",
         };
         let mut blocks: Vec<_> =
             drawing.outwards(at).filter(|at| !is_task(at)).map(block).collect();

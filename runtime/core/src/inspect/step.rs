@@ -63,7 +63,7 @@ pub enum StepKind {
         question: String,
     },
     /// A person gave that.
-    Gave {
+    AnsweredValue {
         /// The value, or for a task with no key the text of the answer.
         value: Value,
     },

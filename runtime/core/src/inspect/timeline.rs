@@ -126,7 +126,7 @@ impl Timeline {
                 self.add(task, StepKind::Answered { answer });
             }
             Entry::Answered { task, answer: Answer::Value(value) } => {
-                self.add(task, StepKind::Gave { value })
+                self.add(task, StepKind::AnsweredValue { value })
             }
             Entry::Answered { task, answer: Answer::Reject } => self.add(task, StepKind::Rejected),
             Entry::Answered { task, answer: answer @ (Answer::Approve | Answer::ApproveAll) } => {

@@ -50,7 +50,7 @@ impl Scheduler {
             (Some(_), _) if task.check.is_some() => self.queue(instance, task),
             (Some(done), _) => self.end(instance, TaskResult::Done(done)),
             (None, Some(Wait::Value { faults, .. })) => self.wait_for_value(instance, task, faults),
-            (None, _) => self.wait_for_value(instance, task, Box::default()),
+            (None, _) => self.wait_for_value(instance, task, Vec::new()),
         }
     }
 
@@ -68,7 +68,7 @@ impl Scheduler {
         &mut self,
         instance: InstanceId,
         task: &Task,
-        faults: Box<[String]>,
+        faults: Vec<String>,
     ) {
         let flow = self.flow_of(instance);
         let reads = self.reads(instance, task);

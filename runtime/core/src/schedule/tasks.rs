@@ -57,7 +57,7 @@ impl Scheduler {
             AttemptResult::NotNeeded(why) => {
                 self.end(instance, TaskResult::Skipped(Skip::NotNeeded(why)))
             }
-            AttemptResult::Refused(faults) => self.wait_for_value(instance, task, faults.into()),
+            AttemptResult::Refused(faults) => self.wait_for_value(instance, task, faults),
             AttemptResult::Wait(wait) => self.wait(instance, wait, Vec::new()),
             AttemptResult::Later { request, repairs } => {
                 self.wait(instance, Wait::Reply { request }, repairs)

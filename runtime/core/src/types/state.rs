@@ -72,8 +72,8 @@ pub enum Wait {
         /// Whether it may be rejected, which skips it.
         optional: bool,
         /// Why its `check` refused the last answer, if it did.
-        #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
-        faults: Box<[String]>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        faults: Vec<String>,
     },
 }
 

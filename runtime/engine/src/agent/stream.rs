@@ -14,7 +14,7 @@ use super::Listener;
 ///
 /// ```
 /// # let session = preflow::agent::Session::default();
-/// let mut stream = session.stream().without("sk-my-agents-own-key");
+/// let mut stream = session.stream().redact("sk-my-agents-own-key");
 /// for piece in ["Once upon", " a time"] {
 ///     stream.push(piece);
 /// }
@@ -32,7 +32,7 @@ impl TextStream {
     }
 
     /// Removes this text too, as it does the run's secret inputs.
-    pub fn without(mut self, secret: &str) -> Self {
+    pub fn redact(mut self, secret: &str) -> Self {
         if let Some((_, redactor)) = &mut self.0 {
             redactor.add(secret);
         }

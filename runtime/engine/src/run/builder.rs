@@ -77,7 +77,7 @@ impl<S: Signature> RunBuilder<S> {
         let has_agent = setup.settings.agent.is_some() || !setup.settings.routes.is_empty();
         let is_recorded = setup.journal.is_some() || setup.settings.observer.is_some();
         if has_agent || setup.overrides.is_some() || is_recorded {
-            let why = "a run that workers carry out takes no agent, overrides, store or telemetry: those are theirs";
+            let why = "a run that workers carry out takes no agent or overrides, which are theirs, and no store or telemetry";
             return Err(Error::Invalid(why.to_owned()));
         }
         let params = setup.params().await?;

@@ -44,7 +44,7 @@ pub struct DryTask {
     /// What a person would be asked, for a task with an `ask`.
     pub question: Option<String>,
     /// The Rust tools that its agent would be offered.
-    pub tools: Vec<Tool>,
+    pub rust_tools: Vec<Tool>,
     /// Why it may act on untrusted text with nobody looking, if it may.
     pub unreviewed: Option<String>,
     /// What its agent has said of it.
@@ -126,12 +126,12 @@ impl Launch {
             let question =
                 asked.transpose().map_err(Error::Invalid)?.map(|text| run_env.redactor.text(text));
             let assessment = assessments.get(&*job.id.path()).copied().cloned();
-            let tools = flow.tools_of(task);
+            let rust_tools = flow.tools_of(task);
             tasks.push(DryTask {
                 task: job.id.clone(),
                 request,
                 question,
-                tools,
+                rust_tools,
                 unreviewed: task.unreviewed.map(str::to_owned),
                 assessment,
             });

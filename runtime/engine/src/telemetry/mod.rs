@@ -51,7 +51,7 @@ impl Telemetry {
     /// # Errors
     ///
     /// As for [`from_env`](Self::from_env).
-    pub fn to(traces_url: &str) -> Result<Self, Error> {
+    pub fn with_endpoint(traces_url: &str) -> Result<Self, Error> {
         Self::for_library(Some(traces_url))
     }
 
@@ -70,7 +70,7 @@ impl Telemetry {
     /// A clone whose runs are children of the span that a W3C `traceparent` header names, such as a request's.
     /// If the header is malformed, each run begins a trace of its own.
     #[must_use]
-    pub fn under(&self, traceparent: &str) -> Self {
+    pub fn with_parent(&self, traceparent: &str) -> Self {
         Self { export: self.export.clone(), parent: parent(Some(traceparent), None) }
     }
 

@@ -57,13 +57,17 @@ pub enum Side {
 
 /// Why an eval ended early.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(tag = "by", content = "reason", rename_all = "snake_case")]
+#[serde(tag = "by", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stop {
     /// Its host stopped it.
     Interrupt,
-    /// This budget is spent.
-    Budget(String),
+    /// A budget is spent.
+    #[non_exhaustive]
+    Budget {
+        /// Which, in words.
+        reason: String,
+    },
 }
 
 /// How one side did, over all cases.
@@ -233,7 +237,7 @@ impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Interrupt => "it was interrupted",
-            Self::Budget(reason) => reason,
+            Self::Budget { reason } => reason,
         })
     }
 }

@@ -170,7 +170,7 @@ impl Plan {
                 },
             }
         }
-        let stopped = stopped.or_else(|| shared.meter.spent_budget().map(Stop::Budget));
+        let stopped = stopped.or_else(|| shared.meter.spent_budget().map(|reason| Stop::Budget { reason }));
         tally.report(&shared.suite, (ended < planned).then(|| stopped.unwrap_or(Stop::Interrupt)))
     }
 }
@@ -181,7 +181,7 @@ async fn stop_signal(interrupt: impl Future<Output = ()>, budget: Budget) -> Sto
         return Stop::Interrupt;
     };
     let spent =
-        |_| Stop::Budget(format!("the budget of {} is spent", humantime::format_duration(time)));
+        |_| Stop::Budget { reason: format!("the budget of {} is spent", humantime::format_duration(time)) };
     tokio::time::timeout(time, interrupt).await.map_or_else(spent, |()| Stop::Interrupt)
 }
 

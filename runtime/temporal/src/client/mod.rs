@@ -9,7 +9,7 @@ mod watch;
 use std::time::{Duration, SystemTime};
 
 use preflow_engine::driver::{
-    Budget, Coordinator, Error, Flow, FlowVersion, Handle, History, Params, Program, Run,
+    Answer, Budget, Coordinator, Error, Flow, FlowVersion, Handle, History, Params, Program, Run,
     RunBuilder, RunId, RunOptions, RunRequest, Signature, check_program, error, flow_of,
 };
 use temporalio_client::errors::WorkflowStartError;
@@ -34,6 +34,7 @@ pub struct Temporal {
 #[must_use]
 pub struct Resume {
     options: RunOptions,
+    answers: Vec<(String, Answer)>,
     stop_when_waiting: bool,
 }
 
@@ -42,6 +43,26 @@ impl Resume {
     pub fn from(mut self, task: impl ToString) -> Self {
         self.options.from = Some(task.to_string());
         self
+    }
+
+    /// Answers the questions of a waiting task, named as in `"draft"` or `"write-job[2]"`.
+    pub fn answer(self, task: impl ToString, text: impl Into<String>) -> Self {
+        self.give(task, Answer::Text(text.into()))
+    }
+
+    /// Lets a task start that waits for its `confirm`.
+    pub fn approve(self, task: impl ToString) -> Self {
+        self.give(task, Answer::Approve)
+    }
+
+    /// Refuses a task that waits for its `confirm`.
+    pub fn reject(self, task: impl ToString) -> Self {
+        self.give(task, Answer::Reject)
+    }
+
+    /// Gives the reply that an agent left to a person.
+    pub fn reply(self, task: impl ToString, reply: impl Into<String>) -> Self {
+        self.give(task, Answer::Reply(reply.into()))
     }
 
     /// Replaces the limits that this budget sets. What was spent before still counts.
@@ -59,6 +80,11 @@ impl Resume {
     /// Ends the handle's events as soon as the run has nothing to do but wait.
     pub fn stop_when_waiting(self) -> Self {
         Self { stop_when_waiting: true, ..self }
+    }
+
+    fn give(mut self, task: impl ToString, answer: Answer) -> Self {
+        self.answers.push((task.to_string(), answer));
+        self
     }
 }
 
@@ -82,7 +108,8 @@ impl Temporal {
     }
 
     /// Picks a run up. One that is under way is just followed. Any other tries its failed required
-    /// tasks again and goes on, and repeats no task that has finished.
+    /// tasks again and goes on, and repeats no task that has finished. An answer among the changes goes to the
+    /// task that waits, before any failure is tried again.
     ///
     /// # Errors
     ///
@@ -93,11 +120,12 @@ impl Temporal {
         run: RunId,
         changes: Resume,
     ) -> Result<Run<S>, Error> {
-        let flow = flow_of(program);
-        Ok(self
-            .resume_flow(flow, run, changes.options, !changes.stop_when_waiting)
-            .await?
-            .typed(program))
+        let Resume { mut options, answers, stop_when_waiting } = changes;
+        for (task, answer) in answers {
+            options.answers.push((task.parse()?, answer));
+        }
+        let resumed = self.resume_flow(flow_of(program), run, options, !stop_when_waiting);
+        Ok(resumed.await?.typed(program))
     }
 
     pub(crate) async fn submit(&self, request: RunRequest) -> Result<Handle, Error> {

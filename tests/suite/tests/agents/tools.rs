@@ -224,6 +224,17 @@ async fn what_controls_git_or_preflow_is_read_only() {
 }
 
 #[tokio::test]
+async fn what_a_sandbox_protects_is_read_only_to_the_file_tools() {
+    let dir = TempDir::new().unwrap();
+    let server = Server::scripted([calls("write", write("mine/a").1), says(DONE)]);
+    let sandbox = preflow::agent::Sandbox::default().protect(dir.path().join("mine"));
+    let api = preflow::agent::ModelApi::openai("m").url(&server.url).sandbox(sandbox);
+    attempt(&api.build().unwrap(), &editor("", dir.path())).await.unwrap();
+    let refusal = "error: mine/a is read-only: it controls git or preflow";
+    assert_eq!(results(server.received().last().unwrap()), [refusal]);
+}
+
+#[tokio::test]
 async fn patterns_in_a_prompts_tools_hold() {
     let dir = TempDir::new().unwrap();
     put(dir.path(), ".env", "private");

@@ -134,7 +134,7 @@ fn show_has_the_question_and_the_answer() {
     let [asked, gave] = &sign["history"].as_array().unwrap()[..] else { panic!("{sign}") };
     assert_eq!(
         json!([sign["attempts"], asked["step"], gave["step"], gave["value"]]),
-        json!([0, "asked_value", "gave", {"kind": "accept"}])
+        json!([0, "asked_value", "answered_value", {"kind": "accept"}])
     );
     sandbox.line("show last --html run.html").exits(0);
     assert!(sandbox.read("run.html").contains(r#"class="node ask done""#));

@@ -87,11 +87,11 @@ fn every_format_shows_asks_and_paces_and_keeps_a_literal_as_text() {
     let [.., greet, wave, say] = &tasks.as_array().unwrap()[..] else { panic!("{tasks}") };
     assert_eq!(
         greet["blocks"],
-        json!([{"block": "for name in names", "pace": "limit flags.width"}])
+        json!([{"block": "for name in names", "limit": "flags.width"}])
     );
     assert_eq!(
-        json!([wave["blocks"][0]["pace"], wave.get("ask"), say["ask"]]),
-        json!(["in order", null, true])
+        json!([wave["blocks"][0]["in_order"], wave.get("ask"), say["ask"]]),
+        json!([true, null, true])
     );
 
     let svg = graph("svg").stdout;

@@ -111,19 +111,23 @@ async fn a_task_of_a_guarded_program_is_confined_as_in_a_run() {
 #[tokio::test]
 async fn each_side_has_its_own_prompts_and_each_trial_is_shown_as_it_ends() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::create_dir(folder.path().join("triage")).unwrap();
-    std::fs::write(folder.path().join("triage/classify.md"), "Be terse.").unwrap();
-    let (script, (send, ended)) = (Script::sampling(), mpsc::channel());
-    let eval = severe()
-        .agent(script.clone())
-        .overrides(Overrides::new().dir(folder.path()))
-        .against(Overrides::new());
-    eval.jobs(1).on_trial(move |trial| send.send(trial.side).unwrap()).run().await.unwrap();
-    assert_eq!(
-        Vec::from_iter(script.requests().iter().map(|it| it.contract.starts_with("Be terse."))),
-        [true, false]
-    );
-    assert_eq!(Vec::from_iter(ended), [Side::Base, Side::Against]);
+    let with_prompt = |name: &str, text: &str| {
+        std::fs::create_dir_all(folder.path().join(name).join("triage")).unwrap();
+        std::fs::write(folder.path().join(name).join("triage/classify.md"), text).unwrap();
+        Overrides::new().dir(folder.path().join(name))
+    };
+    let base = with_prompt("base", "Be terse.");
+    // What the other side does not override is the base's.
+    for (against, starts) in
+        [(with_prompt("other", "Be frank."), "Be frank."), (Overrides::new(), "Be terse.")]
+    {
+        let (script, (send, ended)) = (Script::sampling(), mpsc::channel());
+        let eval = severe().agent(script.clone()).overrides(base.clone()).against(against);
+        eval.jobs(1).on_trial(move |trial| send.send(trial.side).unwrap()).run().await.unwrap();
+        let sent = Vec::from_iter(script.requests().iter().map(|it| it.contract[..9].to_owned()));
+        assert_eq!(sent, ["Be terse.", starts]);
+        assert_eq!(Vec::from_iter(ended), [Side::Base, Side::Against]);
+    }
 }
 
 #[tokio::test]

@@ -42,7 +42,7 @@ async fn a_spent_budget_starts_no_more_trials() {
         let (script, eval) = severe(|line| line.spending(usage));
         let report = eval.repeat(10).jobs(1).budget(budget).run().await.unwrap();
         assert_eq!((report.passed, report.total, script.requests().len()), (3, 3, 3));
-        assert!(matches!(report.stopped, Some(Stop::Budget(_))) && !report.passes(0.0));
+        assert!(matches!(report.stopped, Some(Stop::Budget { .. })) && !report.passes(0.0));
         assert_eq!(report.base.usage, Usage::tokens(90, 30).costing(1.5));
     }
     let report = severe(|line| line.spending(usage))

@@ -47,3 +47,17 @@ fn its_runs_are_resumed() {
         assert_eq!(sandbox.agent().calls().len(), calls);
     }
 }
+
+#[test]
+fn it_keeps_its_format_until_it_is_written_to() {
+    let sandbox = with_fixture();
+    let format = || {
+        let db = rusqlite::Connection::open(sandbox.store()).unwrap();
+        db.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0)).unwrap()
+    };
+    let run = id_of(&sandbox, "waiting");
+    sandbox.run(&["show", &run]).exits(0);
+    assert_eq!(format(), 1);
+    sandbox.run(&["resume", &run, "--yes", "--agent", &sandbox.agent().spec()]).exits(0);
+    assert_eq!(format(), 2);
+}

@@ -296,8 +296,8 @@ async fn a_library_sends_spans_without_a_store_under_the_span_that_it_names() {
     use preflow_suite::tools::desk::{Inputs, PROGRAM, Shop};
 
     let receiver = Receiver::start(200);
-    let telemetry = preflow::Telemetry::to(&format!("{}/v1/traces", receiver.address)).unwrap();
-    let under = telemetry.under("00-0102030405060708090a0b0c0d0e0f10-0101010101010101-01");
+    let telemetry = preflow::Telemetry::with_endpoint(&format!("{}/v1/traces", receiver.address)).unwrap();
+    let under = telemetry.with_parent("00-0102030405060708090a0b0c0d0e0f10-0101010101010101-01");
     let answerer = Script::new().on("answer", preflow::testing::Line::value(7));
     let run = PROGRAM.run(Inputs::default()).state(Shop::default()).agent(Script::sampling());
     run.agent_for("answer", answerer).telemetry(under).await.unwrap();
@@ -308,5 +308,5 @@ async fn a_library_sends_spans_without_a_store_under_the_span_that_it_names() {
     assert_eq!(names, ["invoke_agent answer", "invoke_agent file", "invoke_workflow desk"]);
     assert!(spans.iter().all(|span| span.trace_id == Vec::from_iter(1..=16)));
     assert_eq!(spans[2].parent_span_id, [1; 8]);
-    assert!(preflow::Telemetry::to("nowhere").is_err());
+    assert!(preflow::Telemetry::with_endpoint("nowhere").is_err());
 }

@@ -183,3 +183,21 @@ async fn taint_reaches_the_worker_the_approval_and_a_resume() {
     let is_tainted = |task| script.requests_for(task)[0].guard.map(|it| it.is_tainted);
     assert_eq!(["name", "fix"].map(is_tainted), [Some(false), Some(true)]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a Temporal server"]
+async fn an_approval_in_a_resume_does_not_repeat_the_task_that_failed() {
+    let (server, dir) = (DevServer::start(false), tempfile::tempdir().unwrap());
+    let (temporal, program) = (connect(&server).await, &plain::rollback::PROGRAM);
+    let summary = beside(Worker::new().program(program, ()), &temporal, async {
+        let start = program.run(Default::default()).dir(dir.path()).stop_when_waiting();
+        let waiting = temporal.start(start).await.unwrap().summary().await.unwrap();
+        assert_eq!(waiting.status, Status::Waiting);
+        let resumed = temporal.resume(program, waiting.run, Resume::default().approve("undo"));
+        resumed.await.unwrap().summary().await.unwrap()
+    });
+    assert_eq!(summary.await.status, Status::Failed);
+    let trace = std::fs::read_to_string(dir.path().join("trace")).unwrap();
+    let tasks = Vec::from_iter(trace.lines().filter_map(|line| line.split(' ').next()));
+    assert_eq!(tasks, ["deploy", "undo"]);
+}

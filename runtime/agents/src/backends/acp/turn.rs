@@ -48,7 +48,7 @@ impl Conversation {
         run: Session,
         server: Option<&ToolServer>,
     ) -> Result<Self, Error> {
-        let permissions = acp.toolbox.permissions(request)?;
+        let permissions = acp.toolbox.permissions(request, &acp.sandbox)?;
         let mut temp_dir = None;
         let dir = match permissions.root() {
             Some(root) => root,

@@ -56,7 +56,7 @@ impl<'a> Given<'a> {
             agent: assessment.and_then(|it| it.agent.as_deref()),
             model: assessment.and_then(|it| it.model.as_deref()),
             tools: assessment.and_then(|it| it.tools.as_deref()),
-            rust_tools: task.tools.iter().map(|tool| tool.name).collect(),
+            rust_tools: task.rust_tools.iter().map(|tool| tool.name).collect(),
         }
     }
 

@@ -61,7 +61,7 @@ fn step(step: &Step, is_call: bool) -> String {
             ("asked for a reply".into(), quote("file", &file.to_string_lossy()))
         }
         StepKind::AskedValue { question } => ("asked".into(), quote("question", question)),
-        StepKind::Gave { value } => ("answered".into(), quote("answer", &written(value))),
+        StepKind::AnsweredValue { value } => ("answered".into(), quote("answer", &written(value))),
         StepKind::Called { program, arguments, large_arguments, traits } => {
             let large =
                 large_arguments.iter().map(|name| format!("{name} is too large to be kept"));

@@ -114,7 +114,7 @@ impl Attachment {
     }
 
     /// Such as `image/png` or `application/pdf`.
-    pub fn media_type(&self) -> &'static str {
+    pub fn media_type(&self) -> &str {
         self.0.media.media_type
     }
 

@@ -46,6 +46,7 @@ pub trait Types {
     /// A struct with a [`Key`](crate::run::Key) for each field of `Values`.
     type Keys;
     /// The same types as its tasks see them, which is without the untrusted inputs and traits.
+    #[doc(hidden)]
     type Seen: Types<State = Self::State>;
     /// The host's `state`, or `()`.
     type State: Send + Sync;

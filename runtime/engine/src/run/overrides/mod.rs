@@ -30,7 +30,6 @@ use crate::run::{Program, Signature};
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     dirs: Vec<PathBuf>,
-
     other_programs: Vec<&'static str>,
     #[cfg(feature = "remote-prompts")]
     remote: Option<remote::Remote>,
@@ -86,6 +85,18 @@ impl Overrides {
     #[must_use]
     pub fn shared_with(self, other_programs: Vec<&'static str>) -> Self {
         Self { other_programs, ..self }
+    }
+
+    /// These, and then `base` for the prompts that they lack.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn over(mut self, base: &Self) -> Self {
+        self.dirs.extend_from_slice(&base.dirs);
+        #[cfg(feature = "remote-prompts")]
+        if self.remote.is_none() {
+            self.remote.clone_from(&base.remote);
+        }
+        self
     }
 
     /// Checks the overrides of `program`, and of all that it calls, without running it, and gives the warnings.

@@ -97,8 +97,9 @@ pub(super) fn transact<T>(
     behavior: TransactionBehavior,
     work: impl FnOnce(&Connection) -> Result<T, StoreError>,
 ) -> Result<T, StoreError> {
+    let will_write = !matches!(behavior, TransactionBehavior::Deferred);
     let db = db.transaction_with_behavior(behavior)?;
-    schema::check_unchanged(&db)?;
+    schema::check_format(&db, will_write)?;
     let value = work(&db)?;
     db.commit()?;
     Ok(value)
@@ -131,7 +132,7 @@ fn connect(path: &Path) -> Result<Connection, StoreError> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let mut db = Connection::open_with_flags(path, flags)?;
     db.busy_handler(Some(wait_for_writer))?;
-    let outdated = !schema::steps_left(&db, schema::STEPS)?.is_empty();
+    let outdated = !schema::has_present_tables(&db)?;
     db.execute_batch(SETTINGS)?;
     if outdated {
         set_up_file(&db)?;
@@ -163,7 +164,7 @@ fn connect_read_only(path: &Path, error: StoreError) -> Result<Connection, Store
         let name = path.to_str()?.replace('%', "%25").replace('?', "%3f").replace('#', "%23");
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
         let db = Connection::open_with_flags(format!("file:{name}?immutable=1"), flags).ok()?;
-        schema::steps_left(&db, schema::STEPS).ok()?.is_empty().then_some(db)
+        schema::has_present_tables(&db).ok()?.then_some(db)
     };
     (unwritable && !beside(path, "-wal").exists()).then(connect).flatten().ok_or(error)
 }
@@ -176,7 +177,7 @@ fn connect_alone(path: &Path, error: StoreError) -> Result<Connection, StoreErro
         db.busy_handler(Some(wait_for_writer)).ok()?;
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).ok()?;
         db.pragma_update(None, "locking_mode", "EXCLUSIVE").ok()?;
-        schema::steps_left(&db, schema::STEPS).ok()?.is_empty().then_some(db)
+        schema::has_present_tables(&db).ok()?.then_some(db)
     };
     error.may_be_full().then(connect).flatten().ok_or(error)
 }

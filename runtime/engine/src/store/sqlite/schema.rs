@@ -1,5 +1,7 @@
 //! The tables, and the way from each older format to the present one.
 
+use std::cmp::Ordering;
+
 use rusqlite::{Connection, TransactionBehavior};
 
 use super::error::StoreError;
@@ -7,7 +9,13 @@ use super::error::StoreError;
 /// Step `n` takes a store from format `n` to the next, and an empty file has format 0. A step that has
 /// been released is never edited. A new kind of journal entry needs a step too, if only an empty one,
 /// so that older releases refuse the store instead of stumbling over the entry.
-pub(super) const STEPS: &[&str] = &["
+pub(super) const STEPS: &[&str] = &[
+    TABLES,
+    // Calls, calls of tools, taint, typed answers, attachments, and a run's sandbox among its options.
+    "",
+];
+
+const TABLES: &str = "
     CREATE TABLE runs (
         number  INTEGER PRIMARY KEY AUTOINCREMENT,
         id      TEXT NOT NULL UNIQUE,
@@ -35,7 +43,7 @@ pub(super) const STEPS: &[&str] = &["
         text   TEXT NOT NULL,
         PRIMARY KEY (run, number)
     ) STRICT;
-"];
+";
 
 /// The format that this release writes.
 pub(super) const FORMAT: usize = STEPS.len();
@@ -43,8 +51,14 @@ pub(super) const FORMAT: usize = STEPS.len();
 /// Marks the file as a store: `pflw`.
 const APPLICATION: i32 = i32::from_be_bytes(*b"pflw");
 
+/// Whether a file has the tables of the present format. One that is only behind by empty steps is read as it is,
+/// and so stays open to its own release until this one writes to it.
+pub(super) fn has_present_tables(db: &Connection) -> Result<bool, StoreError> {
+    Ok(steps_left(db, STEPS)?.iter().all(|step| step.is_empty()))
+}
+
 /// The steps that a file still has to take. It changes nothing.
-pub(super) fn steps_left<'a>(
+fn steps_left<'a>(
     db: &Connection,
     steps: &'a [&'a str],
 ) -> Result<&'a [&'a str], StoreError> {
@@ -75,8 +89,12 @@ pub(super) fn migrate(db: &mut Connection, steps: &[&str]) -> Result<(), StoreEr
     Ok(db.commit()?)
 }
 
-/// Refuses a file that a newer release has migrated since it was opened.
-pub(super) fn check_unchanged(db: &Connection) -> Result<(), StoreError> {
-    let format = db.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))?;
-    if format > FORMAT as i64 { Err(StoreError::Newer(format)) } else { Ok(()) }
+/// Refuses a file that a newer release has migrated since it was opened. Before a write, it takes the empty steps.
+pub(super) fn check_format(db: &Connection, will_write: bool) -> Result<(), StoreError> {
+    let format: i64 = db.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))?;
+    match format.cmp(&(FORMAT as i64)) {
+        Ordering::Greater => Err(StoreError::Newer(format)),
+        Ordering::Less if will_write => Ok(db.pragma_update(None, "user_version", FORMAT as i64)?),
+        _ => Ok(()),
+    }
 }

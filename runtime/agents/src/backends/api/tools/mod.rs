@@ -50,7 +50,7 @@ impl Tools {
         session: &Session,
     ) -> Result<Self, Error> {
         let toolbox = &options.toolbox;
-        let permissions = Arc::new(toolbox.permissions(request)?);
+        let permissions = Arc::new(toolbox.permissions(request, &options.sandbox)?);
         let may_run = toolbox.allow_run && permissions.grants(Capability::Run);
         let built_in = [
             permissions.grants(Capability::Read).then(spec::<files::Read>),

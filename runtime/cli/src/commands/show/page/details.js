@@ -106,7 +106,7 @@ function aboutStep(run, task, step) {
       return plain("waiting", "Asked for a reply", step.file);
     case "asked_value":
       return plain("waiting", "Asked", step.question);
-    case "gave":
+    case "answered_value":
       return plain("done", "Answered", printed(step.value));
     case "forgotten":
       return plain("skipped", step.by_call ? "Forgotten, since its call began anew" : "Forgotten by --from");

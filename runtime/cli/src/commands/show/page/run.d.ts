@@ -85,7 +85,7 @@ type Step = { time: string; at: number } & (
   | { step: "rejected" }
   | { step: "asked_reply"; file: string }
   | { step: "asked_value"; question: string }
-  | { step: "gave"; value: unknown }
+  | { step: "answered_value"; value: unknown }
   | { step: "forgotten"; by_call?: boolean }
 );
 
