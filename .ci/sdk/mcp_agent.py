@@ -18,6 +18,7 @@ async def main() -> None:
     async with httpx2.AsyncClient(headers=headers) as http:
         transport = streamable_http_client(os.environ["PREFLOW_MCP_URL"], http_client=http)
         async with Client(transport, mode=sys.argv[1]) as client:
+            assert (client.protocol_version >= "2026") == (sys.argv[1] == "auto")
             [tool] = (await client.list_tools()).tools
             assert (await client.call_tool(tool.name, {"a": "many"})).is_error
             [said] = (await client.call_tool(tool.name, {"a": 4817, "b": 2396})).content

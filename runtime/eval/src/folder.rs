@@ -112,7 +112,8 @@ impl Folder {
     pub(crate) fn copy(&self) -> Result<Scratch, String> {
         let copy = || {
             let parent = tempfile::Builder::new().prefix("preflow-eval-").tempdir()?;
-            let path = dunce::canonicalize(parent.path())?.join(self.root.file_name().unwrap_or("case".as_ref()));
+            let path = dunce::canonicalize(parent.path())?
+                .join(self.root.file_name().unwrap_or("case".as_ref()));
             fs::create_dir(&path)?;
             self.entries.iter().try_for_each(|(inner, entry)| match entry {
                 Entry::Folder => fs::create_dir(path.join(inner)),

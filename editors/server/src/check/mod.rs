@@ -27,7 +27,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, installed: &[&'static dyn AnyProgram]) -> CommandResult {
     let shown = args.dir.display();
-    let dir = dunce::canonicalize(&args.dir).map_err(|why| Failure::usage(format!("{shown}: {why}")))?;
+    let dir =
+        dunce::canonicalize(&args.dir).map_err(|why| Failure::usage(format!("{shown}: {why}")))?;
     if !dir.is_dir() {
         return Err(Failure::usage(format!("{shown} is not a folder"))
             .with_help("name the folder of its crate"));

@@ -28,7 +28,8 @@ impl Modules {
 
     /// `children` ends the search where modules declare each other.
     fn cfg_below(&self, file: &Path, children: &mut Vec<PathBuf>) -> Cfg {
-        let Some(file) = dunce::canonicalize(file).ok().filter(|file| !children.contains(file)) else {
+        let Some(file) = dunce::canonicalize(file).ok().filter(|file| !children.contains(file))
+        else {
             return Cfg::default();
         };
         let parents = self.0.get(&file).into_iter().flatten();

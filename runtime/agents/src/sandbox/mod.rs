@@ -152,7 +152,10 @@ impl Sandbox {
         let guard = request.guard.unwrap_or_default();
         Ok(Rules {
             program: env.get(PROGRAM_VARIABLE).map(PathBuf::from),
-            dir: request.dir.as_ref().map(|dir| dunce::canonicalize(dir).unwrap_or_else(|_| dir.clone())),
+            dir: request
+                .dir
+                .as_ref()
+                .map(|dir| dunce::canonicalize(dir).unwrap_or_else(|_| dir.clone())),
             edits: request.edits,
             writable: [writable, state.folders.clone()].concat(),
             discards_writes: guard.is_tainted,

@@ -1,4 +1,4 @@
-//! What the back ends share: running child processes, reporting progress, redacting credentials, and
+//! What the back ends share: running child processes, JSON-RPC, reporting progress, redacting credentials, and
 //! handing on Rust tools and attachments.
 
 #[cfg(any(feature = "acp", feature = "model-api"))]
@@ -13,8 +13,6 @@ pub(crate) mod launch;
 #[cfg(any(feature = "acp", feature = "cmd", feature = "model-api"))]
 pub(crate) mod lines;
 #[cfg(any(feature = "acp", feature = "model-api"))]
-pub(crate) mod messages;
-#[cfg(any(feature = "acp", feature = "model-api"))]
 pub(crate) mod peer;
 #[cfg(any(feature = "acp", feature = "cmd", feature = "model-api"))]
 pub(crate) mod pipe;
@@ -22,6 +20,8 @@ pub(crate) mod pipe;
 pub(crate) mod progress;
 #[cfg(any(feature = "acp", feature = "cmd", feature = "model-api"))]
 pub(crate) mod reserved;
+#[cfg(any(feature = "acp", feature = "cmd", feature = "model-api"))]
+pub(crate) mod rpc;
 #[cfg(any(feature = "acp", feature = "cmd", feature = "model-api"))]
 pub(crate) mod secrets;
 #[cfg(any(feature = "acp", feature = "cmd", feature = "model-api"))]

@@ -1,14 +1,17 @@
 //! A long-lived child process that exchanges messages over stdio: an ACP agent or an MCP server.
 
+use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use preflow_engine::agent::{Error, Redactor};
 use preflow_engine::sys::process::{Tail, Tree};
-use tokio::process::{ChildStdin, ChildStdout};
 use tokio::task::JoinSet;
 
+use crate::shared::attached::Attached;
 use crate::shared::exit::{GRACE_PERIOD, MAX_STDERR_BYTES, exit_error};
 use crate::shared::pipe::for_each_text;
+use crate::shared::rpc::stdio::{Reader, Writer};
 
 /// How long a program has to answer its first messages. One that `npx` starts may be downloading.
 pub(crate) const STARTUP_TIMEOUT: Duration = Duration::from_secs(120);
@@ -16,6 +19,7 @@ pub(crate) const STARTUP_TIMEOUT: Duration = Duration::from_secs(120);
 pub(crate) struct Peer {
     name: String,
     tree: Tree,
+    stdin: JoinSet<io::Result<()>>,
     /// Drains its error output, or the program would block on a full pipe.
     stderr: JoinSet<Tail>,
 }
@@ -26,7 +30,8 @@ impl Peer {
         name: String,
         mut tree: Tree,
         redactor: Redactor,
-    ) -> Result<(Self, ChildStdin, ChildStdout), Error> {
+        attached: Arc<[Attached]>,
+    ) -> Result<(Self, Writer, Reader), Error> {
         let pipes = tree.stdin.take().zip(tree.stdout.take());
         let (stdin, stdout) =
             pipes.ok_or_else(|| Error::permanent(format!("`{name}` has no pipes")))?;
@@ -36,7 +41,9 @@ impl Peer {
             _ = for_each_text(pipe, redactor, |text| tail.push(text.as_bytes())).await;
             tail
         });
-        Ok((Self { name, tree, stderr }, stdin, stdout))
+        let (writer, writing) = Writer::new(stdin, attached);
+        let stdin = JoinSet::from_iter([writing]);
+        Ok((Self { name, tree, stdin, stderr }, writer, Reader::new(stdout)))
     }
 
     /// Awaits `exchange`. If the program exits meanwhile its descendants are ended, or one that held the
@@ -58,6 +65,8 @@ impl Peer {
     }
 
     pub(crate) async fn end(&mut self) {
+        // Some programs exit only once their input is closed.
+        self.stdin.shutdown().await;
         _ = self.tree.end(GRACE_PERIOD).await;
     }
 }

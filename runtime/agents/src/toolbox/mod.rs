@@ -83,7 +83,11 @@ impl Toolbox {
     }
 
     /// What one task may do.
-    pub(crate) fn permissions(&self, request: &Request, sandbox: &Sandbox) -> Result<Permissions, Error> {
+    pub(crate) fn permissions(
+        &self,
+        request: &Request,
+        sandbox: &Sandbox,
+    ) -> Result<Permissions, Error> {
         let open = |dir: &Path| {
             let scripts =
                 self.command_words.iter().map(|word| dir.join(word)).filter(|file| file.is_file());

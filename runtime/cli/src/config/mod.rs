@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use preflow_engine::sys::platform::quote;
 use preflow_agents::{McpServer, Settings};
 use preflow_core::flow::Params;
 use preflow_engine::run::existing_dir;
+use preflow_engine::sys::platform::quote;
 use preflow_engine::sys::platform::sandbox::is_placeholder;
 use serde::Deserialize;
 use serde_json::{Map, Value};

@@ -12,8 +12,7 @@ use tracing::{Event, Level, Metadata, Subscriber, span};
 use super::output;
 
 /// The back ends report these crates' errors themselves. Every other target is printed.
-const IGNORED_CRATES: &[&str] =
-    &["agent_client_protocol", "hyper", "hyper_util", "reqwest", "rmcp", "rustls"];
+const IGNORED_CRATES: &[&str] = &["hyper", "hyper_util", "reqwest", "rustls"];
 
 pub(crate) fn install() {
     // The binary's own subscriber, if it has set one, stays.

@@ -170,7 +170,8 @@ impl Plan {
                 },
             }
         }
-        let stopped = stopped.or_else(|| shared.meter.spent_budget().map(|reason| Stop::Budget { reason }));
+        let stopped =
+            stopped.or_else(|| shared.meter.spent_budget().map(|reason| Stop::Budget { reason }));
         tally.report(&shared.suite, (ended < planned).then(|| stopped.unwrap_or(Stop::Interrupt)))
     }
 }
@@ -180,8 +181,9 @@ async fn stop_signal(interrupt: impl Future<Output = ()>, budget: Budget) -> Sto
         interrupt.await;
         return Stop::Interrupt;
     };
-    let spent =
-        |_| Stop::Budget { reason: format!("the budget of {} is spent", humantime::format_duration(time)) };
+    let spent = |_| Stop::Budget {
+        reason: format!("the budget of {} is spent", humantime::format_duration(time)),
+    };
     tokio::time::timeout(time, interrupt).await.map_or_else(spent, |()| Stop::Interrupt)
 }
 

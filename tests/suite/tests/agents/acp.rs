@@ -127,7 +127,10 @@ async fn a_session_opens_in_the_tasks_folder_and_takes_the_repairs() {
         { "name": "db", "command": "/bin/sh", "args": ["-e"], "env": [{ "name": "A", "value": "b" }] },
         { "type": "http", "name": "web", "url": "http://127.0.0.1:1", "headers": [] },
     ]);
-    assert_eq!(new, json!({ "cwd": dunce::canonicalize(dir.path()).unwrap(), "mcpServers": servers }));
+    assert_eq!(
+        new,
+        json!({ "cwd": dunce::canonicalize(dir.path()).unwrap(), "mcpServers": servers })
+    );
 }
 
 #[tokio::test]
@@ -258,6 +261,23 @@ async fn noise_is_passed_over() {
         wire.stop(&prompt, "end_turn");
     });
     assert_eq!(attempt(&acp(&program, ""), &request("")).await.unwrap(), Reply::text(DONE));
+}
+
+#[tokio::test]
+async fn what_cannot_be_read_is_left_out_and_what_is_not_offered_is_refused() {
+    let dir = TempDir::new().unwrap();
+    let reply = reply_from(&editor("", dir.path()), |wire| {
+        let prompt = wire.prompted();
+        let edit = |path| json!({ "kind": "edit", "title": 7, "locations": [1, { "path": path }] });
+        assert_eq!([wire.may(edit("a")), wire.may(edit("../a"))], [true, false]);
+        assert!(!wire.may(json!({ "kind": "not_invented_yet" })));
+        assert_eq!(wire.ask("fs/read_text_file", json!({}))["error"]["code"], -32601);
+        assert_eq!(wire.ask("session/request_permission", json!({}))["error"]["code"], -32602);
+        wire.send(json!({ "id": 99, "result": {} }));
+        wire.say(DONE);
+        wire.respond(&prompt, json!({ "stopReason": "end_turn", "usage": "much" }));
+    });
+    assert_eq!(reply.await.unwrap(), Reply::text(DONE));
 }
 
 #[tokio::test]

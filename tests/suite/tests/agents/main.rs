@@ -13,6 +13,7 @@ mod faults;
 mod floods;
 mod manual;
 mod mcp;
+mod mcp_sessions;
 mod mock;
 mod needs;
 mod outages;

@@ -168,6 +168,32 @@ async fn a_request_with_no_token_a_wrong_one_a_bad_body_or_too_late_runs_nothing
 }
 
 #[tokio::test]
+async fn the_server_speaks_the_clients_version_with_or_without_a_handshake() {
+    let dir = TempDir::new().unwrap();
+    let path = dir.path().to_owned();
+    let player = thread::spawn(move || {
+        play(&path, "add", |client| {
+            for (wanted, agreed) in [("2025-03-26", "2025-03-26"), ("2099-01-01", "2025-11-25")] {
+                let hello = rpc("initialize", json!({ "protocolVersion": wanted }));
+                assert_eq!(client.result(&hello)["protocolVersion"], agreed);
+            }
+            let done = json!({ "jsonrpc": "2.0", "method": "notifications/initialized" });
+            assert_has(client.send(&done.to_string()), "202 Accepted");
+            let list = |version| {
+                let meta = json!({ "io.modelcontextprotocol/protocolVersion": version });
+                rpc("tools/list", json!({ "_meta": meta }))
+            };
+            assert_eq!(client.result(&list("2026-07-28"))["resultType"], "complete");
+            assert_has(client.send(&list("2099-01-01")), r#""supported":["2026-07-28","#);
+            assert_has(client.send(&rpc("resources/list", json!({}))), "-32601");
+            (SUM.to_owned(), ())
+        });
+    });
+    sums::PROGRAM.run(sums::Inputs::default()).agent(relay(dir.path())).await.unwrap();
+    player.join().unwrap();
+}
+
+#[tokio::test]
 async fn a_task_with_no_rust_tools_does_not_inherit_a_server() {
     let inherited = "env.PREFLOW_MCP_URL = 'u'\nenv.PREFLOW_MCP_TOKEN = 't'";
     let agent = agent("cmd:sh -c 'echo ${PREFLOW_MCP_URL-no} ${PREFLOW_MCP_TOKEN-no}'", inherited);

@@ -85,10 +85,7 @@ fn every_format_shows_asks_and_paces_and_keeps_a_literal_as_text() {
     }
     let tasks = graph("json").json()["tasks"].take();
     let [.., greet, wave, say] = &tasks.as_array().unwrap()[..] else { panic!("{tasks}") };
-    assert_eq!(
-        greet["blocks"],
-        json!([{"block": "for name in names", "limit": "flags.width"}])
-    );
+    assert_eq!(greet["blocks"], json!([{"block": "for name in names", "limit": "flags.width"}]));
     assert_eq!(
         json!([wave["blocks"][0]["in_order"], wave.get("ask"), say["ask"]]),
         json!([true, null, true])

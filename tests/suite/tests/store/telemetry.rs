@@ -296,7 +296,8 @@ async fn a_library_sends_spans_without_a_store_under_the_span_that_it_names() {
     use preflow_suite::tools::desk::{Inputs, PROGRAM, Shop};
 
     let receiver = Receiver::start(200);
-    let telemetry = preflow::Telemetry::with_endpoint(&format!("{}/v1/traces", receiver.address)).unwrap();
+    let telemetry =
+        preflow::Telemetry::with_endpoint(&format!("{}/v1/traces", receiver.address)).unwrap();
     let under = telemetry.with_parent("00-0102030405060708090a0b0c0d0e0f10-0101010101010101-01");
     let answerer = Script::new().on("answer", preflow::testing::Line::value(7));
     let run = PROGRAM.run(Inputs::default()).state(Shop::default()).agent(Script::sampling());

@@ -3,15 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Instant;
 
-use agent_client_protocol::v1::schema::{
-    ContentBlock, ToolCall, ToolCallContent, ToolCallId, ToolCallStatus, ToolCallUpdate, ToolKind,
-};
 use preflow_engine::agent::{Redactor, Session};
 use preflow_engine::sys::process::Tail;
 use serde_json::{Value, json};
 
 use super::permission::paths;
 use super::product::terminal_output;
+use super::protocol::{Content, Status, ToolCall, ToolCallUpdate, ToolKind, text_of};
 use super::rust_tools::RustTools;
 use crate::sandbox::Denials;
 use crate::shared::exit::MAX_STDERR_BYTES;
@@ -27,9 +25,9 @@ pub(super) struct Calls {
     /// Set if the agent is confined.
     denials: Option<Denials>,
     /// A permission request may name one of these and say no more.
-    open: HashMap<ToolCallId, Open>,
+    open: HashMap<String, Open>,
     /// Agents go on updating a call after its end.
-    recorded: HashSet<ToolCallId>,
+    recorded: HashSet<String>,
 }
 
 pub(super) struct Open {
@@ -45,8 +43,9 @@ pub(super) struct Open {
 }
 
 impl Open {
-    fn new(call: ToolCall) -> Self {
-        let first_title = call.title.clone();
+    fn new(first: &ToolCallUpdate) -> Self {
+        let first_title = first.title.clone().unwrap_or_else(|| "a tool".into());
+        let call = ToolCall { title: first_title.clone(), ..ToolCall::default() };
         let printed = Tail::new(MAX_STDERR_BYTES);
         Self { call, denial: None, first_title, is_rust: false, printed, started: Instant::now() }
     }
@@ -62,23 +61,23 @@ impl Calls {
         Self { run, keys, rust_tools, denials, open: HashMap::new(), recorded: HashSet::new() }
     }
 
-    pub(super) fn announce(&mut self, call: ToolCall) {
-        let (id, mut open) = (call.tool_call_id.clone(), Open::new(call));
+    pub(super) fn announce(&mut self, call: ToolCallUpdate) {
+        let (id, mut open) = (call.tool_call_id.clone(), Open::new(&call));
         self.recorded.remove(&id);
         // The permission request may have come first.
         open.denial = self.open.remove(&id).and_then(|asked| asked.denial);
-        self.open.insert(id.clone(), open);
-        self.update(ToolCallUpdate::new(id, Default::default()));
+        self.open.insert(id, open);
+        self.update(call);
     }
 
     /// Takes an update, and records the call if that was its end.
     pub(super) fn update(&mut self, update: ToolCallUpdate) {
         let id = update.tool_call_id.clone();
         let status = self.apply(update).0.call.status;
-        if matches!(status, ToolCallStatus::Completed | ToolCallStatus::Failed)
+        if matches!(status, Status::Completed | Status::Failed)
             && let Some(open) = self.open.remove(&id)
         {
-            self.record(open);
+            self.record(id, open);
         }
     }
 
@@ -87,38 +86,37 @@ impl Calls {
         if self.open.len() > MAX_CALLS {
             self.record_open();
         }
-        let open = self.open.entry(update.tool_call_id).or_insert_with_key(|id| {
-            Open::new(ToolCall::new(id.clone(), update.fields.title.as_deref().unwrap_or("a tool")))
-        });
-        open.call.update(update.fields);
+        let open =
+            self.open.entry(update.tool_call_id.clone()).or_insert_with(|| Open::new(&update));
         if let Some(piece) = update.meta.as_ref().and_then(terminal_output) {
             open.printed.push(piece.as_bytes());
         }
-        open.call.meta.get_or_insert_default().extend(update.meta.unwrap_or_default());
+        open.call.update(update);
         let is_rust = self.rust_tools.as_ref().is_some_and(|tools| tools.has(&open.call));
         open.is_rust |= is_rust;
         (open, is_rust)
     }
 
     fn record_open(&mut self) {
-        let mut open = Vec::from_iter(std::mem::take(&mut self.open).into_values());
-        open.sort_by_key(|open| open.started);
-        open.into_iter().for_each(|open| self.record(open));
+        let mut open = Vec::from_iter(self.open.drain());
+        open.sort_by_key(|(_, open)| open.started);
+        open.into_iter().for_each(|(id, open)| self.record(id, open));
     }
 
-    fn record(&mut self, Open { call, denial, first_title, is_rust, mut printed, started }: Open) {
+    fn record(&mut self, id: String, open: Open) {
+        let Open { call, denial, first_title, is_rust, mut printed, started } = open;
         if self.recorded.len() > MAX_CALLS {
             self.recorded.clear();
         }
-        if !self.recorded.insert(call.tool_call_id.clone())
+        if !self.recorded.insert(id)
             || is_rust && self.rust_tools.as_mut().is_some_and(RustTools::was_served)
         {
             return;
         }
-        let is_done = call.status == ToolCallStatus::Completed;
+        let is_done = call.status == Status::Completed;
         let mut text = self.keys.text(match denial {
             Some(denial) if !is_done => denial,
-            _ if is_done || call.status == ToolCallStatus::Failed => output(&call),
+            _ if is_done || call.status == Status::Failed => output(&call),
             _ => UNFINISHED.to_owned(),
         });
         // Some agents count a command as done whatever its exit status.
@@ -158,12 +156,8 @@ fn arguments(call: &ToolCall) -> Value {
 /// What the agent shows of a call's result, or else the result as its tool gave it.
 fn output(call: &ToolCall) -> String {
     let shown = Vec::from_iter(call.content.iter().filter_map(|content| match content {
-        ToolCallContent::Content(shown) => match &shown.content {
-            ContentBlock::Text(block) => Some(block.text.clone()),
-            _ => None,
-        },
-        ToolCallContent::Diff(diff) => Some(format!("changed {}", diff.path.display())),
-        _ => None,
+        Content::Block { content } => text_of(content).map(str::to_owned),
+        Content::Diff { path } => Some(format!("changed {}", path.display())),
     }));
     match &call.raw_output {
         Some(Value::String(text)) if shown.is_empty() => text.clone(),

@@ -1,234 +1,184 @@
-//! The connection to a coding agent: requests go out, and its own notifications and requests are queued.
+//! The connection to a coding agent: one request at a time, and what the agent sends before it responds.
 
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use agent_client_protocol::v1::schema::{
-    PromptCapabilities, RequestPermissionRequest, RequestPermissionResponse, SessionNotification,
-    SessionUpdate,
-};
-use agent_client_protocol::v1::{ConnectionTo, Responder};
-use agent_client_protocol::{
-    Agent, Client, ErrorCode, JsonRpcRequest, Lines, UntypedMessage, is_connection_terminated,
-    is_incoming_transport_closed, on_receive_notification, on_receive_request,
-};
-use futures_util::{Sink, Stream, TryStreamExt, sink};
 use preflow_engine::agent::{Attachment, Error, Redactor};
 use preflow_engine::sys::process::Tree;
-use tokio::io::AsyncWriteExt;
-use tokio::process::{ChildStdin, ChildStdout};
-use tokio::sync::{mpsc, oneshot};
-use tokio::task::JoinSet;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::product::Product;
+use super::protocol::{PermissionRequest, Update};
 use crate::sandbox::Denials;
-use crate::shared::attached::{Attached, filled};
-use crate::shared::messages::messages;
+use crate::shared::attached::Attached;
 use crate::shared::peer::Peer;
+use crate::shared::rpc::stdio::{Reader, Writer};
+use crate::shared::rpc::{Message, RpcError};
 
-/// How many events wait to be handled before the agent is made to wait too.
-const MAX_QUEUED: usize = 64;
+/// The code of the error by which an agent asks its user to sign in.
+const AUTH_REQUIRED: i64 = -32000;
 
-/// How many messages an agent may send while its own input is full.
-const MAX_UNREAD: usize = 10_000;
+/// Takes what a coding agent sends while it works.
+pub(super) trait Listener: Send {
+    fn update(&mut self, update: Update) -> Result<(), Error>;
 
-/// What a coding agent sends while it works.
-pub(super) enum Event {
-    Update(Box<SessionUpdate>),
-    Permission(Box<RequestPermissionRequest>, Box<Responder<RequestPermissionResponse>>),
+    /// The id of the option that is chosen, if any is.
+    fn permit(&mut self, request: PermissionRequest) -> Option<String>;
+}
+
+/// The listener outside a turn, when nothing is allowed.
+struct Idle;
+
+impl Listener for Idle {
+    fn update(&mut self, _: Update) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn permit(&mut self, _: PermissionRequest) -> Option<String> {
+        None
+    }
 }
 
 pub(super) struct Connection {
     pub(super) name: String,
     /// Known once the handshake is done.
     pub(super) product: Product,
-    /// What a prompt may hold besides text. Known then too.
-    pub(super) takes: PromptCapabilities,
+    /// The agent's `promptCapabilities`: what a prompt may hold besides text. Known then too.
+    pub(super) takes: Value,
     /// Their placeholders are filled in whatever is sent.
     pub(super) attached: Arc<[Attached]>,
     /// Set if the agent is confined.
     pub(super) denials: Option<Denials>,
-    pub(super) rpc: ConnectionTo<Agent>,
-    events: mpsc::Receiver<Event>,
+    channel: Channel,
     program: Peer,
-    /// Drives the connection until this is dropped.
-    driver: JoinSet<()>,
+}
+
+struct Channel {
+    writer: Writer,
+    reader: Reader,
+    /// The id of the latest request.
+    id: u64,
+}
+
+/// Why a request has no result.
+enum Failure {
+    Refused(RpcError),
+    Disconnected(io::Error),
+    Listener(Error),
 }
 
 impl Connection {
-    pub(super) async fn open(
+    pub(super) fn open(
         name: String,
         tree: Tree,
         redactor: Redactor,
         attachments: &[Attachment],
     ) -> Result<Self, Error> {
-        let (program, stdin, stdout) = Peer::new(name.clone(), tree, redactor)?;
-        let (sender, events) = mpsc::channel(MAX_QUEUED);
-        let (connected, connection) = oneshot::channel();
-        let mut driver = JoinSet::new();
         let attached = Arc::from_iter(attachments.iter().map(Attached::new));
-        driver.spawn(drive(stdin, stdout, Arc::clone(&attached), sender, connected));
-        let connection =
-            connection.await.map_err(|_| Error::new(format!("cannot talk to `{name}`")))?;
+        let (program, writer, reader) =
+            Peer::new(name.clone(), tree, redactor, Arc::clone(&attached))?;
         let (product, takes, denials) = Default::default();
-        Ok(Self {
-            name,
-            product,
-            takes,
-            attached,
-            denials,
-            rpc: connection,
-            events,
-            program,
-            driver,
-        })
+        let channel = Channel { writer, reader, id: 0 };
+        Ok(Self { name, product, takes, attached, denials, channel, program })
     }
 
-    /// Sends a request, and passes `on_event` each event that comes before the response.
-    pub(super) async fn request<R: JsonRpcRequest>(
+    /// Makes a request that starts no work.
+    pub(super) async fn request(&mut self, method: &str, params: Value) -> Result<Value, Error> {
+        self.follow(method, params, &mut Idle).await
+    }
+
+    /// Makes a request, and passes `listener` all that comes before the response.
+    pub(super) async fn follow(
         &mut self,
-        request: R,
-        mut on_event: impl FnMut(Event) -> Result<(), Error>,
-    ) -> Result<R::Response, Error> {
-        let response = self.rpc.send_request(request).block_task();
-        let events = &mut self.events;
-        let exchange = async {
-            tokio::pin!(response);
-            loop {
-                tokio::select! {
-                    biased;
-                    Some(event) = events.recv() => on_event(event)?,
-                    response = &mut response => {
-                        // Another thread may have queued the last events since the line above looked.
-                        let queued = std::iter::from_fn(|| events.try_recv().ok());
-                        queued.take(MAX_QUEUED).try_for_each(&mut on_event)?;
-                        return Ok::<_, Error>(response);
-                    }
-                }
+        method: &str,
+        params: Value,
+        listener: &mut dyn Listener,
+    ) -> Result<Value, Error> {
+        let exchange = self.channel.request(method, params, listener);
+        let error = match self.program.supervise(exchange).await {
+            Ok(result) => return Ok(result),
+            Err(Failure::Listener(error)) => return Err(error),
+            Err(Failure::Refused(error)) => self.refusal(&error),
+            Err(Failure::Disconnected(error)) => {
+                let failed = || Error::new(format!("`{}` failed: {error}", self.name));
+                self.program.exit_error().await.unwrap_or_else(failed)
             }
         };
-        match self.program.supervise(exchange).await? {
-            Ok(response) => Ok(response),
-            Err(error) => {
-                let error = self.agent_error(&error).await;
-                Err(Denials::complete(self.denials.as_ref(), error))
-            }
-        }
+        Err(Denials::complete(self.denials.as_ref(), error))
     }
 
-    /// The next event outside any request of ours.
-    pub(super) async fn next_event(&mut self) -> Option<Event> {
-        self.program.supervise(self.events.recv()).await
+    /// Cancels the prompt that is under way, and waits for the agent to stop.
+    pub(super) async fn cancel(&mut self, session: &str) {
+        let (method, params) = ("session/cancel".into(), json!({ "sessionId": session }));
+        if self.channel.writer.send(&Message::Notification { method, params }).is_ok() {
+            _ = self.program.supervise(self.channel.response(&mut Idle)).await;
+        }
     }
 
     pub(super) async fn close(mut self) {
-        // This closes its input. Some agents exit only then.
-        self.driver.shutdown().await;
+        drop(self.channel);
         self.program.end().await;
     }
 
-    async fn agent_error(&mut self, error: &agent_client_protocol::Error) -> Error {
-        if (is_incoming_transport_closed(error) || is_connection_terminated(error))
-            && let Some(exit_error) = self.program.exit_error().await
-        {
-            return exit_error;
+    fn refusal(&self, error: &RpcError) -> Error {
+        let (name, hint) = (&self.name, self.product.sign_in_hint());
+        match error.code {
+            AUTH_REQUIRED => {
+                Error::permanent(format!("`{name}` wants you to sign in first: {error}{hint}"))
+            }
+            _ => super::outage::classified(name, &error.to_string()),
         }
-        let details = error.data.as_ref().map(|data| format!(" ({data})")).unwrap_or_default();
-        let (name, message) = (&self.name, &error.message);
-        if error.code == ErrorCode::AUTH_REQUIRED {
-            let hint = self.product.sign_in_hint();
-            return Error::permanent(format!(
-                "`{name}` wants you to sign in first: {message}{details}{hint}"
-            ));
-        }
-        super::outage::classified(name, &format!("{message}{details}"))
     }
 }
 
-async fn drive(
-    stdin: ChildStdin,
-    stdout: ChildStdout,
-    attached: Arc<[Attached]>,
-    events: mpsc::Sender<Event>,
-    connected: oneshot::Sender<ConnectionTo<Agent>>,
-) {
-    let (updates, unread) = (events.clone(), Arc::default());
-    let transport = Lines::new(
-        outgoing(stdin, attached, Arc::clone(&unread)),
-        incoming(stdout, events.clone(), unread),
-    );
-    // Sending fails only once the connection is dropped. A request that is dropped unanswered is refused.
-    let client = Client
-        .v1()
-        .on_receive_notification(
-            async move |notification: SessionNotification, _| {
-                _ = updates.send(Event::Update(Box::new(notification.update))).await;
-                Ok(())
-            },
-            on_receive_notification!(),
-        )
-        .on_receive_request(
-            async move |request: RequestPermissionRequest, responder, _| {
-                _ = events.send(Event::Permission(Box::new(request), Box::new(responder))).await;
-                Ok(())
-            },
-            on_receive_request!(),
-        )
-        // No files or terminals are offered. Agents ask all the same, and would wait for an answer.
-        .on_receive_request(
-            async |_: UntypedMessage, responder, _| {
-                responder.respond_with_error(agent_client_protocol::Error::method_not_found())
-            },
-            on_receive_request!(),
-        );
-    // A failure also fails the request that is waiting, which is where it is reported.
-    _ = client
-        .connect_with(transport, async |connection| {
-            _ = connected.send(connection.clone());
-            connection.incoming_closed().await;
-            Ok(())
-        })
-        .await;
-}
+impl Channel {
+    async fn request(
+        &mut self,
+        method: &str,
+        params: Value,
+        listener: &mut dyn Listener,
+    ) -> Result<Value, Failure> {
+        self.id += 1;
+        let (id, method) = (self.id.into(), method.to_owned());
+        self.writer
+            .send(&Message::Request { id, method, params })
+            .map_err(Failure::Disconnected)?;
+        self.response(listener).await
+    }
 
-/// How many messages have come since a write began, while one is under way.
-type Unread = Mutex<Option<usize>>;
-
-fn lock(unread: &Unread) -> MutexGuard<'_, Option<usize>> {
-    unread.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn outgoing(
-    stdin: ChildStdin,
-    attached: Arc<[Attached]>,
-    unread: Arc<Unread>,
-) -> impl Sink<String, Error = io::Error> {
-    sink::unfold((stdin, attached, unread), async |(mut stdin, attached, unread), line: String| {
-        *lock(&unread) = Some(0);
-        for piece in filled(&(line + "\n"), &attached).1 {
-            stdin.write_all(piece.as_bytes()).await?;
+    async fn response(&mut self, listener: &mut dyn Listener) -> Result<Value, Failure> {
+        loop {
+            match self.reader.next().await.map_err(Failure::Disconnected)? {
+                // An agent that cannot read a request does not know its id.
+                Message::Response { id, result } if id == self.id || id.is_null() => {
+                    return result.map_err(Failure::Refused);
+                }
+                Message::Notification { method, params } if method == "session/update" => {
+                    if let Some(update) = Update::read(&params["update"]) {
+                        listener.update(update).map_err(Failure::Listener)?;
+                    }
+                }
+                Message::Request { id, method, params } => {
+                    let response =
+                        Message::Response { id, result: answer(&method, &params, listener) };
+                    self.writer.send(&response).map_err(Failure::Disconnected)?;
+                }
+                Message::Response { .. } | Message::Notification { .. } => {}
+            }
         }
-        *lock(&unread) = None;
-        Ok((stdin, attached, unread))
-    })
+    }
 }
 
-/// The protocol's library queues without limit in both directions. So it is given a message only when there
-/// is room for its event, and not for ever while the agent reads none of the answers.
-fn incoming(
-    stdout: ChildStdout,
-    events: mpsc::Sender<Event>,
-    unread: Arc<Unread>,
-) -> impl Stream<Item = io::Result<String>> {
-    messages(stdout).and_then(move |message| {
-        let is_deaf = lock(&unread).as_mut().is_some_and(|count| {
-            *count += 1;
-            *count > MAX_UNREAD
-        });
-        let events = events.clone();
-        async move {
-            drop(events.reserve().await);
-            if is_deaf { Err(io::Error::other("it does not read its input")) } else { Ok(message) }
-        }
-    })
+fn answer(method: &str, params: &Value, listener: &mut dyn Listener) -> Result<Value, RpcError> {
+    // No files or terminals are offered. Agents ask all the same, and would wait for an answer.
+    if method != "session/request_permission" {
+        return Err(RpcError::method_not_found());
+    }
+    let request = PermissionRequest::deserialize(params).map_err(RpcError::invalid_params)?;
+    let outcome = match listener.permit(request) {
+        Some(option) => json!({ "outcome": "selected", "optionId": option }),
+        None => json!({ "outcome": "cancelled" }),
+    };
+    Ok(json!({ "outcome": outcome }))
 }

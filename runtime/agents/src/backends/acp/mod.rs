@@ -1,4 +1,4 @@
-//! Coding agents, over the Agent Client Protocol. `connection` carries the messages, `setup` opens a
+//! Coding agents, over the Agent Client Protocol. `connection` carries the messages, `protocol` reads them, `setup` opens a
 //! session and sets its `options`, `mode` chooses one in which the agent asks, `turn` follows a prompt to
 //! its end, and `permission` answers permission requests. `calls` records the agent's calls of
 //! tools, `rust_tools` offers the flow's own, `content` writes attachments, and `product` has what single agents need.
@@ -12,6 +12,7 @@ mod options;
 mod outage;
 mod permission;
 mod product;
+mod protocol;
 mod rust_tools;
 mod setup;
 mod turn;
@@ -108,7 +109,7 @@ impl Acp {
         let run = session.handle();
         match (session.kept::<Conversation>(), request.repairs.last()) {
             (Some(conversation), Some(repair)) => {
-                conversation.prompt(vec![repair.message().into()], request).await
+                conversation.prompt(vec![protocol::text_block(&repair.message())], request).await
             }
             (kept, _) => {
                 let conversation =

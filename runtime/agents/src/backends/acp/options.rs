@@ -1,40 +1,25 @@
 //! What a session lets a client choose: its mode, model and effort. Agents offer them as config options,
 //! or in the older lists `modes` and `models`.
 
-use agent_client_protocol::UntypedMessage;
-use agent_client_protocol::v1::schema::{
-    NewSessionRequest, NewSessionResponse, SessionConfigId, SessionConfigKind, SessionConfigOption,
-    SessionConfigOptionCategory as Category, SessionConfigOptionValue, SessionConfigSelectOptions,
-    SessionId, SessionModeState, SetSessionConfigOptionRequest, SetSessionModeRequest,
-};
 use preflow_engine::agent::Error;
 use preflow_prompt::nearest;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::connection::Connection;
 
 /// An open session, and what it offers.
 pub(super) struct Options {
-    pub(super) session: SessionId,
-    config: Vec<SessionConfigOption>,
-    modes: Option<SessionModeState>,
-    models: Option<Models>,
+    pub(super) session: String,
+    /// The result of `session/new`, kept up to date.
+    offers: Value,
 }
 
-/// The protocol has dropped this list, and its crate has no type for it.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Models {
-    current_model_id: String,
-    available_models: Vec<Model>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Model {
-    model_id: String,
-    name: String,
+/// What an option is for.
+#[derive(Clone, Copy)]
+pub(super) enum Category {
+    Mode,
+    Model,
+    Effort,
 }
 
 /// The values that one option may take.
@@ -46,34 +31,40 @@ pub(super) struct Menu {
 }
 
 enum Source {
-    Config(SessionConfigId),
+    /// The config option with this id.
+    Config(Value),
     Modes,
+    /// The protocol has dropped this list.
     Models,
 }
 
 impl Options {
-    pub(super) async fn open(
-        connection: &mut Connection,
-        request: NewSessionRequest,
-    ) -> Result<Self, Error> {
-        let response = request_untyped(connection, "session/new", request).await?;
-        let session = NewSessionResponse::deserialize(&response).map_err(|error| {
-            Error::new(format!("`{}` opened no session: {error}", connection.name))
+    pub(super) async fn open(connection: &mut Connection, params: Value) -> Result<Self, Error> {
+        let offers = connection.request("session/new", params).await?;
+        let session = offers["sessionId"].as_str().map(str::to_owned).ok_or_else(|| {
+            Error::new(format!("`{}` opened no session: it gave no `sessionId`", connection.name))
         })?;
-        Ok(Self {
-            session: session.session_id,
-            config: session.config_options.unwrap_or_default(),
-            modes: session.modes,
-            models: Models::deserialize(&response["models"]).ok(),
-        })
+        Ok(Self { session, offers })
     }
 
-    pub(super) fn menu(&self, category: &Category) -> Option<Menu> {
-        let config = self.config.iter().filter(|option| option.category.as_ref() == Some(category));
+    pub(super) fn menu(&self, category: Category) -> Option<Menu> {
+        let name = match category {
+            Category::Mode => "mode",
+            Category::Model => "model",
+            Category::Effort => "thought_level",
+        };
+        let config = items(&self.offers["configOptions"]).filter(|it| it["category"] == name);
+        let (modes, models) = (&self.offers["modes"], &self.offers["models"]);
         config.filter_map(Menu::of_config).next().or_else(|| match category {
-            Category::Mode => self.modes.as_ref().map(Menu::of_modes),
-            Category::Model => self.models.as_ref().map(Menu::of_models),
-            _ => None,
+            Category::Mode => {
+                let values = items(&modes["availableModes"]);
+                Menu::new(Source::Modes, &modes["currentModeId"], values, "id")
+            }
+            Category::Model => {
+                let values = items(&models["availableModels"]);
+                Menu::new(Source::Models, &models["currentModelId"], values, "modelId")
+            }
+            Category::Effort => None,
         })
     }
 
@@ -83,23 +74,24 @@ impl Options {
         menu: &Menu,
         id: &str,
     ) -> Result<(), Error> {
-        let (session, id) = (self.session.clone(), id.to_owned());
+        let session = &self.session;
         match &menu.source {
             Source::Config(option) => {
-                let value = SessionConfigOptionValue::value_id(id);
-                let change = SetSessionConfigOptionRequest::new(session, option.clone(), value);
+                let change = json!({ "sessionId": session, "configId": option, "value": id });
+                let changed = connection.request("session/set_config_option", change).await?;
                 // The efforts and modes on offer depend on the model.
-                self.config = connection.request(change, |_| Ok(())).await?.config_options;
+                if let Some(config) = changed.get("configOptions") {
+                    self.offers["configOptions"] = config.clone();
+                }
             }
             Source::Modes => {
-                connection.request(SetSessionModeRequest::new(session, id), |_| Ok(())).await?;
+                let change = json!({ "sessionId": session, "modeId": id });
+                connection.request("session/set_mode", change).await?;
             }
             Source::Models => {
                 let change = json!({ "sessionId": session, "modelId": id });
-                request_untyped(connection, "session/set_model", change).await?;
-                if let Some(models) = &mut self.models {
-                    models.current_model_id = id;
-                }
+                connection.request("session/set_model", change).await?;
+                self.offers["models"]["currentModelId"] = id.into();
             }
         }
         Ok(())
@@ -107,38 +99,21 @@ impl Options {
 }
 
 impl Menu {
-    fn of_config(option: &SessionConfigOption) -> Option<Self> {
-        let SessionConfigKind::Select(select) = &option.kind else { return None };
-        let values = match &select.options {
-            SessionConfigSelectOptions::Ungrouped(values) => values.iter().collect(),
-            SessionConfigSelectOptions::Grouped(groups) => {
-                groups.iter().flat_map(|group| &group.options).collect()
-            }
-            _ => Vec::new(),
-        };
-        Some(Self {
-            current: select.current_value.to_string(),
-            values: values.iter().map(|it| (it.value.to_string(), it.name.clone())).collect(),
-            source: Source::Config(option.id.clone()),
-        })
+    fn new<'a>(
+        source: Source,
+        current: &Value,
+        values: impl Iterator<Item = &'a Value>,
+        id_field: &str,
+    ) -> Option<Self> {
+        let text = |value: &Value| value.as_str().map(str::to_owned);
+        let values = values.filter_map(|value| text(&value[id_field]).zip(text(&value["name"])));
+        Some(Self { current: text(current)?, values: values.collect(), source })
     }
 
-    fn of_modes(modes: &SessionModeState) -> Self {
-        let values = modes.available_modes.iter();
-        Self {
-            current: modes.current_mode_id.to_string(),
-            values: values.map(|mode| (mode.id.to_string(), mode.name.clone())).collect(),
-            source: Source::Modes,
-        }
-    }
-
-    fn of_models(models: &Models) -> Self {
-        let values = models.available_models.iter();
-        Self {
-            current: models.current_model_id.clone(),
-            values: values.map(|model| (model.model_id.clone(), model.name.clone())).collect(),
-            source: Source::Models,
-        }
+    fn of_config(option: &Value) -> Option<Self> {
+        // Each item is a value, or a group of them.
+        let values = items(&option["options"]).flat_map(|it| items(&it["options"]).chain([it]));
+        Self::new(Source::Config(option["id"].clone()), &option["currentValue"], values, "value")
     }
 
     pub(super) fn has(&self, id: &str) -> bool {
@@ -165,13 +140,6 @@ impl Menu {
     }
 }
 
-async fn request_untyped(
-    connection: &mut Connection,
-    method: &str,
-    params: impl Serialize,
-) -> Result<Value, Error> {
-    let message = UntypedMessage::new(method, params).map_err(|error| {
-        Error::permanent(format!("cannot send `{method}` to `{}`: {error}", connection.name))
-    })?;
-    connection.request(message, |_| Ok(())).await
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
 }

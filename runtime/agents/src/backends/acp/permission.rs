@@ -2,14 +2,11 @@
 
 use std::path::Path;
 
-use agent_client_protocol::v1::schema::{
-    PermissionOption, PermissionOptionKind, RequestPermissionOutcome, RequestPermissionResponse,
-    SelectedPermissionOutcome, ToolCall, ToolCallContent, ToolKind,
-};
 use preflow_prompt::Capability;
 use serde_json::Value;
 
 use super::product::mcp_call;
+use super::protocol::{Content, PermissionOption, ToolCall, ToolKind};
 use crate::toolbox::{Permissions, Toolbox};
 
 /// What agents call a path among a tool's arguments.
@@ -51,7 +48,7 @@ impl Policy {
             }
             // Another mode might never ask again.
             ToolKind::SwitchMode => Err("the agent's mode may not change".into()),
-            _ => self.check_by_name(call),
+            ToolKind::Other => self.check_by_name(call),
         }
     }
 
@@ -142,18 +139,13 @@ fn allowed(is_allowed: bool) -> Decision {
     if is_allowed { Ok(()) } else { Err(NOT_A_TOOL.into()) }
 }
 
-/// Permission is given for one call only. "Always" would let the next call through unseen.
-pub(super) fn response(options: &[PermissionOption], allow: bool) -> RequestPermissionResponse {
-    use PermissionOptionKind::{AllowOnce, RejectAlways, RejectOnce};
-    let preferred = [AllowOnce, RejectOnce, RejectAlways].into_iter().skip(usize::from(!allow));
-    let mut offered =
-        preferred.filter_map(|kind| options.iter().find(|option| option.kind == kind));
-    RequestPermissionResponse::new(match offered.next() {
-        Some(option) => RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(
-            option.option_id.clone(),
-        )),
-        None => RequestPermissionOutcome::Cancelled,
-    })
+/// The id of the option to choose. Permission is given for one call only: "always" would let the next one through
+/// unseen.
+pub(super) fn choice(options: &[PermissionOption], allow: bool) -> Option<String> {
+    let mut preferred =
+        ["allow_once", "reject_once", "reject_always"].iter().skip(usize::from(!allow));
+    let chosen = preferred.find_map(|kind| options.iter().find(|option| option.kind == *kind));
+    chosen.map(|option| option.option_id.clone())
 }
 
 /// A call in a few words. Codex's titles leave out the start of a command, and the name of a file.
@@ -174,8 +166,8 @@ fn argument<'a>(call: &'a ToolCall, key: &str) -> Option<&'a Value> {
 pub(super) fn paths(call: &ToolCall) -> impl Iterator<Item = &Path> {
     let located = call.locations.iter().map(|location| location.path.as_path());
     let diffed = call.content.iter().filter_map(|content| match content {
-        ToolCallContent::Diff(diff) => Some(diff.path.as_path()),
-        _ => None,
+        Content::Diff { path } => Some(path.as_path()),
+        Content::Block { .. } => None,
     });
     located
         .chain(diffed)

@@ -1,7 +1,8 @@
 //! What particular coding agents need, beyond the protocol.
 
-use agent_client_protocol::v1::schema::{Implementation, Meta, ToolCall, ToolKind};
 use serde_json::{Value, json};
+
+use super::protocol::{Meta, ToolCall, ToolKind};
 
 /// Which coding agent answered the handshake.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,8 +15,8 @@ pub(super) enum Product {
 }
 
 impl Product {
-    pub(super) fn of(agent: Option<&Implementation>) -> Self {
-        match agent.map(|agent| agent.name.as_str()) {
+    pub(super) fn of(agent_info: &Value) -> Self {
+        match agent_info["name"].as_str() {
             Some("@agentclientprotocol/claude-agent-acp") => Self::ClaudeCode,
             Some("@agentclientprotocol/codex-acp") => Self::Codex,
             Some("gemini-cli") => Self::Gemini,
@@ -25,10 +26,10 @@ impl Product {
 
     /// The `_meta` of a new session in which every edit is asked for. In any mode, Claude Code edits
     /// unasked if a user's or a project's settings allow it, and only an `ask` rule outranks those.
-    pub(super) fn ask_before_edits(self) -> Option<Meta> {
+    pub(super) fn ask_before_edits(self) -> Option<Value> {
         (self == Self::ClaudeCode).then(|| {
             let settings = json!({ "permissions": { "ask": ["Edit", "Write", "NotebookEdit"] } });
-            Meta::from_iter([("claudeCode".into(), json!({ "options": { "settings": settings } }))])
+            json!({ "claudeCode": { "options": { "settings": settings } } })
         })
     }
 
@@ -46,7 +47,7 @@ impl Product {
 /// The server and the tool, if the agent marks this call as one of an MCP tool. The protocol has no field
 /// for them, so each agent has a place of its own.
 pub(super) fn mcp_call(call: &ToolCall) -> Option<(&str, &str)> {
-    let meta = |key| call.meta.as_ref()?.get(key);
+    let meta = |key| call.meta.get(key);
     let claude_code = || {
         let meta = meta("claudeCode")?;
         let server = meta["mcpServer"]["name"].as_str()?;

@@ -2,16 +2,17 @@
 
 use std::sync::atomic::Ordering;
 
-use agent_client_protocol::v1::schema::{HttpHeader, McpServer, McpServerHttp, ToolCall, ToolKind};
 use preflow_engine::agent::Tool;
 
 use super::permission::mcp_tool;
 use super::product::mcp_call;
+use super::protocol::{ToolCall, ToolKind};
 use crate::shared::tool_server::ToolServer;
+use crate::toolbox::Address;
 
 pub(super) struct RustTools {
     /// The server's name, which no other server of the session has.
-    name: String,
+    pub(super) name: String,
     tools: Vec<&'static str>,
     server: ToolServer,
     /// How many of the calls that reached the server the agent has reported.
@@ -28,9 +29,9 @@ impl RustTools {
         Self { name, tools, server: server.clone(), reported: 0 }
     }
 
-    pub(super) fn mcp_server(&self) -> McpServer {
-        let header = HttpHeader::new("Authorization", format!("Bearer {}", self.server.token));
-        McpServer::Http(McpServerHttp::new(&self.name, &self.server.url).headers(vec![header]))
+    pub(super) fn address(&self) -> Address {
+        let header = ("Authorization".to_owned(), format!("Bearer {}", self.server.token));
+        Address::Http { url: self.server.url.clone(), headers: [header].into() }
     }
 
     /// For the prompt. Codex names no MCP tool to its model until that looks for one.

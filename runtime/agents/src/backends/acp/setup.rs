@@ -1,22 +1,21 @@
 //! Opens a session: the handshake, the MCP servers, and the model, effort and mode for the task.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use agent_client_protocol::schema::ProtocolVersion;
-use agent_client_protocol::v1::schema::{
-    EnvVariable, HttpHeader, Implementation, InitializeRequest, InitializeResponse, McpServer,
-    McpServerHttp, McpServerStdio, NewSessionRequest, SessionConfigOptionCategory as Category,
-    SessionId,
-};
 use preflow_engine::agent::{Error, Request, Session};
+use serde_json::{Value, json};
 
 use super::connection::Connection;
-use super::options::Options;
+use super::options::{Category, Options};
 use super::product::Product;
 use super::rust_tools::RustTools;
 use super::{Acp, mode};
 use crate::shared::progress::Progress;
+use crate::shared::rpc;
 use crate::toolbox::{Address, Permissions, is_needed};
+
+const PROTOCOL_VERSION: u64 = 1;
 
 /// What it takes to open one task's session.
 pub(super) struct Setup<'a> {
@@ -30,13 +29,15 @@ pub(super) struct Setup<'a> {
 }
 
 impl Setup<'_> {
-    pub(super) async fn open_session(mut self, dir: &Path) -> Result<SessionId, Error> {
-        let initialized = self.initialize().await?;
-        let servers = self.servers(initialized.agent_capabilities.mcp_capabilities.http)?;
+    pub(super) async fn open_session(mut self, dir: &Path) -> Result<String, Error> {
+        let capabilities = self.initialize().await?;
+        let servers = self.servers(capabilities["mcpCapabilities"]["http"] == true)?;
         let product = self.connection.product;
         let needs_trust = product == Product::Gemini && !servers.is_empty();
-        let meta = product.ask_before_edits().filter(|_| self.acp.mode.is_none());
-        let new = NewSessionRequest::new(dir).mcp_servers(servers).meta(meta);
+        let mut new = json!({ "cwd": utf8(dir)?, "mcpServers": servers });
+        if let Some(meta) = product.ask_before_edits().filter(|_| self.acp.mode.is_none()) {
+            new["_meta"] = meta;
+        }
         let mut options = Options::open(self.connection, new).await?;
 
         if needs_trust && self.is_untrusted(&mut options).await? {
@@ -44,32 +45,37 @@ impl Setup<'_> {
         }
         let (hints, prompt) = (&self.acp.hints, &self.request.frontmatter);
         self.apply_hint(&mut options, Category::Model, "model", hints.model(prompt)).await?;
-        if let Some(models) = options.menu(&Category::Model) {
+        if let Some(models) = options.menu(Category::Model) {
             self.run.set_model(&models.current);
         }
-        self.apply_hint(&mut options, Category::ThoughtLevel, "effort", hints.effort(prompt))
-            .await?;
+        self.apply_hint(&mut options, Category::Effort, "effort", hints.effort(prompt)).await?;
         // Last, because a change of model can change the mode.
         self.select_mode(&mut options).await?;
         Ok(options.session)
     }
 
-    async fn initialize(&mut self) -> Result<InitializeResponse, Error> {
-        let client = Implementation::new("preflow", env!("CARGO_PKG_VERSION"));
-        let hello = InitializeRequest::new(ProtocolVersion::V1).client_info(client);
-        let initialized = self.connection.request(hello, |_| Ok(())).await?;
-        if initialized.protocol_version != ProtocolVersion::V1 {
-            let (name, version) = (&self.connection.name, initialized.protocol_version);
+    /// Returns the agent's capabilities.
+    async fn initialize(&mut self) -> Result<Value, Error> {
+        let files = json!({ "readTextFile": false, "writeTextFile": false });
+        let hello = json!({
+            "protocolVersion": PROTOCOL_VERSION,
+            "clientCapabilities": { "fs": files, "terminal": false },
+            "clientInfo": rpc::implementation(),
+        });
+        let initialized = self.connection.request("initialize", hello).await?;
+        let (name, version) = (&self.connection.name, &initialized["protocolVersion"]);
+        if *version != PROTOCOL_VERSION {
             return Err(Error::permanent(format!(
-                "`{name}` speaks version {version} of the protocol, not 1"
+                "`{name}` speaks version {version} of the protocol, not {PROTOCOL_VERSION}"
             )));
         }
-        self.connection.product = Product::of(initialized.agent_info.as_ref());
-        self.connection.takes = initialized.agent_capabilities.prompt_capabilities.clone();
-        Ok(initialized)
+        let capabilities = &initialized["agentCapabilities"];
+        self.connection.product = Product::of(&initialized["agentInfo"]);
+        self.connection.takes = capabilities["promptCapabilities"].clone();
+        Ok(capabilities.clone())
     }
 
-    fn servers(&mut self, takes_http: bool) -> Result<Vec<McpServer>, Error> {
+    fn servers(&mut self, takes_http: bool) -> Result<Vec<Value>, Error> {
         if self.rust_tools.is_some() && !takes_http {
             return Err(Error::permanent(format!(
                 "`{}` takes no MCP server over HTTP, so it cannot call the task's Rust tools; \
@@ -77,7 +83,8 @@ impl Setup<'_> {
                 self.connection.name
             )));
         }
-        let mut servers = Vec::from_iter(self.rust_tools.map(RustTools::mcp_server));
+        let ours = self.rust_tools.map(|tools| mcp_server(&tools.name, tools.address()));
+        let mut servers = Vec::from_iter(ours.transpose()?);
         for server in self.acp.toolbox.servers(self.permissions) {
             let name = &server.name;
             let address = server.address(self.request, &self.acp.toolbox.env).map_err(|error| {
@@ -94,7 +101,7 @@ impl Setup<'_> {
                     "`{}` takes no MCP server over HTTP, so `{name}` is left out",
                     self.connection.name
                 )),
-                address => servers.push(mcp_server(name, address)),
+                address => servers.push(mcp_server(name, address)?),
             }
         }
         Ok(servers)
@@ -103,7 +110,7 @@ impl Setup<'_> {
     /// Gemini CLI drops the MCP servers in silence if it does not trust the folder. The one sign of that
     /// is that it also refuses to enter `autoEdit`.
     async fn is_untrusted(&mut self, options: &mut Options) -> Result<bool, Error> {
-        let Some(modes) = options.menu(&Category::Mode) else { return Ok(false) };
+        let Some(modes) = options.menu(Category::Mode) else { return Ok(false) };
         match options.select(self.connection, &modes, "autoEdit").await {
             Ok(()) => options.select(self.connection, &modes, &modes.current).await.map(|()| false),
             Err(error) => Ok(error.to_string().contains("untrusted")),
@@ -143,7 +150,7 @@ impl Setup<'_> {
     ) -> Result<(), Error> {
         let Some(wanted) = wanted else { return Ok(()) };
         let name = &self.connection.name;
-        let Some(menu) = options.menu(&category) else {
+        let Some(menu) = options.menu(category) else {
             let note = format!("`{name}` offers no choice of {what}, so `{wanted}` is not used");
             self.progress.message(&note);
             return Ok(());
@@ -167,7 +174,7 @@ impl Setup<'_> {
         let missing = |wanted: &str, hint: &str| {
             Error::permanent(format!("`{}` has no mode `{wanted}`; {hint}", self.connection.name))
         };
-        let Some(modes) = options.menu(&Category::Mode) else {
+        let Some(modes) = options.menu(Category::Mode) else {
             // Unlike a hint, a mode may be all that keeps the agent from doing harm.
             return match &self.acp.mode {
                 Some(wanted) => Err(missing(wanted, "it offers none")),
@@ -186,16 +193,22 @@ impl Setup<'_> {
     }
 }
 
-fn mcp_server(name: &str, address: Address) -> McpServer {
-    match address {
+fn mcp_server(name: &str, address: Address) -> Result<Value, Error> {
+    let pairs = |pairs: BTreeMap<String, String>| {
+        Value::from_iter(pairs.iter().map(|(name, value)| json!({ "name": name, "value": value })))
+    };
+    Ok(match address {
         Address::Stdio { program, args, env } => {
-            let env = env.into_iter().map(|(name, value)| EnvVariable::new(name, value)).collect();
-            McpServer::Stdio(McpServerStdio::new(name, program).args(args).env(env))
+            json!({ "name": name, "command": utf8(&program)?, "args": args, "env": pairs(env) })
         }
         Address::Http { url, headers } => {
-            let headers =
-                headers.into_iter().map(|(name, value)| HttpHeader::new(name, value)).collect();
-            McpServer::Http(McpServerHttp::new(name, url).headers(headers))
+            json!({ "type": "http", "name": name, "url": url, "headers": pairs(headers) })
         }
-    }
+    })
+}
+
+fn utf8(path: &Path) -> Result<&str, Error> {
+    path.to_str().ok_or_else(|| {
+        Error::permanent(format!("a coding agent cannot be given {path:?}, which is not UTF-8"))
+    })
 }

@@ -3,18 +3,17 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use agent_client_protocol::v1::schema::{
-    self, CancelNotification, ContentBlock, PromptRequest, PromptResponse,
-    RequestPermissionOutcome, RequestPermissionResponse, SessionId, SessionUpdate, StopReason,
-};
 use preflow_engine::agent::{Error, Reply, Request, Session, StreamRedactor, TextStream, Usage};
+use serde::Deserialize;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::Acp;
 use super::calls::Calls;
-use super::connection::{Connection, Event};
+use super::connection::{Connection, Listener};
 use super::content;
 use super::permission::{self, Policy};
+use super::protocol::{PermissionRequest, StopReason, Tokens, TurnEnd, Update, text_block};
 use super::rust_tools::RustTools;
 use super::setup::Setup;
 use crate::sandbox::Confinement;
@@ -31,7 +30,7 @@ const MAX_RESUMES: usize = 10;
 
 pub(super) struct Conversation {
     connection: Connection,
-    session: SessionId,
+    session: String,
     handler: EventHandler,
     /// Whether a prompt is under way.
     prompt_pending: bool,
@@ -66,7 +65,7 @@ impl Conversation {
         let keys = server.map_or(&acp.toolbox.keys, |server| &server.keys);
         let redactor = keys.redactor(request);
         let mut connection =
-            Connection::open(name.clone(), tree, redactor.clone(), &request.attachments).await?;
+            Connection::open(name.clone(), tree, redactor.clone(), &request.attachments)?;
         connection.denials = denials.cloned();
         let mut progress = Progress::new(&run, keys, request);
         let others = Vec::from_iter(acp.toolbox.servers(&permissions).map(|it| it.name.as_str()));
@@ -110,13 +109,13 @@ impl Conversation {
         })
     }
 
-    pub(super) fn first_prompt(&self, request: &Request) -> Result<Vec<ContentBlock>, Error> {
+    pub(super) fn first_prompt(&self, request: &Request) -> Result<Vec<Value>, Error> {
         content::first_prompt(request, &self.connection, self.handler.calls.rust_tools.as_ref())
     }
 
     pub(super) async fn prompt(
         &mut self,
-        content: Vec<ContentBlock>,
+        content: Vec<Value>,
         request: &Request,
     ) -> Result<Reply, Error> {
         let mut response = self.turn(content).await?;
@@ -132,7 +131,7 @@ impl Conversation {
                 )));
             }
             resumes += 1;
-            response = self.turn(vec![resume_message(&denial).into()]).await?;
+            response = self.turn(vec![text_block(&resume_message(&denial))]).await?;
         }
 
         let mut reply_text = std::mem::take(&mut self.handler.reply_text);
@@ -148,21 +147,24 @@ impl Conversation {
                 Err(Error::new(format!("`{name}` reached its limit on turns")))
             }
             StopReason::Cancelled => Err(Error::new(format!("`{name}` cancelled its own work"))),
-            _ => Ok(Reply::Text(reply_text)),
+            StopReason::EndTurn => Ok(Reply::Text(reply_text)),
         }
     }
 
     /// Sends one prompt, and follows the agent's work until it stops.
-    async fn turn(&mut self, content: Vec<ContentBlock>) -> Result<PromptResponse, Error> {
+    async fn turn(&mut self, content: Vec<Value>) -> Result<TurnEnd, Error> {
         let handler = &mut self.handler;
         handler.run.check_budget()?;
         handler.start_turn();
         self.prompt_pending = true;
-        let prompt = PromptRequest::new(self.session.clone(), content);
-        let mut shown = handler.progress.stream();
-        let on_event = |event| handler.handle(event, &mut shown);
-        let response = self.connection.request(prompt, on_event).await?;
+        let prompt = json!({ "sessionId": self.session, "prompt": content });
+        let mut turn = Turn { shown: handler.progress.stream(), handler };
+        let response = self.connection.follow("session/prompt", prompt, &mut turn).await?;
+        let Turn { handler, shown } = turn;
         self.prompt_pending = false;
+        let response = TurnEnd::deserialize(&response).map_err(|error| {
+            Error::new(format!("`{}` did not say why it stopped: {error}", self.connection.name))
+        })?;
 
         if response.stop_reason == StopReason::EndTurn {
             shown.finish();
@@ -176,19 +178,8 @@ impl Conversation {
     }
 
     pub(super) async fn close(mut self) {
-        if self.prompt_pending
-            && self.connection.rpc.send_notification(CancelNotification::new(self.session)).is_ok()
-        {
-            let cancel_requests = async {
-                while let Some(event) = self.connection.next_event().await {
-                    if let Event::Permission(_, responder) = event {
-                        _ = responder.respond(RequestPermissionResponse::new(
-                            RequestPermissionOutcome::Cancelled,
-                        ));
-                    }
-                }
-            };
-            _ = tokio::time::timeout(CANCEL_TIMEOUT, cancel_requests).await;
+        if self.prompt_pending {
+            _ = tokio::time::timeout(CANCEL_TIMEOUT, self.connection.cancel(&self.session)).await;
         }
         self.connection.close().await;
         if let Some(confinement) = self.confinement {
@@ -227,65 +218,61 @@ impl EventHandler {
         self.reply_text.clear();
         (self.final_start, self.denial) = (0, None);
     }
+}
 
-    fn handle(&mut self, event: Event, shown: &mut TextStream) -> Result<(), Error> {
-        match event {
-            Event::Update(update) => self.update(*update, shown),
-            Event::Permission(request, responder) => {
-                let (open, is_rust_tool) = self.calls.apply(request.tool_call);
-                // The flow decides who has a Rust tool, whatever the prompt's tools say.
-                let decision = if is_rust_tool { Ok(()) } else { self.policy.check(&open.call) };
-                if let Err(reason) = &decision {
-                    let denial = format!("denied {}: {reason}", permission::describe(&open.call));
-                    open.denial = Some(denial.clone());
-                    self.progress.message(self.denial.insert(denial));
-                }
-                // If this fails the agent has exited, and the prompt fails with that error.
-                _ = responder.respond(permission::response(&request.options, decision.is_ok()));
-                Ok(())
-            }
-        }
-    }
+/// One prompt's share of that work.
+struct Turn<'a> {
+    handler: &'a mut EventHandler,
+    shown: TextStream,
+}
 
-    fn update(&mut self, update: SessionUpdate, shown: &mut TextStream) -> Result<(), Error> {
+impl Listener for Turn<'_> {
+    fn update(&mut self, update: Update) -> Result<(), Error> {
+        let Self { handler, shown } = self;
         match update {
-            SessionUpdate::AgentMessageChunk(chunk) => {
-                let ContentBlock::Text(block) = chunk.content else { return Ok(()) };
-                if self.reply_text.len() + block.text.len() > Reply::LIMIT {
-                    return Err(Error::new(format!(
-                        "the reply is over {} MiB",
-                        Reply::LIMIT >> 20
-                    )));
-                }
-                self.progress.lines.push(&self.redactor.push(&block.text));
-                self.reply_text += &block.text;
-                shown.push(&block.text);
+            Update::Text(text) if handler.reply_text.len() + text.len() > Reply::LIMIT => {
+                return Err(Error::new(format!("the reply is over {} MiB", Reply::LIMIT >> 20)));
             }
-            SessionUpdate::ToolCall(call) => {
-                self.run.check_budget()?;
-                if self.final_start < self.reply_text.len() {
-                    self.reply_text += "\n\n";
-                    self.final_start = self.reply_text.len();
+            Update::Text(text) => {
+                handler.progress.lines.push(&handler.redactor.push(&text));
+                handler.reply_text += &text;
+                shown.push(&text);
+            }
+            Update::ToolCall(call) => {
+                handler.run.check_budget()?;
+                if handler.final_start < handler.reply_text.len() {
+                    handler.reply_text += "\n\n";
+                    handler.final_start = handler.reply_text.len();
                     shown.push("\n\n");
                 }
-                self.progress.message(&call.title);
-                self.calls.announce(call);
+                handler.progress.message(call.title.as_deref().unwrap_or_default());
+                handler.calls.announce(call);
             }
-            SessionUpdate::ToolCallUpdate(update) => self.calls.update(update),
-            SessionUpdate::UsageUpdate(update) => {
-                if let Some(cost) = update.cost.filter(|cost| cost.amount > self.cost) {
-                    self.run.spend(Usage::default().costing(cost.amount - self.cost));
-                    self.cost = cost.amount;
-                }
+            Update::ToolCallUpdate(update) => handler.calls.update(update),
+            Update::Cost(cost) if cost > handler.cost => {
+                handler.run.spend(Usage::default().costing(cost - handler.cost));
+                handler.cost = cost;
             }
-            _ => {}
+            Update::Cost(_) => {}
         }
         Ok(())
+    }
+
+    fn permit(&mut self, request: PermissionRequest) -> Option<String> {
+        let EventHandler { calls, policy, progress, denial: last_denial, .. } = &mut *self.handler;
+        let (open, is_rust_tool) = calls.apply(request.tool_call);
+        // The flow decides who has a Rust tool, whatever the prompt's tools say.
+        let decision = if is_rust_tool { Ok(()) } else { policy.check(&open.call) };
+        if let Err(reason) = &decision {
+            let denial = format!("denied {}: {reason}", permission::describe(&open.call));
+            open.denial = Some(denial.clone());
+            progress.message(last_denial.insert(denial));
+        }
+        permission::choice(&request.options, decision.is_ok())
     }
 }
 
 /// Agents differ on whether cached and reasoning tokens are part of the input and output. The total has all.
-fn tokens(usage: &schema::Usage) -> Usage {
-    let input = usage.total_tokens.saturating_sub(usage.output_tokens).max(usage.input_tokens);
-    Usage::tokens(input, usage.output_tokens)
+fn tokens(&Tokens { total, input, output }: &Tokens) -> Usage {
+    Usage::tokens(total.saturating_sub(output).max(input), output)
 }

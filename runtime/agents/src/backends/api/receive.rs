@@ -30,10 +30,7 @@ pub(super) async fn receive(
     stall_timeout: Duration,
     mut shown: TextStream,
 ) -> Result<Answer, CallError> {
-    let content_type = response.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
-    let is_stream =
-        content_type.is_some_and(|it| it.to_lowercase().starts_with("text/event-stream"));
-    let answer = if is_stream && response.status().is_success() {
+    let answer = if is_event_stream(&response) && response.status().is_success() {
         streamed(response, dialect, stall_timeout, &mut shown).await?
     } else {
         let answer = whole(response, dialect).await?;
@@ -44,6 +41,11 @@ pub(super) async fn receive(
         shown.finish();
     }
     Ok(answer)
+}
+
+pub(super) fn is_event_stream(response: &Response) -> bool {
+    let content_type = response.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
+    content_type.is_some_and(|it| it.to_lowercase().starts_with("text/event-stream"))
 }
 
 async fn whole(mut response: Response, dialect: &dyn Dialect) -> Result<Answer, CallError> {

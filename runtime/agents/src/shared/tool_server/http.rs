@@ -1,26 +1,24 @@
 //! Streamable HTTP behind a bearer token. Any process on the machine can connect, so all that it can cost
-//! without the token is bounded.
+//! without the token is bounded. The token also says whose call it is, so there are no sessions.
 
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http_body_util::combinators::BoxBody;
-use http_body_util::{BodyExt, Full, Limited};
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::body::{Bytes, Incoming};
-use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue, WWW_AUTHENTICATE};
+use hyper::header::{ALLOW, AUTHORIZATION, CONTENT_TYPE, HeaderValue, WWW_AUTHENTICATE};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
-use hyper::{Request, Response, StatusCode};
+use hyper::{Method, Request, Response, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
-use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use subtle::ConstantTimeEq;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, oneshot};
 use tokio::task::JoinSet;
 
 use super::handler::Handler;
+use crate::shared::rpc::Message;
 
 const MAX_BODY_BYTES: usize = 4 << 20;
 
@@ -39,10 +37,10 @@ const LINGER: Duration = Duration::from_secs(30);
 /// Each one that stays holds a socket, and a process has few.
 static LINGERING: Semaphore = Semaphore::const_new(32);
 
-type Answer = Response<BoxBody<Bytes, Infallible>>;
+type Answer = Response<Full<Bytes>>;
 
 enum Gate {
-    Open { token: String, mcp: StreamableHttpService<Arc<Handler>, NeverSessionManager> },
+    Open { token: String, handler: Handler },
     Closed,
 }
 
@@ -56,23 +54,11 @@ pub(super) async fn serve(
     tokio::select! {
         biased;
         _ = over => {}
-        () = serve_tools(&listener, token, handler) => {}
+        () = accept(&listener, Gate::Open { token, handler }) => {}
     }
     if let Ok(_place) = LINGERING.try_acquire() {
         _ = tokio::time::timeout(LINGER, accept(&listener, Gate::Closed)).await;
     }
-}
-
-async fn serve_tools(listener: &TcpListener, token: String, handler: Handler) {
-    // The token says whose call it is, so the protocol's sessions would add only state to bound.
-    let config = StreamableHttpServerConfig::default()
-        .with_legacy_session_mode(false)
-        .with_json_response(true)
-        .with_max_request_body_bytes(MAX_BODY_BYTES);
-    let _stop = config.cancellation_token.clone().drop_guard();
-    let handler = Arc::new(handler);
-    let mcp = StreamableHttpService::new(move || Ok(Arc::clone(&handler)), Arc::default(), config);
-    accept(listener, Gate::Open { token, mcp }).await;
 }
 
 async fn accept(listener: &TcpListener, gate: Gate) {
@@ -104,8 +90,10 @@ impl Gate {
         let bearer = header.and_then(|it| it.split_once(' '));
         let given = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
         let refusal = match (self, given.map(|(_, token)| token.trim().as_bytes())) {
-            (Self::Open { token, mcp }, Some(given)) if given.ct_eq(token.as_bytes()).into() => {
-                return mcp.handle(request).await;
+            (Self::Open { token, handler }, Some(given))
+                if given.ct_eq(token.as_bytes()).into() =>
+            {
+                return exchange(handler, request).await;
             }
             (Self::Open { .. }, Some(_)) => {
                 unauthorized("the token is not this attempt's; each attempt has its own\n")
@@ -125,6 +113,32 @@ impl Gate {
     }
 }
 
+/// Answers one message from a client that has the token.
+async fn exchange(handler: &Handler, request: Request<Incoming>) -> Answer {
+    if request.method() != Method::POST {
+        let mut answer = text(StatusCode::METHOD_NOT_ALLOWED, "this server opens no stream\n");
+        answer.headers_mut().insert(ALLOW, HeaderValue::from_static("POST"));
+        return answer;
+    }
+    let body = match Limited::new(request.into_body(), MAX_BODY_BYTES).collect().await {
+        Ok(body) => body.to_bytes(),
+        Err(error) if error.is::<LengthLimitError>() => {
+            return text(StatusCode::PAYLOAD_TOO_LARGE, "a request may have 4 MiB\n");
+        }
+        Err(_) => return text(StatusCode::BAD_REQUEST, "the body was cut off\n"),
+    };
+    match str::from_utf8(&body).ok().and_then(Message::parse) {
+        Some(Message::Request { id, method, params }) => {
+            let response = Message::Response { id, result: handler.answer(&method, &params).await };
+            let mut answer = Response::new(Full::from(response.to_string()));
+            answer.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+            answer
+        }
+        Some(_) => text(StatusCode::ACCEPTED, ""),
+        None => text(StatusCode::BAD_REQUEST, "the body is not one JSON-RPC message\n"),
+    }
+}
+
 fn unauthorized(reason: &'static str) -> Answer {
     let mut answer = text(StatusCode::UNAUTHORIZED, reason);
     answer.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
@@ -132,7 +146,7 @@ fn unauthorized(reason: &'static str) -> Answer {
 }
 
 fn text(status: StatusCode, text: &'static str) -> Answer {
-    let mut answer = Response::new(Full::from(text).boxed());
+    let mut answer = Response::new(Full::from(text));
     *answer.status_mut() = status;
     answer.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("text/plain"));
     answer

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use console::style;
-use preflow_engine::sys::platform::quote;
 use preflow_core::flow::table::{Flow, Kind, Origin, SlotId, Task};
 use preflow_core::types::{State, Status, Summary, TaskSummary, Wait};
+use preflow_engine::sys::platform::quote;
 use serde_json::{Map, Value};
 
 use super::sample_answers::sample_answers;
@@ -178,9 +178,8 @@ fn explain_waits(flow: &'static Flow, summary: &Summary) {
             Some(Wait::Value { question, reads, optional, faults, .. }) => {
                 let show = output::command_for_run("show", &summary.run);
                 let see = format!("    to see what it reads: {show} {}", quote(&id));
-                let answer = |text: String| {
-                    command("answer", "answer", &format!("={}", quote(&text)))
-                };
+                let answer =
+                    |text: String| command("answer", "answer", &format!("={}", quote(&text)));
                 let mut commands = Vec::from_iter((!reads.is_empty()).then_some(see));
                 commands.extend(sample_answers(flow, &task.task).into_iter().map(answer));
                 commands.extend(optional.then(|| command("skip it", "reject", "")));

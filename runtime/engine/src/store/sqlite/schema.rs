@@ -58,10 +58,7 @@ pub(super) fn has_present_tables(db: &Connection) -> Result<bool, StoreError> {
 }
 
 /// The steps that a file still has to take. It changes nothing.
-fn steps_left<'a>(
-    db: &Connection,
-    steps: &'a [&'a str],
-) -> Result<&'a [&'a str], StoreError> {
+fn steps_left<'a>(db: &Connection, steps: &'a [&'a str]) -> Result<&'a [&'a str], StoreError> {
     let (application, format, tables): (i32, i64, i64) = db.query_row(
         "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
          FROM pragma_application_id, pragma_user_version",
@@ -94,7 +91,9 @@ pub(super) fn check_format(db: &Connection, will_write: bool) -> Result<(), Stor
     let format: i64 = db.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))?;
     match format.cmp(&(FORMAT as i64)) {
         Ordering::Greater => Err(StoreError::Newer(format)),
-        Ordering::Less if will_write => Ok(db.pragma_update(None, "user_version", FORMAT as i64)?),
+        Ordering::Less if will_write => {
+            Ok(db.pragma_update(None, "user_version", FORMAT as i64)?)
+        }
         _ => Ok(()),
     }
 }

@@ -9,7 +9,8 @@ use std::process::{Command, ExitStatus};
 
 use preflow_core::types::RunId;
 use process_wrap::tokio::{
-    ChildWrapper, CommandWrap, CreationFlags, JobObject, JobObjectChild, JobObjectHandle, KillOnDrop,
+    ChildWrapper, CommandWrap, CreationFlags, JobObject, JobObjectChild, JobObjectHandle,
+    KillOnDrop,
 };
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 

@@ -296,7 +296,11 @@ fn listening_sockets() -> io::Result<Vec<PathBuf>> {
     paths.sort();
     paths.dedup();
     let is_socket = |path: &PathBuf| path.metadata().is_ok_and(|it| it.file_type().is_socket());
-    Ok(paths.into_iter().filter_map(|path| dunce::canonicalize(path).ok()).filter(is_socket).collect())
+    Ok(paths
+        .into_iter()
+        .filter_map(|path| dunce::canonicalize(path).ok())
+        .filter(is_socket)
+        .collect())
 }
 
 /// The kernel refuses an overlay that would show what such a mount covers.

@@ -22,7 +22,8 @@ pub(super) struct Scratch {
 impl Scratch {
     pub(super) fn new() -> io::Result<Self> {
         let user = geteuid().as_raw();
-        let shared = dunce::canonicalize(std::env::temp_dir())?.join(format!("preflow-sandbox-{user}"));
+        let shared =
+            dunce::canonicalize(std::env::temp_dir())?.join(format!("preflow-sandbox-{user}"));
         create_private_folder(&shared)?;
         let found = shared.symlink_metadata()?;
         if !found.is_dir() || found.uid() != user || found.mode() & 0o077 != 0 {
