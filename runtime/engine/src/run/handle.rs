@@ -7,6 +7,7 @@ use preflow_core::types::{Error, RunId, Status, Summary};
 use serde::de::DeserializeOwned;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::bindings::Keys;
 use super::control::{Command, CommandSender, Control};
@@ -104,6 +105,8 @@ pub struct Handle {
     last_values: LastValues,
     /// Dropping it cancels the run.
     commands: CommandSender,
+    /// Ends the attempts of a local run, whose driver may be busy with one.
+    pub(super) stop: Option<CancellationToken>,
 }
 
 impl Handle {
@@ -126,6 +129,7 @@ impl Handle {
             driver,
             last_values,
             commands: CommandSender(to_driver, || Command::Dropped),
+            stop: None,
         }
     }
 
@@ -145,10 +149,11 @@ impl Handle {
     }
 
     async fn stopped(self) -> Result<Box<Coordinator>, Error> {
-        let Self { control, events, driver, commands: _cancel_on_drop, .. } = self;
+        let Self { control, events, driver, commands: _cancel_on_drop, stop, .. } = self;
+        let stop_on_drop = stop.map(CancellationToken::drop_guard);
         drop((control, events));
-        driver
-            .await
-            .unwrap_or_else(|error| Err(Error::Broken(format!("the run was lost: {error}"))))
+        let ended = driver.await;
+        stop_on_drop.map(DropGuard::disarm);
+        ended.unwrap_or_else(|error| Err(Error::Broken(format!("the run was lost: {error}"))))
     }
 }

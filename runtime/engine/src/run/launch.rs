@@ -113,7 +113,8 @@ impl Launch {
         let sink =
             Box::new(move |instance, event| drop(to_driver.send(Box::new((instance, event)))));
         let (coordinator, run_env, _) = self.open_ready(journal.is_some(), sink)?;
-        Ok(Handle::spawn(run_env.run.clone(), |commands, events, keys| {
+        let stop = run_env.stop.clone();
+        let mut handle = Handle::spawn(run_env.run.clone(), |commands, events, keys| {
             let coordinator = Box::new(coordinator);
             Driver {
                 coordinator,
@@ -126,7 +127,9 @@ impl Launch {
                 wait_for_answers,
             }
             .run()
-        }))
+        });
+        handle.stop = Some(stop);
+        Ok(handle)
     }
 
     /// Gives the error that [`start`](Self::start) would, or else the warnings about the agents.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::future::poll_fn;
 use std::iter::from_fn;
 use std::sync::Arc;
-use std::task::Poll;
+use std::task::{Context, Poll, Waker};
 use std::time::{Duration, SystemTime};
 
 use preflow_core::coordinator::{AttemptEvent, Coordinator};
@@ -89,17 +89,15 @@ impl Driver {
             // Results and starts go to disk together, before anything that depends on them begins.
             let committed = self.commit().await;
             self.acknowledge(&mut acks, &committed);
-            for instance in starting.drain(..) {
-                match committed {
-                    Ok(()) => self.spawn(instance),
-                    Err(_) => self.coordinator.handle_attempt_event(
-                        instance,
-                        AttemptEvent::Ended(AttemptResult::Interrupted),
-                    ),
+            if committed.is_err() {
+                for instance in starting {
+                    let ended = AttemptEvent::Ended(AttemptResult::Interrupted);
+                    self.coordinator.handle_attempt_event(instance, ended);
                 }
+                return committed;
             }
-            committed?;
             self.keys.update(&self.coordinator);
+            starting.drain(..).for_each(|instance| self.begin(instance));
             if self.coordinator.running() == 0
                 && !self.coordinator.awaits_retries()
                 && !(self.wait_for_answers && self.coordinator.awaits_answers())
@@ -111,6 +109,10 @@ impl Driver {
                 self.receive(&mut batch, &mut counted_until, retries.next_in()).await
             {
                 acks.extend(self.handle_command(command));
+            }
+            // A handle that is dropped ends the attempts itself, and they may say so before it does.
+            if self.run_env.stop.is_cancelled() {
+                self.coordinator.handle_stop(None);
             }
             self.handle_batch(&mut batch);
             if self.coordinator.is_stopping() {
@@ -201,7 +203,7 @@ impl Driver {
         command.ok().flatten()
     }
 
-    fn spawn(&self, instance: InstanceId) {
+    fn begin(&self, instance: InstanceId) {
         let (run_env, job) = (Arc::clone(&self.run_env), self.coordinator.job(instance));
         // Two futures, so that a Rust task does not pay for the size of an agent's.
         if job.agent_context.is_some() {
@@ -209,11 +211,30 @@ impl Driver {
             tokio::spawn(async move {
                 run_env.end(instance, attempt::by_agent(&run_env, instance, job).await)
             });
-        } else {
-            tokio::spawn(async move {
-                run_env.end(instance, attempt::by_rust(&run_env, instance, job).await)
-            });
+            return;
         }
+        let attempt =
+            async move { run_env.end(instance, attempt::by_rust(&run_env, instance, job).await) };
+        if !self.has_one_thing_to_do() {
+            tokio::spawn(attempt);
+            return;
+        }
+        // A task that never waits is over sooner than it could be spawned.
+        let mut attempt = Box::pin(attempt);
+        if attempt.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending() {
+            tokio::spawn(attempt);
+        }
+    }
+
+    /// Whether nothing can need the driver before its one attempt ends, so that the attempt may keep its thread.
+    /// The host is then only awaiting the end.
+    fn has_one_thing_to_do(&self) -> bool {
+        self.coordinator.running() == 1
+            && self.coordinator.poll_timeout().is_none()
+            && !self.coordinator.awaits_retries()
+            && !self.events.is_watched()
+            && self.commands.sender_strong_count() == 1
+            && self.commands.is_empty()
     }
 
     async fn commit(&mut self) -> Result<(), String> {

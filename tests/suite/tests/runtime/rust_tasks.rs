@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
+use preflow_test_support::wait_until;
 
 use crate::{named, reason, states, watch};
 
@@ -117,4 +118,40 @@ async fn every_item_reads_the_one_copy_of_a_value() {
         error.to_string(),
         "the run failed\n`for item in items`: the list has 10001 items; the limit is 10000"
     );
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn an_async_task_that_keeps_its_thread_hears_that_its_run_was_dropped_or_cancelled() {
+    preflow::flow! {
+        program spinning { state: Arc<AtomicU32> }
+        task first { run: first }
+        task spin { after: [first], run: spin }
+    }
+    /// By its end, the host is only awaiting the run.
+    async fn first(_: &Context) -> Result<()> {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+        Ok(())
+    }
+    async fn spin(cx: &Context) -> Result<()> {
+        cx.state().store(1, SeqCst);
+        wait_until("the end of the run", || cx.is_cancelled());
+        cx.state().store(2, SeqCst);
+        anyhow::bail!("cancelled")
+    }
+    for is_dropped in [true, false] {
+        let stage = Arc::<AtomicU32>::default();
+        let run = PROGRAM.run(Inputs::default()).state(Arc::clone(&stage)).start().await.unwrap();
+        let control = (!is_dropped).then(|| run.control());
+        let mut end = Box::pin(run.summary());
+        assert!(tokio::time::timeout(Duration::ZERO, &mut end).await.is_err());
+        wait_until("the task", || stage.load(SeqCst) == 1);
+        match control {
+            Some(control) => {
+                control.cancel();
+                assert_eq!(end.await.unwrap().status, preflow::Status::Interrupted);
+            }
+            None => drop(end),
+        }
+        wait_until("the task's end", || stage.load(SeqCst) == 2);
+    }
 }
