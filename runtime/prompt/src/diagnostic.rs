@@ -222,7 +222,7 @@ impl fmt::Display for Diagnostic {
 impl std::error::Error for Diagnostic {}
 
 /// "`a`, `b` and `c`", cut short when there are many.
-pub(crate) fn listing<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+pub fn listing<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const MAX_SHOWN: usize = 12;
     let mut names = names.into_iter();
     let mut shown: Vec<String> =
@@ -235,7 +235,7 @@ pub(crate) fn listing<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
 }
 
 /// The start of a user's text, for quoting in a message.
-pub(crate) fn clip(text: &str) -> String {
+pub fn clip(text: &str) -> String {
     match text.char_indices().enumerate().find(|&(count, (_, c))| count == 80 || c == '\n') {
         Some((_, (at, _))) => format!("{}…", &text[..at]),
         None => text.to_owned(),

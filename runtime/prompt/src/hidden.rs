@@ -11,9 +11,11 @@ const BLACK_FLAG: char = '\u{1f3f4}';
 const CANCEL_TAG: char = '\u{e007f}';
 
 /// A run of hiding characters.
-pub(crate) struct Hidden {
-    pub(crate) span: Range<usize>,
-    pub(crate) what: String,
+pub struct Hidden {
+    /// Where it is.
+    pub span: Range<usize>,
+    /// Its description.
+    pub what: String,
 }
 
 /// One fault for each line that hides text.
@@ -29,7 +31,7 @@ pub(crate) fn check(source: &Source<'_>) -> Vec<Diagnostic> {
 }
 
 /// The first hiding run of each line.
-pub(crate) fn find(text: &str) -> impl Iterator<Item = Hidden> {
+pub fn find(text: &str) -> impl Iterator<Item = Hidden> {
     lines(if text.is_ascii() { "" } else { text }).filter(|(_, line)| !line.is_ascii()).filter_map(
         |(start, line)| {
             let Hidden { span, what } = tags(line).or_else(|| reordering(line))?;

@@ -1,4 +1,4 @@
-//! Prompt files: frontmatter, typed templates and the scan.
+//! Prompt files: frontmatter and typed templates.
 //!
 //! [`PromptSet::check`] takes a program's [`Interface`] and its [`File`]s, and gives either templates that
 //! cannot fail on a missing name, or [`Diagnostic`]s. The build and the runtime both call it, so an
@@ -21,11 +21,11 @@ mod interface;
 mod markdown;
 mod nearest;
 mod sanitize;
-#[cfg(feature = "scan")]
-pub mod scan;
 mod set;
 mod source;
 mod template;
+#[doc(hidden)]
+pub mod text;
 mod tools;
 mod types;
 

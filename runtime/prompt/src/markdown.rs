@@ -5,11 +5,11 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser, Tag};
 
 /// Where the code spans and code blocks of a text are, in order.
-pub(crate) struct CodeRanges(Vec<Range<usize>>);
+pub struct CodeRanges(Vec<Range<usize>>);
 
 impl CodeRanges {
     /// Reads `text` from the offset `body`, where its frontmatter ends.
-    pub(crate) fn find(text: &str, body: usize) -> Self {
+    pub fn find(text: &str, body: usize) -> Self {
         // Prompts wrap their sections in tags such as `<example>`. To CommonMark that starts a block of
         // HTML, in which a fence is no fence.
         let markdown = text[body..].replace('<', "x");
@@ -20,7 +20,8 @@ impl CodeRanges {
         CodeRanges(ranges.collect())
     }
 
-    pub(crate) fn contains(&self, offset: usize) -> bool {
+    /// Whether this offset is in code.
+    pub fn contains(&self, offset: usize) -> bool {
         self.0
             .get(self.0.partition_point(|range| range.end <= offset))
             .is_some_and(|range| range.start <= offset)

@@ -1,7 +1,7 @@
 //! Makes a prompt's text safe to print in a terminal.
 
 /// `text` with each character that could move a cursor or hide text replaced by a visible one.
-pub(crate) fn sanitize(text: &str) -> String {
+pub fn sanitize(text: &str) -> String {
     let is_unsafe = |c: char| (c.is_control() && c != '\t') || is_tag(c) || is_bidi_control(c);
     text.chars().map(|c| if is_unsafe(c) { '\u{fffd}' } else { c }).collect()
 }

@@ -8,13 +8,15 @@ use crate::encoding::strip_bom;
 use crate::{Code, Diagnostic};
 
 /// Text with no byte order mark and with `\n` line ends. Lines and columns are those of the file.
-pub(crate) struct Source<'a> {
+pub struct Source<'a> {
     pub(crate) path: &'a str,
-    pub(crate) text: Cow<'a, str>,
+    /// The normalised text.
+    pub text: Cow<'a, str>,
 }
 
 impl<'a> Source<'a> {
-    pub(crate) fn new(path: &'a str, text: &'a str) -> Self {
+    /// Normalises the text of the file at `path`.
+    pub fn new(path: &'a str, text: &'a str) -> Self {
         let text = strip_bom(text);
         let text = if !text.contains('\r') {
             Cow::Borrowed(text)
@@ -37,7 +39,7 @@ impl<'a> Source<'a> {
 }
 
 /// Each line of `text`, without its line end, and the offset at which it starts.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     text.split_inclusive('\n').scan(0, |next, line| {
         let start = std::mem::replace(next, *next + line.len());
         Some((start, line.strip_suffix('\n').unwrap_or(line)))

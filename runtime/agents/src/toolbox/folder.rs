@@ -1,7 +1,7 @@
 //! Decides which paths lie in a task's folder, and which of those a model may change.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use preflow_engine::sys::links;
 

@@ -9,8 +9,6 @@ mod late;
 mod manual;
 mod overrides;
 mod properties;
-#[cfg(feature = "scan")]
-mod scan;
 mod templates;
 mod tools;
 mod trial;

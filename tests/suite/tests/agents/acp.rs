@@ -266,7 +266,8 @@ async fn noise_is_passed_over() {
 #[tokio::test]
 async fn what_cannot_be_read_is_left_out_and_what_is_not_offered_is_refused() {
     let dir = TempDir::new().unwrap();
-    let reply = reply_from(&editor("", dir.path()), |wire| {
+    let request = editor("", dir.path());
+    let reply = reply_from(&request, |wire| {
         let prompt = wire.prompted();
         let edit = |path| json!({ "kind": "edit", "title": 7, "locations": [1, { "path": path }] });
         assert_eq!([wire.may(edit("a")), wire.may(edit("../a"))], [true, false]);

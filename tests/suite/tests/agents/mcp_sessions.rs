@@ -82,7 +82,8 @@ async fn a_stream_may_ask_back_and_is_resumed_where_it_broke_off() {
             }
         });
         assert_eq!(sum(&at(&server)).await, "5");
-        let answer = |id| server.received().into_iter().find(|it| it.body["id"] == id).unwrap().body;
+        let answer =
+            |id| server.received().into_iter().find(|it| it.body["id"] == id).unwrap().body;
         assert_eq!(answer("a")["result"], json!({}));
         assert_eq!(answer("b")["error"]["code"], -32601);
     }
@@ -90,7 +91,8 @@ async fn a_stream_may_ask_back_and_is_resumed_where_it_broke_off() {
 
 #[tokio::test]
 async fn a_call_that_fails_tells_the_model_why_and_not_where() {
-    let error = json!({ "jsonrpc": "2.0", "id": 3, "error": { "code": -32603, "message": "No abacus" } });
+    let error =
+        json!({ "jsonrpc": "2.0", "id": 3, "error": { "code": -32603, "message": "No abacus" } });
     for (failure, told) in [
         (Response::new(200, &error), "No abacus"),
         (Response::new(500, &error), "it answered 500 Internal Server Error No abacus"),
@@ -115,17 +117,27 @@ async fn every_page_of_tools_is_read_unless_there_is_no_last_one() {
             if received.body["method"] != "tools/list" {
                 return plain(received);
             }
-            let page = received.body["params"]["cursor"].as_str().map_or(1, |it| it.parse().unwrap());
+            let page =
+                received.body["params"]["cursor"].as_str().map_or(1, |it| it.parse().unwrap());
             let tool = json!({ "name": format!("t{page}"), "inputSchema": { "type": "object" } });
             let next = (page < pages).then(|| (page + 1).to_string());
-            Response::new(200, response(&received.body, json!({ "tools": [tool], "nextCursor": next })))
+            Response::new(
+                200,
+                response(&received.body, json!({ "tools": [tool], "nextCursor": next })),
+            )
         });
         let model = Server::scripted([says(DONE)]);
         let agent = openai(&model, &format!("[mcp.m]\n{}", at(&server)));
         let reply = attempt(&agent, &request("")).await;
         match pages {
-            3 => assert_eq!(offered(&model.received()[0]), ["mcp__m__t1", "mcp__m__t2", "mcp__m__t3"]),
-            _ => assert_has(reply.unwrap_err(), "MCP server `m`: its list of tools has over 100 pages"),
+            3 => assert_eq!(
+                offered(&model.received()[0]),
+                ["mcp__m__t1", "mcp__m__t2", "mcp__m__t3"]
+            ),
+            _ => assert_has(
+                reply.unwrap_err(),
+                "MCP server `m`: its list of tools has over 100 pages",
+            ),
         }
     }
 }

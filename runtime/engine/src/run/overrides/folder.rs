@@ -121,7 +121,7 @@ impl Finder<'_> {
         let mut entered = HashSet::new();
         let mut pending = vec![(String::new(), folder.to_owned())];
         while let Some((prefix, folder)) = pending.pop() {
-            let is_new = dunce::canonicalize(folder).map(|real| entered.insert(real));
+            let is_new = dunce::canonicalize(&folder).map(|real| entered.insert(real));
             let entries =
                 is_new.and_then(|is_new| if is_new { list(&folder) } else { Ok(BTreeMap::new()) });
             let entries = entries.map_err(|error| self.faults.push(unreadable(&folder, &error)));

@@ -10,8 +10,8 @@ use std::path::Path;
 use console::style;
 use preflow_core::types::wording;
 use preflow_engine::run::overrides::read_prompt;
-use preflow_prompt::scan::{Finding, Severity, scan};
 use preflow_prompt::{Code, Diagnostic, File};
+use preflow_scan::{Finding, Severity, scan};
 use serde_json::json;
 
 use self::triage::Opinion;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use preflow_prompt::Diagnostic;
-use preflow_prompt::scan::Rule;
+use preflow_scan::Rule;
 use serde_json::{Value, json};
 
 use super::Found;

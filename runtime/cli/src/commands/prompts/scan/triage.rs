@@ -7,8 +7,8 @@ use preflow_core::protocol::{Reply, Request};
 use preflow_core::types::fenced;
 use preflow_core::types::{TaskId, wording};
 use preflow_engine::agent::{Agent, AnyAgent, Session};
-use preflow_prompt::scan::redact;
 use preflow_prompt::{Frontmatter, Tools};
+use preflow_scan::redact;
 use serde::{Deserialize, Serialize};
 
 use super::Found;

@@ -16,8 +16,8 @@ const PROTOCOL_VERSION: &str = "2025-11-25";
 const MAX_PAGES: usize = 100;
 
 pub(super) enum Transport {
-    Stdio(Stdio),
-    Http(Http),
+    Stdio(Box<Stdio>),
+    Http(Box<Http>),
 }
 
 pub(super) struct Client {

@@ -113,11 +113,12 @@ async fn open(
                     .env_clear()
                     .envs(toolbox.keys.scrub_env(&toolbox.env).iter())
                     .envs(env);
-                Transport::Stdio(Stdio::start(command, request, toolbox.keys.redactor(request))?)
+                let redactor = toolbox.keys.redactor(request);
+                Transport::Stdio(Box::new(Stdio::start(command, request, redactor)?))
             }
-            Address::Http { url, headers } => {
-                Transport::Http(Http::new(&url, headers, &toolbox.env).map_err(Error::new)?)
-            }
+            Address::Http { url, headers } => Transport::Http(Box::new(
+                Http::new(&url, headers, &toolbox.env).map_err(Error::new)?,
+            )),
         };
         Client::connect(transport).await.map_err(Error::new)
     };

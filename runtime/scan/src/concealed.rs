@@ -2,11 +2,11 @@
 
 use std::cell::LazyCell;
 
+use preflow_prompt::text::{CodeRanges, clip};
+
 use super::folded::Folded;
 use super::pattern::{Pattern, pattern};
 use super::{Hit, Rule, first_hit, instructions};
-use crate::diagnostic::clip;
-use crate::markdown::CodeRanges;
 
 /// Whether text that is hidden in some place is meant for a model to act on.
 type Test = fn(&str) -> bool;

@@ -57,7 +57,7 @@ fn fold(c: char) -> Option<char> {
     Some(match c {
         '*' => return None,
         _ if c.is_ascii() => c.to_ascii_lowercase(),
-        _ if crate::is_invisible(c) => return None,
+        _ if preflow_prompt::is_invisible(c) => return None,
         _ if c.is_whitespace() => ' ',
         '‘' | '’' => '\'',
         '“' | '”' | '«' | '»' | '„' => '"',

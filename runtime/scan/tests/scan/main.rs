@@ -3,7 +3,7 @@
 mod corpus;
 
 use preflow_prompt::Frame;
-use preflow_prompt::scan::{Rule, redact, scan};
+use preflow_scan::{Rule, redact, scan};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -1,8 +1,9 @@
 //! Characters that a reviewer cannot see: those that fail the build, and those that are merely suspect.
 
+use preflow_prompt::is_invisible;
+use preflow_prompt::text::{Hidden, find_hidden};
+
 use super::{Hit, Rule};
-use crate::hidden::{self, Hidden};
-use crate::is_invisible;
 
 /// Emoji and joining scripts put two or three in a row. Data hidden in them takes far more.
 const MAX_BENIGN_RUN: usize = 3;
@@ -10,7 +11,7 @@ const MAX_BENIGN_RUN: usize = 3;
 pub(super) fn find(text: &str) -> Vec<Hit> {
     let hit = |span, message| Hit { rule: Rule::HiddenCharacters, span, message };
     let mut hits: Vec<Hit> =
-        hidden::find(text).map(|Hidden { span, what }| hit(span, what)).collect();
+        find_hidden(text).map(|Hidden { span, what }| hit(span, what)).collect();
     if let Some(at) = text.find(['\x1b', '\x08']) {
         hits.push(hit(at..at + 1, "a control character can erase text from a terminal".to_owned()));
     }

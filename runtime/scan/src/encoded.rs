@@ -3,11 +3,11 @@
 use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use preflow_prompt::text::clip;
 
 use super::concealed::is_instruction;
 use super::pattern::{Pattern, pattern};
 use super::{Hit, Rule, credentials, first_hit};
-use crate::diagnostic::clip;
 
 /// How many layers of encoding are taken off.
 const MAX_LAYERS: usize = 3;
