@@ -71,6 +71,7 @@ fn assert_revised(sandbox: &Sandbox) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn revise_asks_only_about_drafts_that_pass_the_critic() {
     let sandbox = revise();
     sandbox.line(REVISE).exits(3).says("sign#2: The critic gives it 0.8.");

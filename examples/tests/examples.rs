@@ -10,6 +10,7 @@ use serde_json::Value;
 const AGENT: &str = r#"echo '{"status": "done", "summary": "Wrote it.", "value": "Dear reader."}'"#;
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn smallest() {
     let sandbox = Sandbox::new(env!("CARGO_BIN_EXE_smallest"));
     let run = |rest: &[&str]| {
@@ -69,6 +70,7 @@ impl Service {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_service_streams_a_run_and_takes_its_approval() {
     let mut service = Service::start();
     let (_, id) = service.post("/refunds", r#"{"item": "mug"}"#);
@@ -84,6 +86,7 @@ fn the_service_streams_a_run_and_takes_its_approval() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_service_tells_of_what_is_wrong() {
     let service = Service::start();
     assert_eq!(service.post("/refunds", r#"{"itme": "mug"}"#).0, 422);

@@ -4,7 +4,7 @@ use std::fs;
 
 use preflow_programs::detect::{self, Framework as F, Project};
 
-use crate::{detect, package, tree};
+use crate::{detect, tree};
 
 const MANIFESTS: &[(&str, &str)] = &[
     ("package.json", "{\n  \"dependencies\": {\"next\": \"15\"}\n}\n"),
@@ -83,7 +83,7 @@ fn a_manifest_cut_off_anywhere_is_no_error() {
 fn loops_of_links_and_named_pipes_do_not_stop_it() {
     use std::os::unix::fs::symlink;
 
-    let dir = tree(&[("web/package.json", &package(&["vue"]))]);
+    let dir = tree(&[("web/package.json", &crate::package(&["vue"]))]);
     symlink(dir.path(), dir.path().join("web/again")).unwrap();
     symlink("Gemfile", dir.path().join("Gemfile")).unwrap();
     let pipe = std::process::Command::new("mkfifo").arg(dir.path().join("go.mod")).status();

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use preflow_build::__private::{compile, embed_into, expand_with};
-use preflow_test_support::Sandbox;
 use preflow_test_support::manual::{flows, page};
+use preflow_test_support::{Sandbox, slashed};
 use serde_json::Value;
 
 use crate::project::{BUILD, MANIFEST, empty};
@@ -82,7 +82,8 @@ pub(crate) fn write_example(sandbox: &Sandbox, code: &str, files: &[File]) {
 
 /// What `check` reports, once the server has been seen to report the same at the same places.
 fn agreed(sandbox: Sandbox) -> (Sandbox, Vec<Value>) {
-    let checked = sandbox.line("check --json").exits(1).json().as_array().unwrap().clone();
+    let mut checked = sandbox.line("check --json").exits(1).json().as_array().unwrap().clone();
+    checked.iter_mut().for_each(|it| it["file"] = slashed(it["file"].as_str().unwrap()).into());
     let mut session = Session::showing_flow_errors(sandbox);
     let mut served = Vec::from_iter(session.diagnostics().iter().map(|(file, it)| {
         let (start, severity) = (&it["range"]["start"], ["error", "warning"][usize::from(it["severity"] == 2)]);

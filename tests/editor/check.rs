@@ -141,6 +141,7 @@ fn a_config_that_hides_its_overrides_is_a_warning() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_manuals_hook_refuses_what_is_staged_with_the_manuals_error() {
     let (mut desk, binary) = (desk(), Path::new(env!("CARGO_BIN_EXE_preflow")));
     desk.set_env("PATH", format!("{}:{}", binary.parent().unwrap().display(), env!("PATH")));
@@ -172,11 +173,12 @@ fn how_a_file_is_saved_makes_no_difference() {
 fn nothing_to_check_is_bad_usage() {
     let sandbox = empty().with_files(&[("notes.md", "")]);
     sandbox.line("check").exits(2).says("there is no flow in .");
-    sandbox.line("check gone").exits(2).says("gone: No such file");
+    sandbox.line("check gone").exits(2).says("gone: ").says("(os error 2)");
     sandbox.line("check notes.md").exits(2).says("notes.md is not a folder");
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "fails under Wine, where it moves or deletes a watched folder")]
 fn watch_follows_edits_and_a_folder_that_goes_and_comes_back() {
     let desk = desk();
     let mut command = desk.command();
@@ -221,6 +223,7 @@ fn both_commands_are_in_the_help_and_the_completions() {
     );
     insta::assert_snapshot!(
         "help",
-        sandbox.line("check --help").stdout + &sandbox.line("lsp --help").stdout
+        (sandbox.line("check --help").stdout + &sandbox.line("lsp --help").stdout)
+            .replace(".exe", "")
     );
 }

@@ -1,5 +1,5 @@
 //! `preflow check` and `preflow lsp`, through the real command.
-#![cfg(all(unix, feature = "editor"))]
+#![cfg(feature = "editor")]
 
 mod agreement;
 mod check;

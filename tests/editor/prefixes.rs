@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use preflow_test_support::slashed;
 use serde_json::json;
 
 use crate::project::{BUILD, MANIFEST, empty};
@@ -26,7 +27,10 @@ fn programs() -> Vec<Vec<(String, String)>> {
         let flow = text.find("preflow::flow! {").map(|start| &text[start..]);
         let flow = flow.map(|flow| &flow[..flow.find("\n}\n").unwrap() + 3]);
         let text = if file.extension().unwrap() == "md" { Some(&*text) } else { flow };
-        Some((format!("src/{}", file.strip_prefix(&root).unwrap().display()), text?.to_owned()))
+        Some((
+            slashed(&format!("src/{}", file.strip_prefix(&root).unwrap().display())),
+            text?.to_owned(),
+        ))
     };
     let files = Vec::from_iter(files_under(&root).iter().filter_map(read));
     let folders = files.iter().filter_map(|(name, _)| name.strip_suffix("mod.rs"));

@@ -70,6 +70,7 @@ fn a_change_to_a_part_of_the_text_is_understood() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "fails under Wine, where it moves or deletes a watched folder")]
 fn changes_on_disk_are_noticed_unprompted() {
     let mut session = Session::new(desk());
     assert_eq!(session.marked(), [""; 0]);
@@ -94,6 +95,7 @@ fn changes_on_disk_are_noticed_unprompted() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "fails under Wine, where it moves or deletes a watched folder")]
 fn an_open_file_outlives_its_folder() {
     let mut session = Session::new(desk());
     let at = session.typing(REPLY, "{{ticket.‸");
@@ -102,6 +104,19 @@ fn an_open_file_outlives_its_folder() {
     assert_eq!(session.marked(), [""; 0]);
 }
 
+#[cfg(windows)]
+#[test]
+fn a_drive_may_be_spelt_as_vs_code_spells_it() {
+    let mut session = Session::new(desk());
+    let usual = session.uri(TRIAGE);
+    let uri = format!("file:///{}%3A{}", usual[8..9].to_lowercase(), &usual[10..]);
+    let document = json!({ "uri": uri, "version": 1, "languageId": "", "text": "{{mesage}}" });
+    session.client.notify("textDocument/didOpen", json!({ "textDocument": document }));
+    let [(file, diagnostic)] = &session.diagnostics()[..] else { panic!("there is not one") };
+    assert_eq!((file, &diagnostic["code"]), (&uri, &json!("P001")));
+}
+
+#[cfg(unix)]
 #[test]
 fn a_file_is_known_by_any_uri_and_told_of_by_the_editors_own() {
     let sandbox = empty().with_files(&[

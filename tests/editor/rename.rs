@@ -1,5 +1,6 @@
 //! A rename changes the flow, its prompts and their overrides, and says what it left.
 
+use preflow_test_support::slashed;
 use serde_json::{Value, json};
 
 use crate::project::{FLOW, OVERRIDE, REPLY, TONE, TRIAGE, desk, manual};
@@ -19,7 +20,7 @@ fn rename(session: &mut Session, file: &str, marked: &str, name: &str) -> String
     session.apply(&response["result"]);
     session.save_all();
     assert_eq!(session.sandbox.line("check --json").json(), json!([]));
-    std::mem::take(&mut session.client.messages).concat()
+    slashed(&std::mem::take(&mut session.client.messages).concat())
 }
 
 #[track_caller]
@@ -146,7 +147,7 @@ fn a_name_that_is_taken_or_invalid_is_refused() {
     ] {
         let response = request(&mut session, FLOW, marked, name);
         assert!(
-            response["error"]["message"].as_str().is_some_and(|it| it.contains(why)),
+            response["error"]["message"].as_str().is_some_and(|it| slashed(it).contains(why)),
             "{name}: {response}"
         );
     }
@@ -156,7 +157,8 @@ fn a_name_that_is_taken_or_invalid_is_refused() {
 fn what_cannot_be_done_whole_is_refused_or_told() {
     let mut session = Session::new(desk());
     session.write("src/partials/house.md", "{{#if flags.strict}}Be strict.{{/if}}");
-    let refusal = request(&mut session, FLOW, "flags { str‸ict", "harsh")["error"].to_string();
+    let refusal = request(&mut session, FLOW, "flags { str‸ict", "harsh");
+    let refusal = slashed(refusal["error"]["message"].as_str().unwrap());
     assert!(
         refusal.contains("src/partials/house.md:1 would have an error")
             && refusal.contains("judge prompt"),
@@ -165,7 +167,9 @@ fn what_cannot_be_done_whole_is_refused_or_told() {
 
     session.write(TONE, "{{#if ticket.tags}} is never closed");
     assert!(request(&mut session, FLOW, "-> tic‸ket", "case")["result"].is_object());
-    assert!(session.client.messages[0].contains(&format!("which have errors: {TONE}:1.")));
+    assert!(
+        slashed(&session.client.messages[0]).contains(&format!("which have errors: {TONE}:1."))
+    );
 
     session.replacing(FLOW, "task close(ticket)", "task close(ticket");
     assert!(

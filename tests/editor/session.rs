@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs;
 
-use preflow_test_support::{LanguageClient, Sandbox};
+use preflow_test_support::{LanguageClient, Sandbox, slashed};
 use serde_json::{Value, json};
 
 /// Where the cursor is in a text.
@@ -40,7 +40,8 @@ impl Session {
     }
 
     pub(crate) fn uri(&self, file: &str) -> String {
-        format!("file://{}", self.sandbox.path(file).display())
+        let path = slashed(&self.sandbox.path(file).display().to_string());
+        format!("file:///{}", path.trim_start_matches('/'))
     }
 
     pub(crate) fn file(&self, uri: &Value) -> String {

@@ -24,6 +24,7 @@ fn stored_inputs(sandbox: &Sandbox) -> Value {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_region_stands_for_its_host_in_every_program() {
     let sandbox = app();
     for (program, given, host) in [
@@ -41,6 +42,7 @@ fn a_region_stands_for_its_host_in_every_program() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_doubtful_input_is_warned_of_and_kept() {
     let sandbox = app();
     for (inputs, warning) in [
@@ -56,6 +58,7 @@ fn a_doubtful_input_is_warned_of_and_kept() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_folder_that_is_empty_changed_or_untracked_is_warned_of() {
     let sandbox = app();
     let of = |dir| warnings(&sandbox, &format!("metrics --input project_token=phc_a1 --dir {dir}"));

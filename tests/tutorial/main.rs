@@ -6,19 +6,34 @@ use preflow_test_support::{Ran, Sandbox};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_preflow");
 
+/// With the workspace's versions, cargo needs no network.
+const COMMANDS: &str = r#"preflow() { "$PREFLOW" "$@"; }
+    cargo() { [ -e Cargo.lock ] || cp "$ROOT/Cargo.lock" .; "$CARGO" --offline "$@"; }"#;
+
+/// The same as Windows programs under Wine. cargo itself runs here, so it needs the paths that `new` wrote mended.
+const WINDOWS_COMMANDS: &str = r#"preflow() {
+        "$ROOT/.ci/cross/wine" "$ROOT/target/cross/x86_64-pc-windows-gnu/debug/preflow.exe" "$@"
+    }
+    cargo() {
+        [ -e Cargo.lock ] || { cp "$ROOT/Cargo.lock" .; sed -i 's|\\\\|/|g' Cargo.toml; }
+        "$ROOT/.ci/cross/cargo-windows" --offline "$@"
+    }"#;
+
+/// `.ci/cross/windows` sets this.
+fn is_under_wine() -> bool {
+    std::env::var_os("PREFLOW_TEST_WINE").is_some()
+}
+
 /// Runs lines in a shell where `preflow` is the one just built, and gives all that they print.
 fn shell(sandbox: &Sandbox, folder: &Path, lines: &str) -> String {
     let root = env!("CARGO_MANIFEST_DIR");
-    // With the workspace's versions, cargo needs no network.
-    let script = format!(
-        r#"preflow() {{ "$PREFLOW" "$@"; }}
-        cargo() {{ [ -e Cargo.lock ] || cp "$ROOT/Cargo.lock" .; "$CARGO" --offline "$@"; }}
-        {lines}"#
-    );
+    let script = format!("{}\n{lines}", if is_under_wine() { WINDOWS_COMMANDS } else { COMMANDS });
     let mut shell = sandbox.command_of("sh");
     shell.args(["-c", &script]).current_dir(sandbox.path(folder));
     shell.env("PREFLOW", BINARY).env("ROOT", root).env("CARGO", env!("CARGO"));
-    for kept in ["CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "CARGO_INCREMENTAL"] {
+    for kept in
+        ["CARGO_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "CARGO_INCREMENTAL", "PREFLOW_CI_CACHE"]
+    {
         shell.envs(std::env::var_os(kept).map(|value| (kept, value)));
     }
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("..");
@@ -60,8 +75,11 @@ fn each_step_prints_what_the_page_says() {
     }
 
     // The page never gives the starter's agent task a turn.
+    let cat = if is_under_wine() { "cmd /c type" } else { "cat" };
     let reply = r#"{"status": "done", "summary": "Polished.", "value": "Good day!"}"#;
     sandbox.write(folder.join("reply"), reply);
-    let polish = "cargo run -- run standup --flag polish=true --agent 'cmd:cat reply' 2> /dev/null";
-    assert_eq!(shell(&sandbox, &folder, polish), "Good day!\n");
+    let polish = format!(
+        "cargo run -- run standup --flag polish=true --agent 'cmd:{cat} reply' 2> /dev/null"
+    );
+    assert_eq!(shell(&sandbox, &folder, &polish), "Good day!\n");
 }

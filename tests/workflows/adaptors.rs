@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use preflow::testing::Line;
 use preflow_programs::workflow_builder::Inputs;
+#[cfg(unix)]
 use preflow_test_support::{Ran, Sandbox};
 
 use crate::builder::jobs_go_back;

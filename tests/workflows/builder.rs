@@ -5,6 +5,8 @@ use std::fs;
 use preflow::testing::{Line, Script};
 use preflow_programs::workflow_builder::{Design, Ending, Flags, Inputs, PROGRAM};
 
+use preflow_test_support::slashed;
+
 use crate::golden::{Golden, section};
 use crate::scratch::folder;
 
@@ -271,7 +273,7 @@ async fn files_are_replaced_only_with_the_users_say() {
         let run =
             |script: &Script| PROGRAM.run(inputs.clone()).dir(dir.dir()).agent(script.clone());
         let (script, text) = (golden.script(), || fs::read_to_string(dir.path(file)).unwrap());
-        let error = run(&script).await.unwrap_err().to_string();
+        let error = slashed(&run(&script).await.unwrap_err().to_string());
         assert!(
             error.contains(&format!(
                 "{file} exists; move it, or run again with `--flag overwrite=true`"

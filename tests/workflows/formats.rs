@@ -5,6 +5,8 @@ use std::path::Path;
 
 use preflow_programs::workflow_check::check_file;
 
+use preflow_test_support::slashed;
+
 use crate::scratch::{check, check_files, findings, folder, manual, refusal};
 
 const WRITER: &str = "fn(state => ({ ...state, patient: { sex: 'F' } }));";
@@ -179,7 +181,7 @@ steps:
         check_files(&[("p/w.yaml", steps), ("p/a.js", WRITER), ("secret.js", "hunter2 (")])
             .unwrap();
     assert_eq!(findings(&analysis), ["e:6 state.patient.gender"]);
-    let causes: Vec<&str> = analysis.broken.iter().map(|it| &*it.cause).collect();
+    let causes: Vec<_> = analysis.broken.iter().map(|it| slashed(&it.cause)).collect();
     assert!(
         causes[0].starts_with("p/w.yaml:4:26: `c` cannot be read: cannot read p/gone.js"),
         "{causes:?}"
@@ -233,10 +235,13 @@ fn a_folder_is_searched_for_its_workflows() {
     ]);
     let check = |path| check_file(&dir.dir(), Path::new(path), false);
     let analysis = check("p").unwrap();
-    let files: Vec<&str> = analysis.drift.iter().map(|it| &*it.file).collect();
+    let files: Vec<_> = analysis.drift.iter().map(|it| slashed(&it.file)).collect();
     assert_eq!(files, ["p/two.yaml", "p/two.yaml", "p/workflows/one/b.js"]);
     assert_eq!(analysis.broken.len(), 1);
-    assert!(analysis.broken[0].cause.starts_with("p/workflows/torn.yml:1:"), "{analysis}");
+    assert!(
+        slashed(&analysis.broken[0].cause).starts_with("p/workflows/torn.yml:1:"),
+        "{analysis}"
+    );
 
     dir.write("p/openfn.yaml", "");
     assert_eq!(check("p/openfn.yaml").unwrap(), analysis);

@@ -8,18 +8,12 @@ use crate::user_crate::UserCrate;
 use crate::{Bench, scaling};
 
 pub fn measure(bench: &Bench) -> Result<()> {
-    let user = UserCrate::new(bench, false)?;
-    cold(&user, "`default-features = false`", Target::AtMost(69.0))?;
-    after_edits(&user)?;
-    large_flows(&user)?;
-    cold(&UserCrate::new(bench, true)?, "the default features", Target::None)
-}
-
-fn cold(user: &UserCrate, features: &str, target: Target) -> Result<()> {
+    let user = UserCrate::minimal(bench)?;
     let took = report::time(process_time(&mut user.cargo("build")));
-    let measure = format!("a cold `cargo build` with {features}");
-    report::row(&measure, &took, user.dependencies()? as f64, " crates", target);
-    Ok(())
+    let measure = "a cold `cargo build` with `default-features = false`";
+    report::row(measure, &took, user.dependencies()? as f64, " crates", Target::AtMost(69.0));
+    after_edits(&user)?;
+    large_flows(&user)
 }
 
 fn after_edits(user: &UserCrate) -> Result<()> {

@@ -9,6 +9,7 @@ mod heap;
 mod langgraph;
 mod measure;
 mod overhead;
+mod release;
 mod render;
 mod report;
 mod scaling;
@@ -26,7 +27,7 @@ use tokio::runtime::Runtime;
 
 type Section = fn(&Bench) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 8] = [
+const SECTIONS: [(&str, Section); 9] = [
     ("overhead", overhead::measure),
     ("uneven", uneven::measure),
     ("render", render::measure),
@@ -35,6 +36,7 @@ const SECTIONS: [(&str, Section); 8] = [
     ("scaling", scaling::measure),
     ("calls", calls::measure),
     ("build", build::measure),
+    ("release", release::measure),
 ];
 
 /// What the sections share.

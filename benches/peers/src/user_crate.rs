@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, OpenOptions};
 use std::io::Write;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
@@ -16,19 +17,37 @@ const PARAGRAPH: &str =
 pub struct UserCrate(TempDir);
 
 impl UserCrate {
-    pub fn new(bench: &Bench, default_features: bool) -> Result<Self> {
-        let this = Self(bench.scratch()?);
+    /// One that takes preflow from the working tree, without its default features.
+    pub fn minimal(bench: &Bench) -> Result<Self> {
         let [runtime, compiler] = ["runtime", "flow-macros/compiler"].map(|at| bench.root.join(at));
+        let dependencies = format!(
+            "dependencies.preflow = {{ path = {runtime:?}, default-features = false }}
+             build-dependencies.preflow-build.path = {compiler:?}"
+        );
+        Self::new(bench, &bench.root, &dependencies)
+    }
+
+    /// One that takes it from a repository, which cargo builds as it would a registry's package.
+    pub fn from_git(bench: &Bench, repository: &Path) -> Result<Self> {
+        let url = format!("file://{}", repository.display());
+        let dependencies = format!(
+            "dependencies.preflow.git = {url:?}
+             build-dependencies.preflow-build.git = {url:?}"
+        );
+        Self::new(bench, repository, &dependencies)
+    }
+
+    fn new(bench: &Bench, preflow: &Path, dependencies: &str) -> Result<Self> {
+        let this = Self(bench.scratch()?);
         let manifest = format!(
             "workspace = {{}}
              package = {{ name = 'user', edition = '2024' }}
-             dependencies.preflow = {{ path = {runtime:?}, default-features = {default_features} }}
-             build-dependencies.preflow-build.path = {compiler:?}"
+             {dependencies}"
         );
         let root = this.0.path();
         fs::write(root.join("Cargo.toml"), manifest)?;
         fs::write(root.join("build.rs"), r#"fn main() { preflow_build::embed("src"); }"#)?;
-        fs::copy(bench.root.join("Cargo.lock"), root.join("Cargo.lock"))?;
+        fs::copy(preflow.join("Cargo.lock"), root.join("Cargo.lock"))?;
         this.write_program(5)?;
         measure::output(&mut this.cargo("fetch"))?;
         Ok(this)

@@ -58,7 +58,7 @@ fn shows(output: &str, shown: &str) -> bool {
 }
 
 #[test]
-#[cfg(unix)]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn each_session_prints_what_its_guide_shows() {
     let mut commands = 0;
     for (name, text) in guides() {

@@ -10,6 +10,7 @@ echo "$PREFLOW_TASK" >> "$here/calls"
 stem=$here/$(echo "$PREFLOW_TASK" | tr / %)
 cat > "$stem.request"
 if [ -f "$stem.sh" ]; then . "$stem.sh"; fi
+if [ -f "$stem.hold" ]; then touch held; until [ -f go ]; do sleep 0.02; done; fi
 cat "$stem.reply" 2> /dev/null || echo '{"status": "done", "summary": "Did it."}'
 "#;
 
@@ -29,7 +30,17 @@ impl MockAgent {
 
     /// What to pass to `--agent`.
     pub fn spec(&self) -> String {
-        format!("cmd:sh {}", self.folder.join("agent.sh").display())
+        if cfg!(windows) {
+            format!("cmd:'{}' '{}'", Self::program().display(), self.folder.display())
+        } else {
+            format!("cmd:sh {}", self.folder.join("agent.sh").display())
+        }
+    }
+
+    /// What takes the script's place on Windows. `cargo build --bin mock-agent` builds it.
+    pub fn program() -> PathBuf {
+        let test = std::env::current_exe().unwrap();
+        test.parent().unwrap().with_file_name("mock-agent.exe")
     }
 
     /// Sets the whole reply to a task.
@@ -45,12 +56,21 @@ impl MockAgent {
 
     /// Sets shell commands that it runs, in the run's folder, before it replies to a task.
     pub fn before_reply(&self, task: &str, script: &str) {
+        if cfg!(windows) {
+            panic!("this test needs sh");
+        }
         fs::write(self.file(task, "sh"), script).unwrap();
     }
 
     /// Makes it create the file `held` in a task, and stay there until the file `go` exists.
     pub fn hold(&self, task: &str) {
-        self.before_reply(task, "touch held; until [ -f go ]; do sleep 0.02; done");
+        fs::write(self.file(task, "hold"), "").unwrap();
+    }
+
+    /// Makes it start a child in a task, which keeps the file `child.lock` locked until it is ended.
+    #[cfg(windows)]
+    pub fn leave_child(&self, task: &str) {
+        fs::write(self.file(task, "child"), "").unwrap();
     }
 
     /// The tasks that it was called for, in order.

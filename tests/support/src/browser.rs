@@ -1,7 +1,5 @@
 //! Runs a script in a page, in headless Chromium. `CHROMIUM` names the program, if it is not `chromium`.
 
-use std::os::unix::fs::MetadataExt;
-
 use serde_json::Value;
 
 use crate::process::Ran;
@@ -37,7 +35,10 @@ pub fn evaluate(html: &str, script: &str) -> Value {
     let page = sandbox.write("page.html", html.replacen("</head>", &probe, 1));
     let mut chromium = sandbox.command();
     // Chromium refuses to start as root with its sandbox on.
-    let is_root = page.metadata().unwrap().uid() == 0;
+    #[cfg(unix)]
+    let is_root = std::os::unix::fs::MetadataExt::uid(&page.metadata().unwrap()) == 0;
+    #[cfg(not(unix))]
+    let is_root = false;
     chromium.args(FLAGS).args(is_root.then_some("--no-sandbox")).arg("--user-data-dir=profile");
     let dom = Ran::of(chromium.arg(format!("file://{}", page.display()))).exits(0).stdout;
 

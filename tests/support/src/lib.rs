@@ -13,7 +13,6 @@
 //! ```
 
 mod agent;
-#[cfg(unix)]
 pub mod browser;
 mod language_client;
 pub mod manual;
@@ -26,7 +25,7 @@ mod wait;
 pub use agent::MockAgent;
 pub use language_client::LanguageClient;
 pub use port::free_port;
-pub use process::{Process, Ran};
+pub use process::{Process, Ran, slashed};
 pub use sandbox::Sandbox;
 pub use terminal::Terminal;
 pub use wait::{eventually, wait_until};

@@ -64,7 +64,11 @@ impl Ran {
     /// Asserts that stderr holds this text.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stderr.contains(text), "stderr lacks {text:?}:\n{}", self.stderr);
+        assert!(
+            slashed(&self.stderr).contains(&slashed(text)),
+            "stderr lacks {text:?}:\n{}",
+            self.stderr
+        );
         self
     }
 
@@ -73,4 +77,9 @@ impl Ran {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|why| panic!("{why}: {self:?}"))
     }
+}
+
+/// A text in which each path has the separator of Unix.
+pub fn slashed(text: &str) -> String {
+    text.replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -13,7 +13,7 @@ use crate::process::{Process, Ran};
 /// Scratch folders for one test, which are deleted when this is dropped.
 ///
 /// File names start at the working folder. From there, `PREFLOW_HOME` is `../home` and `HOME` is
-/// `../user`. Of the test's own environment, a command gets only `PATH`.
+/// `../user`. Of the test's own environment, a command gets only `PATH`, and what Windows cannot do without.
 #[derive(Debug)]
 pub struct Sandbox {
     binary: PathBuf,
@@ -31,12 +31,17 @@ impl Sandbox {
         for name in ["work", "user"] {
             fs::create_dir(root.join(name)).unwrap();
         }
-        let variables = vec![
+        let mut variables = vec![
             ("PATH", std::env::var_os("PATH").unwrap_or_default()),
             ("HOME", root.join("user").into()),
             ("PREFLOW_HOME", root.join("home").into()),
             ("GIT_CONFIG_NOSYSTEM", "1".into()),
         ];
+        if cfg!(windows) {
+            variables.push(("USERPROFILE", root.join("user").into()));
+            let system = ["SystemRoot", "ComSpec", "TEMP"].into_iter();
+            variables.extend(system.filter_map(|name| Some((name, std::env::var_os(name)?))));
+        }
         let agent = MockAgent::install(root.join("agent"));
         Self { binary: binary.into(), variables, agent, root, _folder: folder }
     }

@@ -32,7 +32,8 @@ where
     let graph = bare::Graph::new(shape);
     let bare = || timed(|| bench.spawn(graph.run()));
     let [ours, bare] = medians(1_001, [&preflow, &bare]);
-    ratio("preflow / bare tokio", [ours, bare], Target::AtMost(3.0));
+    let most = if shape == Shape::Chain { 1.5 } else { 3.0 };
+    ratio("preflow / bare tokio", [ours, bare], Target::AtMost(most));
 
     let dagrs = || {
         let graph = peers::dagrs(shape);

@@ -26,7 +26,7 @@ pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>, Error> {
         Ok(bytes) if bytes.len() <= limit => return Ok(bytes),
         Ok(_) => format!("it is over the limit of {} MiB", limit >> 20),
         Err(why) if why.kind() == io::ErrorKind::NotFound => "there is no such file".into(),
-        Err(why) if why.kind() == io::ErrorKind::IsADirectory => "it is a folder".into(),
+        Err(_) if path.is_dir() => "it is a folder".into(),
         Err(why) => why.to_string(),
     };
     Err(unreadable(path, &why))

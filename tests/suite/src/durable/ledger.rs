@@ -2,6 +2,7 @@
 
 use std::fs::OpenOptions;
 use std::io::Write;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -34,7 +35,11 @@ preflow::flow! {
 
 fn work(cx: &Context) -> Result<()> {
     let mut calls = OpenOptions::new().create(true).append(true).open(cx.dir().join("calls"))?;
+    // Under Wine, two appends at once may overwrite each other.
+    static APPENDING: Mutex<()> = Mutex::new(());
+    let turn = APPENDING.lock();
     calls.write_all(format!("{}\n", cx.task()).as_bytes())?;
+    drop(turn);
     std::thread::sleep(Duration::from_millis(cx.inputs().millis));
     Ok(())
 }

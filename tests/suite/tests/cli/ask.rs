@@ -31,6 +31,7 @@ fn task(run: &Value, id: &str) -> Value {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn each_command_that_a_waiting_run_gives_works_as_typed() {
     let sandbox = essay();
     let first = sandbox.line("run essay --flag extras=true").exits(3);
@@ -169,6 +170,7 @@ fn a_recording_replays_and_the_person_is_asked_again() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn progress_tells_of_a_backoff() {
     let sandbox = essay();
     sandbox.agent().before_reply("cite[0]", "[ -f tried ] || { touch tried; exit 7; }");
@@ -190,6 +192,7 @@ fn list_describes_bounds_and_enums_with_fields() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_block_whose_header_holds_any_text_fails_by_that_name() {
     let sandbox = Sandbox::new(BINARY);
     sandbox.line("run gauges").exits(3);

@@ -12,6 +12,7 @@ fn is_loud(sandbox: &Sandbox, options: &str) -> bool {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_config_that_was_merely_found_stops_the_run_until_it_is_trusted() {
     let sandbox = Sandbox::new(BINARY);
     sandbox.write("my project/preflow.toml", "flags.loud = true");

@@ -48,6 +48,7 @@ fn detect_prints_the_traits() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn completions_offer_the_programs() {
     let sandbox = Sandbox::new(BINARY);
     let script = sandbox.line("completions bash").exits(0).stdout;
@@ -78,5 +79,5 @@ fn help_of(sandbox: &Sandbox, command: &str) -> String {
 /// The commands and their options are an interface, so a change to them must be seen.
 #[test]
 fn help() {
-    insta::assert_snapshot!(help_of(&Sandbox::new(BINARY), ""));
+    insta::assert_snapshot!(help_of(&Sandbox::new(BINARY), "").replace(".exe", ""));
 }

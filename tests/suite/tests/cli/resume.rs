@@ -28,6 +28,7 @@ fn follow(sandbox: &Sandbox, ran: &Ran, label: &str) -> Ran {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn an_approval_waits_until_it_is_given() {
     let sandbox = survey();
     with_key(&sandbox, "run survey").exits(3).says("send: Send the answers?");
@@ -38,6 +39,7 @@ fn an_approval_waits_until_it_is_given() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_rejection_fails_the_task_and_yes_gives_every_approval() {
     let sandbox = survey();
     let waiting = with_key(&sandbox, "run survey").exits(3);
@@ -46,6 +48,7 @@ fn a_rejection_fails_the_task_and_yes_gives_every_approval() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn one_item_is_answered_by_the_command_that_the_run_gives() {
     let sandbox = survey();
     sandbox.agent().reply(
@@ -75,6 +78,7 @@ fn words_that_do_not_fit_are_refused_and_change_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_manual_reply_is_brought_as_a_file() {
     let sandbox = Sandbox::new(BINARY);
     let waiting =
@@ -196,6 +200,7 @@ fn an_agent_takes_over_the_requests_that_a_person_has_not_answered() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn a_request_to_a_person_is_private_and_holds_an_exclusive_task_back() {
     use std::os::unix::fs::PermissionsExt;

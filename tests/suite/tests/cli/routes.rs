@@ -29,6 +29,7 @@ fn answered(sandbox: &Sandbox) -> String {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_nearer_name_holds_and_an_option_wins_over_the_config() {
     for (config, options, expected) in [
         ("", "--agent a --agent-for first=b --agent-for first/note=c", "abcaa"),
@@ -58,6 +59,7 @@ fn the_nearer_name_holds_and_an_option_wins_over_the_config() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_wrong_name_is_refused_before_any_task() {
     for (config, options, expected) in [
         ("", "--agent-for lead=a", "`first/look` is an agent task, and no agent was chosen"),
@@ -81,6 +83,7 @@ fn a_wrong_name_is_refused_before_any_task() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_project_s_tasks_hold_once_it_is_trusted_and_replace_the_home_s_one_by_one() {
     let sandbox = sandbox("agent = 'a'\ntasks.probe = { look = 'b', note = 'b' }");
     sandbox.write("preflow.toml", "tasks.probe.note = 'c'");
@@ -91,6 +94,7 @@ fn a_project_s_tasks_hold_once_it_is_trusted_and_replace_the_home_s_one_by_one()
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_resume_keeps_the_routes_until_it_is_given_others() {
     let sandbox = sandbox("");
     sandbox.write("down-b", "");
@@ -103,6 +107,7 @@ fn a_resume_keeps_the_routes_until_it_is_given_others() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_request_waits_for_a_person_until_its_task_has_another_agent() {
     let sandbox = sandbox("");
     sandbox.line("run crew --agent a --agent-for lead=manual").exits(3).says("cannot call them");
@@ -112,6 +117,7 @@ fn a_request_waits_for_a_person_until_its_task_has_another_agent() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn one_recording_holds_every_agent_and_its_replay_calls_none() {
     let spare = "[agents.d]\nuse = 'cmd:sh agent.sh d'\nfallback = ['c']";
     let sandbox = sandbox(&format!("tasks.probe.note = 'd'\n{spare}"));
@@ -140,6 +146,7 @@ fn with_hosted() -> (Sandbox, Uncalled) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_need_that_is_not_met_ends_the_run_and_the_dry_run_alike() {
     let (mut sandbox, _server) = with_hosted();
     sandbox.set_env("OPENAI_API_KEY", "sk-test-0123456789abcdef");
@@ -151,6 +158,7 @@ fn a_need_that_is_not_met_ends_the_run_and_the_dry_run_alike() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_dry_run_shows_agents_models_and_tools_with_no_key() {
     let (sandbox, _server) = with_hosted();
     let line = "run crew --dry-run --agent hosted --agent-for second=a";
@@ -176,6 +184,7 @@ fn a_dry_run_shows_agents_models_and_tools_with_no_key() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_dry_run_names_a_task_that_has_no_agent() {
     sandbox("")
         .line("run crew --agent-for second=a --dry-run")

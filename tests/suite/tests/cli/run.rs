@@ -105,6 +105,7 @@ fn a_dry_run_shows_each_request_and_changes_nothing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn no_control_character_from_an_agent_is_printed() {
     let hostile = "a\x1b[2J\x1b]0;title\x07\rb\u{9b}31m\u{202e}\x7fc\x08";
     let sandbox = changelog();
@@ -149,6 +150,7 @@ fn a_reader_that_has_gone_away_is_no_fault() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_signal_ends_the_agents_and_leaves_the_run_resumable() {
     for signal in ["-INT", "-TERM"] {
         let sandbox = changelog();
@@ -177,6 +179,7 @@ fn a_signal_ends_the_agents_and_leaves_the_run_resumable() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_budget_of_time_stops_the_run_and_is_kept() {
     let sandbox = changelog();
     sandbox.agent().before_reply("draft", "sleep 600");
@@ -200,6 +203,7 @@ fn the_planners_disagreement_is_told_and_its_edges_can_be_followed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_timeout_ends_the_agents_children() {
     let sandbox = Sandbox::with_agent(BINARY);
     sandbox.agent().before_reply("stall", "sleep 600 & echo $! > pid; wait");

@@ -11,9 +11,9 @@ const TICKET: &str = "values.ticket = { title = 't', severity = 'low' }";
 fn errors(sandbox: &Sandbox, program: &str, cases: &[&str]) -> String {
     let error =
         |keys: &&str| format!("{keys}\n{}\n", eval(sandbox, &case(keys), program).exits(2).stderr);
-    let errors = cases.iter().map(error).collect();
+    let errors: String = cases.iter().map(error).collect();
     assert_eq!(sandbox.agent().calls(), [""; 0]);
-    errors
+    errors.replace(".\\nowhere", "./nowhere")
 }
 
 #[test]

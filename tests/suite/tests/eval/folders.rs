@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::{SEVERE, case, eval, failures, sandbox};
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn each_trial_has_a_fresh_copy_which_is_removed() {
     let sandbox = sandbox();
     sandbox.write("evals/shop/src/main", "original\n");
@@ -25,6 +26,7 @@ fn each_trial_has_a_fresh_copy_which_is_removed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_case_with_no_dir_has_an_empty_folder() {
     let sandbox = sandbox();
     sandbox.agent().before_reply("classify", r#"ls -A > "$here/seen""#);
@@ -45,6 +47,7 @@ fn a_callees_traits_are_detected_in_the_folder_unless_they_are_given() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_folder_whose_copy_would_lead_outside_or_be_too_large_is_refused() {
     let sandbox = sandbox();
     sandbox.sh("mkdir up through pipe tree large; ln -s ../cases.toml up/link; mkfifo pipe/fifo; echo 'gitdir: /repo/.git' > tree/.git");

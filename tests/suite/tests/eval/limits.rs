@@ -97,6 +97,7 @@ fn slow_case() -> String {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_budget_of_time_exits_with_1_after_the_report() {
     let sandbox = sandbox();
     sandbox.agent().before_reply("answer", "sleep 60");
@@ -109,6 +110,7 @@ fn a_budget_of_time_exits_with_1_after_the_report() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn an_interrupt_exits_with_130_after_the_report() {
     let sandbox = sandbox();
     sandbox.agent().before_reply(

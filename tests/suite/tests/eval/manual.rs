@@ -20,6 +20,7 @@ fn commands(sandbox: &Sandbox, heading: &str) -> String {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_first_example_prints_its_report() {
     let sandbox = sandbox();
     sandbox.write("cases.toml", block("Evals", "toml"));
@@ -49,6 +50,7 @@ fn answers_stand_in_for_a_person() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_stored_task_becomes_a_case() {
     let sandbox = sandbox();
     sandbox.agent().value("classify", ticket("low"));

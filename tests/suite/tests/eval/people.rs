@@ -31,6 +31,7 @@ fn an_answer_that_a_check_refuses_fails_the_case() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn each_answer_to_an_agent_is_given_once() {
     let sandbox = sandbox();
     let asks = json!({"status": "needs_input", "summary": "Unsure.", "questions": ["Which file?"]});

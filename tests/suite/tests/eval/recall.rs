@@ -181,6 +181,7 @@ fn an_attachment_is_written_into_the_case_unless_it_is_large() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn answers_are_kept_and_secrets_are_not() {
     let mut sandbox = Sandbox::with_agent(BINARY);
     sandbox.set_env("PREFLOW_SECRET_KEY", "hunter2hunter2");

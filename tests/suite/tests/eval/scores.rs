@@ -43,6 +43,7 @@ fn a_case_of_one_task_calls_only_that_and_stores_no_run() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_table_says_what_differed_and_whether_that_is_chance() {
     let (sandbox, cases) = (with_better_prompt(), format!("{SEVERE}\n{MILD}"));
     let ran = eval(&sandbox, &cases, "triage --against better --repeat 5").exits(1);
@@ -57,6 +58,7 @@ fn the_table_says_what_differed_and_whether_that_is_chance() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_json_is_an_interface() {
     let mut report =
         eval(&with_better_prompt(), MILD, "triage --against better --json").exits(1).json();
@@ -67,6 +69,7 @@ fn the_json_is_an_interface() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_other_agent_answers_even_a_task_that_has_its_own() {
     let sandbox = with_better_prompt();
     sandbox.write("cases.toml", MILD);
@@ -162,6 +165,7 @@ fn an_agents_text_stays_text_on_a_terminal_and_in_xml() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_recording_gives_each_trial_its_own_reply() {
     let sandbox = with_better_prompt();
     // Right every other time.

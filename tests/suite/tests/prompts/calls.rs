@@ -53,6 +53,9 @@ fn an_ejected_prompt_is_compared_checked_scanned_and_used() {
     sandbox.write(EDIT, "Mend \u{202e}it.\n");
     for program in ["proof", "magazine"] {
         let found = sandbox.line(&format!("prompts scan {program} --format json")).exits(1).json();
-        assert_eq!(found[0]["path"], json!(sandbox.home().join("prompts/proof/edit.md")));
+        assert_eq!(
+            found[0]["path"],
+            json!(sandbox.home().join("prompts").join("proof").join("edit.md"))
+        );
     }
 }

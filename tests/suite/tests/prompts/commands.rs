@@ -10,7 +10,7 @@ use crate::{AGENT_FOLDER, HOME, sandbox};
 fn list_says_where_each_prompt_comes_from() {
     let sandbox = sandbox();
     sandbox.write(format!("{HOME}/draft.md"), "Mine.");
-    let file = sandbox.home().join("prompts/team-memo/draft.md");
+    let file = sandbox.home().join("prompts").join("team-memo").join("draft.md");
     let expected = format!(
         "team-memo
   draft               override  {}
@@ -143,7 +143,7 @@ fn the_user_is_told_once_the_built_in_has_changed() {
 fn diff_shows_changes_of_text_and_not_of_line_ends() {
     let sandbox = sandbox();
     sandbox.write(format!("{HOME}/sign-off.md"), "---\nlabel: Sign off\n---\nReject \x1b[2Jit.");
-    let file = sandbox.home().join("prompts/team-memo/sign-off.md");
+    let file = sandbox.home().join("prompts").join("team-memo").join("sign-off.md");
     let expected = format!(
         "--- src/memo/agent/sign-off.md\n+++ {}\n@@ -1,4 +1,4 @@\n ---\n label: Sign off\n ---\n-Approve \"{{{{memo.title}}}}\".\n+Reject it.\n",
         file.display()

@@ -35,6 +35,7 @@ fn a_relative_folder_starts_at_its_config() {
     run().says("warning: [P026]").says("team/ours");
     let file = sandbox.write("team/ours/team_memo/sign_off.md", "Sign.");
     run();
+    let file = std::path::PathBuf::from_iter(file.components());
     assert_eq!(prompts_loaded(&sandbox)["overrides"], json!([file]));
     assert_eq!(prompts_loaded(&sandbox)["source"], "bundle");
 }

@@ -1,5 +1,6 @@
 //! `prompts scan`.
 
+use preflow_test_support::slashed;
 use serde_json::json;
 
 use crate::{HOME, sandbox};
@@ -13,7 +14,8 @@ fn the_prompts_in_use_are_scanned() {
     sandbox.line("prompts scan").exits(0).says("no findings");
     sandbox.write(format!("{HOME}/draft.md"), PIPED);
     assert!(
-        sandbox.line("prompts scan team-memo").exits(1).stdout.contains("team-memo/draft.md:2:6")
+        slashed(&sandbox.line("prompts scan team-memo").exits(1).stdout)
+            .contains("team-memo/draft.md:2:6")
     );
     sandbox.line("prompts scan team-memo sign-off").exits(0).says("no findings in 1 file");
     sandbox.write(format!("{HOME}/draft.md"), b"caf\xe9");
@@ -32,7 +34,7 @@ fn paths_are_scanned_dot_folders_included() {
 
 ";
     assert_eq!(
-        sandbox.line("prompts scan theirs").exits(1).says("1 finding in 1 file").stdout,
+        slashed(&sandbox.line("prompts scan theirs").exits(1).says("1 finding in 1 file").stdout),
         expected
     );
     sandbox.line("prompts scan theirs theirs/install.sh").exits(1).says("2 findings in 2 files");
@@ -119,6 +121,7 @@ fn triage_annotates_a_finding_and_cannot_remove_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_findings_survive_an_agent_that_fails() {
     let sandbox = sandbox();
     sandbox.write("a.md", PIPED);

@@ -19,6 +19,7 @@ fn failed_rollout() -> (Sandbox, Ran) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_printed_approval_rolls_back_and_does_not_deploy_again() {
     let (sandbox, waiting) = failed_rollout();
     let failed = follow(&sandbox, &waiting, "to approve: ").exits(1).says("deploy: no route");
@@ -31,6 +32,7 @@ fn the_printed_approval_rolls_back_and_does_not_deploy_again() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_printed_rejection_runs_nothing() {
     let (sandbox, waiting) = failed_rollout();
     follow(&sandbox, &waiting, "to reject: ").exits(1).says("undo: its approval was refused");
@@ -66,6 +68,7 @@ fn asking_chores() -> (Sandbox, Ran) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_printed_answer_reaches_an_always_agent() {
     let (sandbox, waiting) = asking_chores();
     follow(&sandbox, &waiting, "to answer: ").exits(1);
@@ -83,6 +86,7 @@ fn a_question_about_a_failure_is_withdrawn_once_that_is_mended() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_printed_reply_reaches_an_always_sink_under_manual() {
     let sandbox = Sandbox::new(BINARY);
     let mut ran = sandbox.line("run chores --agent manual").exits(3);

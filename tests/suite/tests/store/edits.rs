@@ -62,6 +62,7 @@ async fn an_optional_task_that_failed_is_tried_again_once_it_is_required() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 async fn an_answer_to_a_wait_that_an_edit_has_put_off_is_refused_with_the_way_on() {
     let sandbox = failed_legal().await;
     let refused = sandbox.line("resume last --approve deploy").exits(2);
@@ -81,6 +82,7 @@ mod swapped {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 async fn a_finished_owner_does_not_give_way_to_another_unless_it_is_forgotten() {
     let sandbox = Sandbox::new(BINARY);
     assert_eq!(begin!(sandbox, swapped).values["hosts"], "sample");
@@ -129,6 +131,7 @@ mod signed_memo {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 async fn a_stored_field_that_is_gone_is_not_dropped_in_silence() {
     let sandbox = Sandbox::new(BINARY);
     begin!(sandbox, signed_memo);

@@ -1,8 +1,6 @@
 //! A full disk, a store that is read-only, damaged or too new, and many processes at once.
 
 use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::process::CommandExt;
 
 use preflow_test_support::{Ran, Sandbox};
 use rusqlite::Connection;
@@ -11,6 +9,7 @@ use crate::BINARY;
 use crate::setup::{id, last_run, list};
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_full_disk_stops_the_run_and_loses_nothing_that_was_recorded() {
     let run = "run ledger --input entries=12 --input padding=4000 --json";
     let values = Sandbox::new(BINARY).line(run).exits(0).json()["values"].take();
@@ -30,8 +29,12 @@ fn a_full_disk_stops_the_run_and_loses_nothing_that_was_recorded() {
     assert_eq!(sandbox.read("calls").lines().find(|call| done.contains(call)), None);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_read_only_store_can_be_read_and_runs_nothing() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+
     let sandbox = Sandbox::new(BINARY);
     sandbox.line("run ledger").exits(0);
     fs::remove_file(sandbox.path("calls")).unwrap();

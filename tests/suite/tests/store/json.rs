@@ -75,6 +75,7 @@ async fn add_usage(shapes: &mut Shapes) {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 async fn every_field_of_every_command() {
     let mut shapes = Shapes::default();
     add_usage(&mut shapes).await;

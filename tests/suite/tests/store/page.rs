@@ -45,6 +45,7 @@ fn run_with_markup() -> Sandbox {
     sandbox
 }
 
+#[cfg(unix)]
 #[test]
 fn the_file_is_private_and_no_text_can_close_its_script() {
     use std::os::unix::fs::PermissionsExt;

@@ -178,6 +178,7 @@ fn all_bytes(folder: &Path) -> Vec<u8> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_secret_is_nowhere_however_it_is_echoed() {
     const SECRET: &str = "hunter2-0f9e8d7c";
     let sandbox = digest();

@@ -26,6 +26,7 @@ fn it_agrees_with_the_run_on_blocks_that_are_nested_empty_or_out_of_rounds() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn it_has_each_attempt_with_its_request_and_replies() {
     let sandbox = digest();
     let stumble = r#"case $(grep -cF 'write[1]' "$here/calls") in
@@ -64,6 +65,7 @@ fn slow_down(sandbox: &Sandbox, task: &str) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_critical_path_follows_the_edges_that_the_run_did() {
     for (graph, start) in [("typed", ["plan", "north"]), ("planner", ["plan", "south"])] {
         let sandbox = inquiry(false);
@@ -84,6 +86,7 @@ fn the_critical_path_follows_the_edges_that_the_run_did() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn the_critical_path_takes_the_slowest_item_and_every_round() {
     let sandbox = inquiry(false);
     slow_down(&sandbox, "ask#1[1]");

@@ -156,6 +156,7 @@ fn an_agents_span_has_its_provider_and_tokens() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_named_agents_span_has_its_back_end_and_the_model_after_hints() {
     let (refusing, receiver) = (Receiver::start(401), Receiver::start(200));
     let api = |kind| format!("use = '{kind}:small'\nurl = '{}'", refusing.address);

@@ -68,6 +68,7 @@ fn obey(sandbox: &Sandbox, ran: &Ran, label: &str, ending: &str) -> Ran {
 const ONE_CAREFULLY: &str = r#"run magazine --flag careful=true --input articles=["tea"]"#;
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_shell_takes_the_commands_that_answer_inside_a_call() {
     let sandbox = magazine();
     let asked = sandbox.line(ONE_CAREFULLY).exits(3).says("review[0]/sign#1: Is it right?");

@@ -46,6 +46,7 @@ fn a_name_picks_tasks_at_any_depth() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Unix programs")]
 fn a_call_sums_its_tasks_apart_from_its_own_figures() {
     let sandbox = magazine();
     sandbox.agent().before_reply("lead/fix", "sleep 0.05");

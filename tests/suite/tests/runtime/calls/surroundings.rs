@@ -60,7 +60,7 @@ async fn folders_nest_and_traits_are_detected_in_that_of_the_call() {
     std::fs::write(root.join("name"), "top").unwrap();
     std::fs::write(root.join("a/b/name"), "deep").unwrap();
     let run = |second: &str| PROGRAM.run(Inputs::new("a".into(), second.into())).dir(&root);
-    let at = |below: &str| root.join(below).display().to_string().trim_end_matches('/').to_owned();
+    let at = |below: &str| root.join(below).components().collect::<PathBuf>().display().to_string();
 
     let values = run("b").await.unwrap();
     assert_eq!(values.top, ["top false".to_owned(), at(""), at("a")]);
