@@ -89,7 +89,7 @@ fn a_task_takes_its_prompt_and_overrides_along() {
     let parts = [
         "old name: src/main.rs:9.",
         "config: preflow.toml:2.",
-        &format!("share: {}:1.", home.display()),
+        &slashed(&format!("share: {}:1.", home.display())),
         "will do it again",
     ];
     assert!(parts.iter().all(|part| told.contains(part)), "{told}");

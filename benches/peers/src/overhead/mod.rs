@@ -35,6 +35,19 @@ where
     let most = if shape == Shape::Chain { 1.5 } else { 3.0 };
     ratio("preflow / bare tokio", [ours, bare], Target::AtMost(most));
 
+    if shape == Shape::Chain {
+        // The driver must then stay free, so it spawns even a lone task.
+        let controlled = || async move {
+            let run = program.run(Default::default()).start().await?;
+            let _control = run.control();
+            run.finish().await
+        };
+        let controlled = || timed(|| bench.spawn(controlled()).expect("no task fails"));
+        let bare = || timed(|| bench.spawn(graph.run()));
+        let times = medians(1_001, [&controlled, &bare]);
+        ratio("preflow while a `Control` lives / bare tokio", times, Target::None);
+    }
+
     let dagrs = || {
         let graph = peers::dagrs(shape);
         timed(|| bench.spawn(peers::run_dagrs(graph)))

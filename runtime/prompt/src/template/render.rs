@@ -126,6 +126,10 @@ impl Renderer<'_, '_> {
     fn print(&mut self, value: Option<&Value>) -> Rendered {
         let Some(value) = value else { return Ok(()) };
         (self.printed)(value);
+        // Most values are text, which holds no attachment.
+        if let Value::String(text) = value {
+            return self.push(text);
+        }
         match &*crate::with_attachments_named(value) {
             Value::String(text) => self.push(text),
             value => write!(self, "{value}").map_err(|fmt::Error| RenderError),
