@@ -194,7 +194,12 @@ preflow::flow! {
     struct Job { step: String, code: String, faults: Vec<String> }
 
     /// Every job as it stands after a round, and the adaptors that they were checked against.
-    struct Draft { passed: bool, jobs: Vec<Job>, adaptors: Option<Vec<Adaptor>> }
+    struct Draft {
+        passed: bool,
+        jobs: Vec<Job>,
+        #[doc(hidden)]
+        adaptors: Option<Vec<Adaptor>>,
+    }
 
     /// The mapping document. Its texts are Markdown.
     struct Mapping {
