@@ -1,10 +1,11 @@
 //! The folders whose `preflow.toml` the user has allowed. A config can name commands and replace
 //! prompts, so one that came with a stranger's project is not loaded until it is trusted.
 
-use preflow_engine::sys::platform::quote;
 use std::fs::OpenOptions;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
+
+use preflow_engine::sys::platform::quote;
 
 use super::PROJECT_FILE;
 use crate::failure::Failure;

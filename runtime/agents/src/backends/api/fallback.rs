@@ -2,10 +2,11 @@
 //! parts of it that they know, and none says so in advance.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::dialect::Extras;
 use super::error::{CallError, ErrorKind};
+use super::lock::lock;
 
 /// A plainer request.
 pub(super) struct Plainer {
@@ -64,10 +65,10 @@ pub(super) struct Learned(Mutex<HashMap<String, Extras>>);
 
 impl Learned {
     pub(super) fn get(&self, model: &str) -> Option<Extras> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(model).copied()
+        lock(&self.0).get(model).copied()
     }
 
     pub(super) fn set(&self, model: &str, extras: Extras) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(model.to_owned(), extras);
+        lock(&self.0).insert(model.to_owned(), extras);
     }
 }

@@ -10,6 +10,7 @@ mod dialect;
 mod endpoint;
 mod error;
 mod fallback;
+mod lock;
 mod pause;
 mod provider;
 mod reasoning;

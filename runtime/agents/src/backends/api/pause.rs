@@ -1,10 +1,11 @@
 //! A server's rate limit holds back every call to it, and not only the one that met it.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
+use super::lock::lock;
 use crate::shared::progress::Progress;
 use crate::wrappers::rate::RateLimits;
 
@@ -14,7 +15,7 @@ pub(super) struct Pause(Mutex<Option<Instant>>);
 
 impl Pause {
     pub(super) fn extend(&self, wait: Duration) {
-        let mut end = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut end = lock(&self.0);
         *end = end.max(Some(Instant::now() + wait));
     }
 
@@ -22,7 +23,7 @@ impl Pause {
     pub(super) async fn admit(&self, limits: &mut RateLimits, progress: &mut Progress) {
         loop {
             limits.book(progress.run()).await;
-            let end = *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let end = *lock(&self.0);
             let Some(end) = end.filter(|end| *end > Instant::now()) else { return limits.used() };
             let wait = end - Instant::now();
             progress.message(&format!("waiting {wait:.1?}: the server has reported a rate limit"));

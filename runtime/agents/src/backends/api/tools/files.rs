@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use preflow_engine::agent::{REDACTED, Redactor};
 use preflow_engine::sys::platform::FolderLock;
@@ -15,6 +15,7 @@ use serde::Deserialize;
 
 use super::masking::{Aliases, is_dotenv, is_listed};
 use super::{MAX_TOOL_RESULT_BYTES, Output, dotenv, relative_path, truncate_line};
+use crate::backends::api::lock::lock;
 use crate::toolbox::Permissions;
 
 /// The largest file that is read, searched or edited.
@@ -279,8 +280,4 @@ fn hash(bytes: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
     bytes.hash(&mut hasher);
     hasher.finish()
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

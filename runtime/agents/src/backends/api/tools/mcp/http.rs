@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::pin::pin;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -17,6 +17,7 @@ use serde_json::Value;
 use sse_stream::SseStream;
 
 use crate::backends::api::error::server_message;
+use crate::backends::api::lock::lock;
 use crate::backends::api::receive::is_event_stream;
 use crate::shared::exit::GRACE_PERIOD;
 use crate::shared::rpc::Message;
@@ -152,7 +153,7 @@ impl Http {
     }
 
     fn session(&self) -> MutexGuard<'_, HeaderMap> {
-        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.session)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::process::{self, Command};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use preflow_engine::agent::{Error, Redactor, Request};
 use preflow_engine::sys::process::Tree;
@@ -10,6 +10,7 @@ use serde_json::Value;
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 
+use crate::backends::api::lock::lock;
 use crate::shared::peer::Peer;
 use crate::shared::rpc::Message;
 use crate::shared::rpc::stdio::{Reader, Writer};
@@ -89,8 +90,4 @@ async fn read(mut reader: Reader, writer: Writer, waiting: Arc<Mutex<Waiting>>) 
         }
     };
     *lock(&waiting) = Err(error.to_string());
-}
-
-fn lock(waiting: &Mutex<Waiting>) -> MutexGuard<'_, Waiting> {
-    waiting.lock().unwrap_or_else(PoisonError::into_inner)
 }
