@@ -76,6 +76,11 @@ impl Builder {
 impl Node {
     fn of(flow: &Flow, node: &table::Node, prefix: &str, is_open: bool) -> Self {
         let task = node.task();
+        let pace = match node.kind {
+            Kind::For { pace, .. } => pace,
+            _ => Pace::Together,
+        };
+        let (limit, in_order) = (limit_as_written(flow, pace), matches!(pace, Pace::InOrder));
         Self {
             name: format!("{}{}", task.map_or("", |_| prefix), node.name),
             role: task.map_or(Role::Block, |task| {
@@ -86,11 +91,14 @@ impl Node {
                     task.planner,
                 )
             }),
-            note: match &node.kind {
-                Kind::Task(task) => note(flow, task),
-                Kind::For { pace, .. } => pace_as_written(flow, *pace),
-                Kind::Repeat { .. } => String::new(),
+            note: match (task, &limit) {
+                (Some(task), _) => note(flow, task),
+                (None, Some(limit)) => format!("limit {limit}"),
+                (None, None) if in_order => "in order".to_owned(),
+                (None, None) => String::new(),
             },
+            limit,
+            in_order,
             condition: node.when.as_ref().map(|when| when.text.to_owned()),
             description: node.description.to_owned(),
             optional: task.is_some_and(|task| task.optional),
@@ -106,12 +114,11 @@ impl Node {
     }
 }
 
-fn pace_as_written(flow: &Flow, pace: Pace) -> String {
+fn limit_as_written(flow: &Flow, pace: Pace) -> Option<String> {
     match pace {
-        Pace::Together => String::new(),
-        Pace::InOrder => "in order".to_owned(),
-        Pace::Limit(Bound::Fixed(limit)) => format!("limit {limit}"),
-        Pace::Limit(Bound::Given(slot)) => format!("limit {}", flow.slot(slot).label()),
+        Pace::Together | Pace::InOrder => None,
+        Pace::Limit(Bound::Fixed(limit)) => Some(limit.to_string()),
+        Pace::Limit(Bound::Given(slot)) => Some(flow.slot(slot).label()),
     }
 }
 

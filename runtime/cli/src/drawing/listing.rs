@@ -131,8 +131,8 @@ pub(crate) fn json(drawing: &Drawing) -> impl Serialize {
         let block = |at: usize| Block {
             block: &nodes[at].name,
             when: nodes[at].condition.as_deref(),
-            limit: nodes[at].note.strip_prefix("limit "),
-            in_order: nodes[at].note == "in order",
+            limit: nodes[at].limit.as_deref(),
+            in_order: nodes[at].in_order,
         };
         let mut blocks: Vec<_> =
             drawing.outwards(at).filter(|at| !is_task(at)).map(block).collect();

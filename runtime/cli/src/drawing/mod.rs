@@ -57,6 +57,9 @@ pub(crate) struct Node {
     acts: bool,
     unreviewed: Option<&'static str>,
     call: Option<Call>,
+    /// The bound of a `limit`, as written.
+    limit: Option<String>,
+    in_order: bool,
     /// The block or the open call that it is in.
     block: Option<usize>,
     after: Vec<usize>,
