@@ -37,7 +37,7 @@ impl MockAgent {
         }
     }
 
-    /// What takes the script's place on Windows. `cargo build --bin mock-agent` builds it.
+    /// What takes the script's place on Windows. `cargo test --workspace` builds it.
     pub fn program() -> PathBuf {
         let test = std::env::current_exe().unwrap();
         test.parent().unwrap().with_file_name("mock-agent.exe")
