@@ -35,6 +35,7 @@ pub use self::backends::recording::{Record, Replay};
 pub use self::hints::Hints;
 #[cfg(any(feature = "acp", feature = "cmd", feature = "model-api"))]
 pub use self::sandbox::Sandbox;
+pub use self::shared::attachment_files::save as save_attachment;
 #[cfg(any(feature = "acp", feature = "model-api"))]
 pub use self::toolbox::Toolbox;
 #[cfg(feature = "process")]

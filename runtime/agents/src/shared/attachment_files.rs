@@ -12,7 +12,7 @@ use preflow_engine::sys::platform::files::{create_private_folder, private_file};
 static WRITING: Mutex<()> = Mutex::new(());
 
 /// Puts an attachment in a private folder, unless it is there already, and returns its full path.
-pub(crate) fn save(attachment: &Attachment, folder: &Path) -> io::Result<PathBuf> {
+pub fn save(attachment: &Attachment, folder: &Path) -> io::Result<PathBuf> {
     let name = format!("{:.12}-{}", attachment.id(), plain_name(attachment));
     let (path, bytes) = (std::path::absolute(folder)?.join(name), attachment.bytes());
     let _writing = WRITING.lock().unwrap_or_else(PoisonError::into_inner);

@@ -16,7 +16,7 @@ use crate::flow::plan::{ExclusionsDiffer, GraphDiff, GraphMode};
 use crate::inspect::{Chunks, Record, StoredRun};
 use crate::schedule::{TaskHistory, TaskResult, summarize};
 use crate::types::time::seconds;
-use crate::types::{Error, SharedValue, State, Status, TaskId, TaskSummary, Usage};
+use crate::types::{Attachment, Error, SharedValue, State, Status, TaskId, TaskSummary, Usage};
 
 /// A run's tasks, times and values.
 pub struct RunReport {
@@ -30,6 +30,8 @@ pub struct RunReport {
     pub values: Option<Map<String, Value>>,
     /// The flow, with the edges that the run followed.
     pub outline: Outline,
+    /// Those that the run was given, and those that its tasks made.
+    pub attachments: Vec<Attachment>,
     /// What [`Request::Split`] points into.
     pub chunks: Chunks,
 }
@@ -144,10 +146,12 @@ impl RunReport {
             TaskTree::new(&history, &mut timeline);
         calls::complete(&history.outline, &mut tasks, &mut forgotten);
         let values = (run.status == Some(Status::Done)).then_some(values);
+        let given = std::mem::take(&mut history.header.params.attachments);
+        let attachments = given.iter().cloned().chain(history.attachments).collect();
         let overview = Overview {
             run,
             reason,
-            params: ParamsJson { attachments: Default::default(), ..history.header.params },
+            params: history.header.params,
             graph: history.header.graph,
             usage: history.usage,
             seconds: timeline.clock,
@@ -158,7 +162,20 @@ impl RunReport {
             exclusions_differ: plan.exclusions,
             invocations: timeline.invocations,
         };
-        Ok(Self { overview, tasks, forgotten, values, outline: history.outline, chunks })
+        Ok(Self {
+            overview,
+            tasks,
+            forgotten,
+            values,
+            outline: history.outline,
+            attachments,
+            chunks,
+        })
+    }
+
+    /// What `show --json` prints.
+    pub fn to_json(&self) -> Result<Value, Error> {
+        serde_json::to_value(self).map_err(|why| Error::Store(why.to_string()))
     }
 
     /// A task with the text of each request.

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::inspect::Parts;
+use crate::schedule::Tainted;
 use crate::types::time::{rfc3339, seconds};
 use crate::types::{State, ToolCall, Usage};
 
@@ -97,6 +98,9 @@ pub struct Attempt {
     /// Why it did not succeed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// What a stranger's text could reach in it, in a guarded program.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tainted: Option<Tainted>,
     /// How long it lasted.
     #[serde(serialize_with = "seconds")]
     pub seconds: Duration,

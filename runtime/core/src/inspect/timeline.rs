@@ -94,11 +94,13 @@ impl Timeline {
         self.apply(transitions);
         match timed.entry.clone() {
             Entry::Created(_)
-            | Entry::Started { .. }
             | Entry::Retrying { .. }
             | Entry::Finished { .. }
             | Entry::Answered { answer: Answer::Reply(_), .. } => {}
             Entry::Opened(invocation) => self.open(*invocation, timed.time),
+            Entry::Started { task, tainted, .. } => {
+                self.amend(&task, |attempt, _| attempt.tainted = tainted);
+            }
             Entry::Forgot { tasks } => self.forget(tasks),
             Entry::Called { task, record, superseded, .. } => {
                 let superseded = superseded.into_iter().filter(|task| self.current.remove(task));
@@ -205,10 +207,19 @@ impl Timeline {
     }
 
     fn start(&mut self, task: TaskId, attempt: u32) {
-        let (state, (reason, seconds, usage, request, replies, tool_calls)) =
+        let (state, (reason, tainted, seconds, usage, request, replies, tool_calls)) =
             (State::Running, Default::default());
-        let attempt =
-            Attempt { attempt, state, reason, seconds, usage, request, replies, tool_calls };
+        let attempt = Attempt {
+            attempt,
+            state,
+            reason,
+            tainted,
+            seconds,
+            usage,
+            request,
+            replies,
+            tool_calls,
+        };
         self.add(task, StepKind::Attempt(attempt));
     }
 

@@ -5,9 +5,9 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use console::{Term, style};
-use preflow_core::flow::table::{Flow, Slot};
+use preflow_core::flow::table::{Flow, Read, Slot};
 use preflow_core::schedule::Answer;
-use preflow_core::types::{TaskId, Wait};
+use preflow_core::types::{RunId, TaskId, Wait};
 use preflow_engine::sys::text::read_text;
 use tokio::sync::oneshot;
 
@@ -27,6 +27,21 @@ pub(super) fn secret(slot: &Slot, required: bool) -> Option<String> {
     }
     terminal.write_str(&format!("{} (hidden{skip}): ", heading(slot.name))).ok()?;
     terminal.read_secure_line().ok().filter(|text| !text.trim().is_empty())
+}
+
+/// The command that shows the attachments which a task reads, if a person is to judge by them.
+pub(super) fn to_see_attachments(
+    flow: &'static Flow,
+    run: &RunId,
+    task: &TaskId,
+    wait: &Wait,
+) -> Option<String> {
+    let found = flow.task_at(&task.path())?;
+    let is_attached = |read: &Read| found.flow.contract(read.slot()).has_attachment;
+    let is_shown = matches!(wait, Wait::Approval { .. } | Wait::Value { .. });
+    (is_shown && found.task.reads.iter().any(is_attached)).then(|| {
+        format!("{} --attachments attachments-{run}", output::command_for_run("show", run))
+    })
 }
 
 /// What the person said.

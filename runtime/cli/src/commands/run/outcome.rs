@@ -9,6 +9,7 @@ use preflow_core::types::{State, Status, Summary, TaskSummary, Wait};
 use preflow_engine::sys::platform::quote;
 use serde_json::{Map, Value};
 
+use super::ask::to_see_attachments;
 use super::sample_answers::sample_answers;
 use crate::failure::CommandResult;
 use crate::terminal::{labels, output, sanitize};
@@ -163,7 +164,7 @@ fn explain_waits(flow: &'static Flow, summary: &Summary) {
             let word = quote(&id) + rest;
             format!("    to {label}: {}", resume(summary, &format!(" --{option} {word}")))
         };
-        let (asked, commands) = match &task.waiting {
+        let (asked, mut commands) = match &task.waiting {
             Some(Wait::Approval { text, .. }) => (
                 text.clone(),
                 vec![command("approve", "approve", ""), command("reject", "reject", "")],
@@ -188,6 +189,10 @@ fn explain_waits(flow: &'static Flow, summary: &Summary) {
             }
             _ => continue,
         };
+        let save = |wait| to_see_attachments(flow, &summary.run, &task.task, wait);
+        if let Some(save) = task.waiting.as_ref().and_then(save) {
+            commands.insert(0, format!("    to see its attachments: {save}"));
+        }
         output::note(&format!("{}\n{}", entry(task, &asked), commands.join("\n")));
     }
 }

@@ -10,7 +10,7 @@ use preflow_engine::run::Handle;
 use preflow_engine::sys::platform::terminal::Interrupts;
 use tokio::task::JoinSet;
 
-use super::ask::{QuestionQueue, Response};
+use super::ask::{QuestionQueue, Response, can_ask, to_see_attachments};
 use super::event_file::EventFile;
 use crate::executor::block_on;
 use crate::failure::{CommandResult, Exit, Failure};
@@ -72,7 +72,12 @@ async fn supervise(
                 }
                 progress.observe(&event);
                 match event.kind {
-                    EventKind::TaskWaiting { task, waiting, .. } => questions.add(task, waiting),
+                    EventKind::TaskWaiting { task, waiting, .. } => {
+                        if can_ask() && let Some(save) = to_see_attachments(flow, run.control.id(), &task, &waiting) {
+                            output::note(&format!("to see the attachments of {task}: {save}"));
+                        }
+                        questions.add(task, waiting);
+                    }
                     EventKind::TaskFinished { task, .. } => questions.withdraw(&task),
                     _ => {}
                 }

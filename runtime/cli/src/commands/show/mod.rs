@@ -8,7 +8,7 @@ mod select;
 mod transcript;
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use preflow_core::inspect::{Record, RunReport};
@@ -38,6 +38,10 @@ pub(crate) struct Args {
     /// Write a page with the graph, a timeline and every task, as one file that loads nothing else
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Save the run's attachments in this folder, and print their paths
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    #[arg(conflicts_with_all = ["task", "full", "json", "html"])]
+    attachments: Option<PathBuf>,
 }
 
 pub(crate) fn run(args: &Args, programs: Programs<'_>) -> CommandResult {
@@ -56,12 +60,26 @@ pub(crate) fn present(args: &Args, record: Record, programs: Programs<'_>) -> Co
     }
     if let Some(file) = &args.html {
         page::write(&report, file)?;
+    } else if let Some(folder) = &args.attachments {
+        save_attachments(&report, folder)?;
     } else if args.json {
         print_json(&report)?;
     } else {
         print_text(&report, args)?;
     }
     Ok(Exit::Done)
+}
+
+fn save_attachments(report: &RunReport, folder: &Path) -> Result<(), Failure> {
+    if report.attachments.is_empty() {
+        output::note("the run has no attachments");
+    }
+    report.attachments.iter().try_for_each(|attachment| {
+        let file = preflow_agents::save_attachment(attachment, folder).map_err(|why| {
+            Failure::failed(format!("cannot write in {}: {why}", folder.display()))
+        })?;
+        output::print(&sanitize::line(&file.to_string_lossy()))
+    })
 }
 
 fn print_text(report: &RunReport, args: &Args) -> Result<(), Failure> {

@@ -3,14 +3,13 @@
 use std::time::Duration;
 
 use console::style;
+use preflow_core::inspect::{Attempt, CallReport, Request, Step, StepKind, TaskReport};
+use preflow_core::schedule::Tainted;
 use preflow_core::types::{ToolCall, Wait};
 use preflow_prompt::with_attachments_named;
 use serde_json::{Map, Value};
 
 use super::overview::{date, spent, state};
-use preflow_core::inspect::{Attempt, Request, Step, StepKind};
-use preflow_core::inspect::{CallReport, TaskReport};
-
 use crate::terminal::{labels, readable, sanitize};
 
 pub(super) fn text(task: &TaskReport) -> String {
@@ -88,7 +87,12 @@ fn heading(attempt: &Attempt, is_call: bool) -> String {
     let spent = spent(attempt.usage).map(|spent| format!("; {spent}")).unwrap_or_default();
     let (number, took) = (attempt.attempt, labels::duration(attempt.seconds));
     let what = if is_call { "detecting its traits".into() } else { format!("attempt {number}") };
-    format!("{what}: {} after {took}{spent}", state(attempt.state))
+    let tainted = match attempt.tainted {
+        None => "",
+        Some(Tainted::Task) => "; tainted",
+        Some(Tainted::Files) => "; tainted, with its files",
+    };
+    format!("{what}: {} after {took}{spent}{tainted}", state(attempt.state))
 }
 
 fn exchange(attempt: &Attempt) -> String {

@@ -18,8 +18,7 @@ impl Store {
     ///
     /// Those of [`Store::find`], and [`Error::Store`] if the run is damaged.
     pub fn show(&self, run: &str) -> Result<Value, Error> {
-        let report = RunReport::new(self.record(run)?, SystemTime::now())?;
-        serde_json::to_value(&report).map_err(|why| Error::Store(why.to_string()))
+        RunReport::new(self.record(run)?, SystemTime::now())?.to_json()
     }
 
     /// The run that [`Store::find`] finds, with its journal.

@@ -131,11 +131,12 @@ function aboutCalled(step) {
 /** @param {Run} run @param {Step & Attempt} attempt @param {string} title */
 function aboutAttempt(run, attempt, title) {
   const { request, tool_calls = [], replies = [] } = attempt;
+  const tainted = attempt.tainted && (attempt.tainted === "files" ? "tainted, with its files" : "tainted");
   return make(
     "div",
     `step ${attempt.state}`,
     make("div", "title", make("b", "", title), pill(attempt.state)),
-    make("p", "soft", dotted(date(attempt.time), duration(attempt.seconds), spent(attempt.usage))),
+    make("p", "soft", dotted(date(attempt.time), duration(attempt.seconds), spent(attempt.usage), tainted)),
     request && folded("Request", () => requestText(run, request)),
     ...tool_calls.map((call) =>
       folded(dotted(`Tool ${call.name}`, call.failed && "failed", duration(call.seconds)), () => `${printed(call.arguments)}\n\n${call.failed ? "Error" : "Result"}:\n${call.result}`),

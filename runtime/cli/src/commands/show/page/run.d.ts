@@ -94,6 +94,7 @@ interface Attempt {
   attempt: number;
   state: string;
   reason?: string;
+  tainted?: "task" | "files";
   seconds: number;
   usage?: Usage;
   request?: Texts | { parts: [first: number, count: number, times: number][] };
