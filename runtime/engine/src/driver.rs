@@ -15,14 +15,16 @@ pub use preflow_core::coordinator::{
 pub use preflow_core::flow::plan::GraphMode;
 pub use preflow_core::flow::table::{Flow, SlotId};
 pub use preflow_core::flow::{Params, ParamsJson};
-pub use preflow_core::inspect::StoredRun;
+pub use preflow_core::inspect::{Record, RunReport, StoredRun};
 pub use preflow_core::schedule::{Answer, AttemptResult, InstanceId};
 pub use preflow_core::types::{
     Attachment, Attachments, Budget, Error, RunId, Secret, Status, TaskId, error,
 };
 
 pub use crate::agent::{Agent, AnyAgent};
-pub use crate::run::remote::{Assignment, FlowVersion, RunRequest, WorkerProgram};
+pub use crate::run::remote::{
+    Assignment, CheckedParams, EncodedParams, FlowVersion, RunRequest, WorkerProgram,
+};
 pub use crate::run::{
     AnyProgram, Command, EventSender, Handle, KeyWatch, Overrides, Program, Run, RunBuilder,
     Signature, flow_of, route, route_path,

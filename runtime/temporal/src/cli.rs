@@ -73,7 +73,7 @@ impl Cluster for ServerArgs {
     }
 
     async fn runs(&self) -> Result<Vec<StoredRun>, Error> {
-        self.connect().await?.list().await
+        self.connect().await?.runs().await
     }
 
     async fn run(&self, run: &RunId) -> Result<Option<StoredRun>, Error> {

@@ -110,8 +110,8 @@ pub(crate) struct Work {
 }
 
 impl Work {
-    /// Its size as every release counts it. Sizes decide what is scheduled, so a replay by a worker of
-    /// release 0.1.0, which knows no digest, must find the same.
+    /// Its size as every release counts it. Sizes decide what is scheduled, so each replay must find the
+    /// same, and release 0.1.0 knows no digest.
     pub(crate) fn size(&self) -> usize {
         size(self) - size(&self.version) + size(&self.version.without_digest())
     }

@@ -159,6 +159,7 @@ impl Worker {
                     catalog: Arc::clone(&catalog),
                     site: site.clone(),
                     heartbeat,
+                    params: Default::default(),
                 })
                 .tuner(tuner.build())
                 // An attempt paces its own heartbeats, so the SDK need hold none back.

@@ -1,6 +1,6 @@
 //! Throughput over one and two worker processes, and the cost of a task beside a bare Temporal workflow.
 //!
-//! It starts a server, and starts itself again as each worker.
+//! It starts a server, and starts itself again as each worker. Arguments choose among `chain`, `fan` and `workers`.
 
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -117,10 +117,12 @@ async fn throughput(server: &DevServer, client: &Client, workers: usize) -> f64 
     rate
 }
 
-async fn overhead(server: &DevServer, client: &Client) {
+async fn overhead(server: &DevServer, client: &Client, wanted: impl Fn(&str) -> bool) {
     let _workers = ["bare", "overhead"].map(|queue| start_worker(server, queue));
     let temporal = Temporal::new(client.clone(), "overhead");
-    for (name, shape) in [("chain", (100, 1)), ("fan", (1, 1_000))] {
+    for (name, shape) in
+        [("chain", (100, 1)), ("fan", (1, 1_000))].into_iter().filter(|it| wanted(it.0))
+    {
         let (mut bare, mut ours) = (Vec::new(), Vec::new());
         for round in 0..ROUNDS {
             bare.push(
@@ -178,10 +180,12 @@ async fn main() {
     }
     let server = DevServer::start(false);
     let client = preflow_temporal_suite::server::connect(&server.address()).await;
-    overhead(&server, &client).await;
-    let one = throughput(&server, &client, 1).await;
-    println!(
-        "two workers give {:.2} times the throughput of one",
-        throughput(&server, &client, 2).await / one
-    );
+    let chosen = Vec::from_iter(words.iter().filter(|word| !word.starts_with('-')));
+    let wanted = |name: &str| chosen.is_empty() || chosen.iter().any(|word| *word == name);
+    overhead(&server, &client, wanted).await;
+    if wanted("workers") {
+        let one = throughput(&server, &client, 1).await;
+        let two = throughput(&server, &client, 2).await;
+        println!("two workers give {:.2} times the throughput of one", two / one);
+    }
 }

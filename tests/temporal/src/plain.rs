@@ -103,3 +103,22 @@ pub mod wide {
         Ok(doubled.iter().sum())
     }
 }
+
+/// Many items, each of which looks into one large input. The first is slow.
+pub mod quotes {
+    preflow::flow! {
+        program quotes;
+        inputs { book: String, pages: Vec<usize>, token: preflow::Secret }
+        for page in pages {
+            task quote(page) -> letter: String { run: quote }
+        }
+    }
+
+    async fn quote(cx: &Context, &page: &usize) -> anyhow::Result<String> {
+        if page == 0 {
+            tokio::time::sleep(std::time::Duration::from_millis(2500)).await;
+        }
+        let Inputs { book, token, .. } = cx.inputs();
+        Ok(format!("{}{}", &book[page..=page], token.expose().len()))
+    }
+}

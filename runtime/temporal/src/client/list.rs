@@ -1,4 +1,4 @@
-//! Lists runs from their memos, for the command line.
+//! Lists runs from their memos.
 
 use std::collections::HashSet;
 
@@ -10,8 +10,13 @@ use super::Temporal;
 use super::read::{Described, unreadable};
 
 impl Temporal {
-    /// The runs of this task queue. The one that was last started or resumed comes first.
-    pub(crate) async fn list(&self) -> Result<Vec<StoredRun>, Error> {
+    /// The runs of this task queue. The one that was last started or resumed comes first. It needs no worker,
+    /// and a run that has only just begun may be missing.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Store`] if the server does not give them.
+    pub async fn runs(&self) -> Result<Vec<StoredRun>, Error> {
         let mut listed = self
             .client
             .list_workflows("WorkflowType = 'preflow-run'", WorkflowListOptions::default());

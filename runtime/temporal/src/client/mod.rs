@@ -1,7 +1,6 @@
 //! Starts and resumes runs on Temporal, behind the same handle as a local run.
 
 mod follow;
-#[cfg(feature = "cli")]
 mod list;
 mod read;
 mod watch;

@@ -3,7 +3,9 @@
 use std::future::Future;
 use std::time::{Duration, SystemTime};
 
-use preflow_engine::driver::{Entry, Error, RunId, SlotId, Status, StoredRun, TimedEntry, error};
+use preflow_engine::driver::{
+    Entry, Error, Record, RunId, RunReport, SlotId, Status, StoredRun, TimedEntry, error,
+};
 use prost::Message;
 use temporalio_client::errors::{WorkflowInteractionError, WorkflowQueryError};
 use temporalio_client::{Memo, WorkflowExecutionStatus, tonic};
@@ -76,6 +78,17 @@ impl Temporal {
         let events =
             self.execution(run, None).fetch_history(Default::default()).into_events().await;
         Ok(History { events: events.map_err(|error| unreadable(&error))? }.encode_to_vec())
+    }
+
+    /// All that is known of a run, as `show RUN --json` prints it. The run may be under way.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownRun`] if there is none, and [`Error::Store`] if no worker answers for it.
+    pub async fn show(&self, run: &RunId) -> Result<serde_json::Value, Error> {
+        let latest = self.describe(run).await?;
+        let journal = self.journal(run, latest.execution, true).await?;
+        RunReport::new(Record::whole(latest.run, journal.entries), SystemTime::now())?.to_json()
     }
 
     pub(crate) async fn find(&self, run: &RunId) -> Result<Option<Described>, Error> {

@@ -4,13 +4,16 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use preflow_engine::driver::{AttemptEvent, AttemptResult};
+use preflow_engine::driver::{
+    Assignment, AttemptEvent, AttemptResult, Error, ParamsJson, WorkerProgram, error,
+};
 use temporalio_client::WorkflowQueryOptions;
 use temporalio_macros::activities;
 use temporalio_sdk::ApplicationFailure;
 use temporalio_sdk::activities::{ActivityContext, ActivityError};
 use tokio::sync::watch;
 
+use super::params_cache::ParamsCache;
 use super::{RunWorkflow, execution};
 use crate::catalog::Catalog;
 use crate::heartbeat;
@@ -26,6 +29,7 @@ pub(crate) struct Activities {
     pub(crate) catalog: Arc<Catalog>,
     pub(crate) site: String,
     pub(crate) heartbeat: Duration,
+    pub(crate) params: ParamsCache,
 }
 
 /// An error of this worker's, so that Temporal offers the activity again and another may take it.
@@ -61,7 +65,7 @@ impl Activities {
         let program = self.catalog.find(&work.version).map_err(unfit)?;
         let (set_progress, progress) = watch::channel(String::new());
         let output = move |text| drop(set_progress.send_replace(trim(text, 1 << 10)));
-        let mut attempt = pin!(program.attempt(work.assignment, cx.cancelled(), output));
+        let mut attempt = pin!(self.make_attempt(&cx, program, work.assignment, output));
         let interval = heartbeat::interval_within(self.heartbeat, cx.info().heartbeat_timeout);
         let mut events = loop {
             match tokio::time::timeout(interval, attempt.as_mut()).await {
@@ -89,6 +93,39 @@ impl Activities {
         let earlier = execution(&cx.client(), workflow, Some(request.execution.clone()));
         Ok(earlier.query(RunWorkflow::journal, request, WorkflowQueryOptions::default()).await?)
     }
+}
+
+impl Activities {
+    async fn make_attempt(
+        &self,
+        cx: &ActivityContext,
+        program: &WorkerProgram,
+        assignment: Assignment,
+        output: impl Fn(String) + Send + Sync + 'static,
+    ) -> Result<Vec<AttemptEvent>, Error> {
+        let entry = self.params.entry(cx.info().workflow_run_id.as_deref().unwrap_or_default());
+        let check = || async {
+            program.check(match &assignment.params {
+                Some(params) => params.decode()?,
+                None => fetch_params(cx).await?,
+            })
+        };
+        let params = tokio::select! {
+            biased;
+            params = entry.get_or_try_init(check) => params?,
+            () = cx.cancelled() => return Ok(vec![AttemptEvent::Ended(AttemptResult::Interrupted)]),
+        };
+        program.attempt(assignment, params, cx.cancelled(), output).await
+    }
+}
+
+async fn fetch_params(cx: &ActivityContext) -> Result<ParamsJson, Error> {
+    let unreadable = |cause| Error::Store(format!("the run's inputs cannot be fetched: {cause}"));
+    let (workflow, id) = (cx.info().workflow_id.clone(), cx.info().workflow_run_id.clone());
+    let execution = execution(&cx.client(), workflow.unwrap_or_default(), id);
+    let params = execution.query(RunWorkflow::params, (), WorkflowQueryOptions::default()).await;
+    let params = params.map_err(|why| unreadable(error::chain(&why)))?;
+    params.ok_or_else(|| unreadable("it has not begun".to_owned()))
 }
 
 /// Makes an attempt's events fit one payload. Temporal would refuse a larger one, and try again for ever.

@@ -4,6 +4,7 @@ mod activities;
 mod execution;
 mod log;
 mod opening;
+mod params_cache;
 mod pending;
 
 use std::convert::Infallible;
@@ -13,7 +14,9 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::{Duration, SystemTime};
 
-use preflow_engine::driver::{Answer, Coordinator, Params, RunOptions, SlotId, Status, TaskId};
+use preflow_engine::driver::{
+    Answer, Coordinator, Params, ParamsJson, RunOptions, SlotId, Status, TaskId,
+};
 use temporalio_macros::{workflow, workflow_methods};
 use temporalio_sdk::{
     ApplicationFailure, ContinueAsNewOptions, MemoValue, WorkflowContext, WorkflowContextView,
@@ -159,6 +162,12 @@ impl RunWorkflow {
     pub(crate) fn settled(&self, _: &WorkflowContextView, keys: Vec<SlotId>) -> bool {
         let mut active = self.active.iter();
         active.any(|it| keys.iter().any(|&key| it.is_settled(key)))
+    }
+
+    /// For an attempt that was sent without them.
+    #[query(name = "params")]
+    pub(crate) fn params(&self, _: &WorkflowContextView) -> Option<ParamsJson> {
+        self.active.as_ref().map(|active| active.params.to_json())
     }
 
     #[query(name = "journal")]

@@ -46,7 +46,7 @@ pub(super) async fn open(
                 header.dir.clone(),
                 header.graph,
                 placement(&history),
-            );
+            )?;
             return Ok((ActiveRun { coordinator, params }, pending));
         }
     };
@@ -58,7 +58,7 @@ pub(super) async fn open(
         options.dir.clone(),
         options.graph,
         Placement::read(&options.host),
-    );
+    )?;
     let coordinator = Coordinator::open(start.run.clone(), &params, options, history, true);
     Ok((ActiveRun { coordinator: coordinator.map_err(|why| why.to_string())?, params }, pending))
 }

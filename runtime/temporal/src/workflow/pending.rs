@@ -7,8 +7,8 @@ use std::task::Poll;
 use std::time::Duration;
 
 use preflow_engine::driver::{
-    Assignment, Attachment, AttemptEvent, AttemptResult, Coordinator, FlowVersion, GraphMode,
-    InstanceId, ParamsJson, WorkerReport,
+    Assignment, Attachment, Attachments, AttemptEvent, AttemptResult, Coordinator, EncodedParams,
+    FlowVersion, GraphMode, InstanceId, ParamsJson, WorkerReport,
 };
 use temporalio_common::RetryPolicy;
 use temporalio_sdk::{
@@ -27,6 +27,10 @@ const MAX_ATTEMPTS: usize = 200;
 /// a workflow task still fit gRPC's 4 MiB.
 const MAX_PENDING_BYTES: usize = 2_000_000;
 
+/// Once the attempts under way hold this much of the run's parameters, further ones are sent without, and a worker
+/// that lacks them asks the workflow. Copies in all the items of a `for` would slow the server, and fill the history.
+const MAX_PENDING_PARAMS_BYTES: usize = 16 << 10;
+
 /// An execution hands over at this many events, well before Temporal's 51,200, so that a replay is quick.
 const MAX_HISTORY_EVENTS: u32 = 4_000;
 
@@ -42,7 +46,9 @@ type ActivityResult = Result<Vec<AttemptEvent>, ActivityExecutionError>;
 
 pub(super) struct PendingActivities {
     version: FlowVersion,
-    params: ParamsJson,
+    params: EncodedParams,
+    /// Those among the parameters.
+    attachments: Attachments,
     dir: Option<PathBuf>,
     graph: GraphMode,
     queue: Option<String>,
@@ -58,6 +64,7 @@ pub(super) struct PendingActivities {
 struct Attempt {
     instance: InstanceId,
     bytes: usize,
+    has_params: bool,
     activity: Pin<Box<dyn Future<Output = ActivityResult>>>,
 }
 
@@ -69,10 +76,11 @@ impl PendingActivities {
         dir: Option<PathBuf>,
         graph: GraphMode,
         placement: Placement,
-    ) -> Self {
-        Self {
+    ) -> Result<Self, String> {
+        Ok(Self {
             version: start.version.clone(),
-            params,
+            params: EncodedParams::new(&params).map_err(|why| why.to_string())?,
+            attachments: params.attachments,
             dir,
             graph,
             queue: placement.site.map(|site| wire::site_queue(cx.task_queue(), &site)),
@@ -81,7 +89,7 @@ impl PendingActivities {
             attempts: Vec::new(),
             backoffs: Vec::new(),
             bytes: 0,
-        }
+        })
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -99,6 +107,12 @@ impl PendingActivities {
             && !self.is_full(cx)
     }
 
+    /// A run that release 0.1.0 began may have workers of that release, which cannot fetch them.
+    fn has_room_for_params(&self) -> bool {
+        let copies = self.attempts.iter().filter(|attempt| attempt.has_params).count();
+        copies * self.params.size() < MAX_PENDING_PARAMS_BYTES || self.version.is_of_first_release()
+    }
+
     /// Starts as many attempts as the scheduler gives and there is room for.
     pub(super) fn launch(&mut self, cx: &Context) {
         while let Some((instance, wait)) = step(cx, Coordinator::poll_backoff) {
@@ -106,14 +120,16 @@ impl PendingActivities {
             self.backoffs.push((instance, Box::pin(async move { _ = cx.timer(wait).await })));
         }
         while self.has_room(cx)
-            && let Some((instance, work)) = step(cx, |coordinator| self.next_work(coordinator))
+            && let Some((instance, mut work)) = step(cx, |coordinator| self.next_work(coordinator))
         {
-            let bytes = work.size();
-            if let Some(cause) = wire::refuse_size("what it reads takes", bytes) {
+            if let Some(cause) = wire::refuse_size("what it reads takes", work.size()) {
                 let failed = AttemptEvent::Ended(AttemptResult::Failed { cause, retry: false });
                 step(cx, |coordinator| coordinator.handle_attempt_event(instance, failed));
                 continue;
             }
+            let has_params = self.has_room_for_params();
+            work.assignment.params.take_if(|_| !has_params);
+            let bytes = work.size();
             let options = ActivityOptions::with_start_to_close_timeout(NO_TIMEOUT)
                 .summary(work.assignment.job.id.to_string())
                 .maybe_task_queue(self.queue.clone())
@@ -128,7 +144,7 @@ impl PendingActivities {
                 Box::pin(
                     async move { cx.execute_activity(Activities::attempt, work, options).await },
                 );
-            self.attempts.push(Attempt { instance, bytes, activity });
+            self.attempts.push(Attempt { instance, bytes, has_params, activity });
             self.bytes += bytes;
         }
     }
@@ -136,13 +152,12 @@ impl PendingActivities {
     fn next_work(&self, coordinator: &mut Coordinator) -> Option<(InstanceId, Work)> {
         let instance = coordinator.poll_start()?;
         let job = coordinator.job(instance);
-        let is_given = |read: &&Attachment| {
-            self.params.attachments.iter().any(|given| given.id() == read.id())
-        };
+        let is_given =
+            |read: &&Attachment| self.attachments.iter().any(|given| given.id() == read.id());
         let assignment = Assignment {
             attachments: job.attachments().iter().filter(|read| !is_given(read)).cloned().collect(),
             run: coordinator.run().clone(),
-            params: self.params.clone(),
+            params: Some(self.params.clone()),
             dir: self.dir.clone(),
             graph: self.graph,
             budget: coordinator.budget(),

@@ -1,12 +1,11 @@
 //! A flow that calls another.
 
-use preflow_temporal::{Temporal, Worker};
-use preflow_temporal_suite::called::tour;
+use preflow_temporal::Temporal;
 use preflow_temporal_suite::server::{self, DevServer};
 use preflow_test_support::{Ran, wait_until};
 use serde_json::json;
 
-use crate::{Project, SECRET};
+use crate::{Project, SECRET, histories};
 
 #[test]
 #[ignore = "needs a Temporal server"]
@@ -54,7 +53,7 @@ fn a_call_outlives_its_worker_waits_keeps_its_traits_and_replays() {
             temporal.history(&shown["run"].as_str().unwrap().parse().unwrap()).await.unwrap();
         let text = String::from_utf8_lossy(&history);
         assert!(text.contains("rain on") && !text.contains(SECRET));
-        Worker::new().program(&tour::PROGRAM, ()).replay(&history).await.unwrap();
+        histories::replay("tour", &history).await;
     });
 
     project.call(&["resume", "last", "--from", "visit/write"]).exits(3);

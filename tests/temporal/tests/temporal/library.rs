@@ -9,9 +9,7 @@ use preflow_temporal::{Resume, Temporal, Worker};
 use preflow_temporal_suite::server::{self, DevServer};
 use preflow_temporal_suite::{equipped, guarded, mixed, plain};
 
-/// The history of a run of `mixed`, as the first release recorded it with `RECORD_HISTORY` set to a file.
-/// Every later release must replay it.
-const RECORDED: &[u8] = include_bytes!("history.binpb");
+use crate::histories::{self, FIRST};
 
 async fn connect(server: &DevServer) -> Temporal {
     Temporal::new(server::connect(&server.address()).await, "library")
@@ -36,16 +34,16 @@ async fn beside<T>(worker: Worker, temporal: &Temporal, client: impl Future<Outp
 
 #[tokio::test]
 async fn a_recorded_history_replays_and_only_with_its_own_flow() {
-    worker().replay(RECORDED).await.unwrap();
-    let other = Worker::new().program(&plain::steps::PROGRAM, ()).replay(RECORDED).await;
+    worker().replay(FIRST).await.unwrap();
+    let other = Worker::new().program(&plain::steps::PROGRAM, ()).replay(FIRST).await;
     assert!(other.unwrap_err().to_string().contains("it has no program `mixed`"));
 }
 
 #[tokio::test]
 async fn a_worker_takes_an_agent_only_for_a_task_that_one_of_its_programs_has() {
     let with = |task| worker().program(&plain::steps::PROGRAM, ()).agent_for(task, Script::new());
-    with("polish").replay(RECORDED).await.unwrap();
-    let refusal = with("polsh").replay(RECORDED).await.unwrap_err().to_string();
+    with("polish").replay(FIRST).await.unwrap();
+    let refusal = with("polsh").replay(FIRST).await.unwrap_err().to_string();
     assert!(refusal.contains("did you mean `polish`?"), "{refusal}");
 }
 
@@ -79,11 +77,7 @@ async fn a_run_outlives_its_handle_takes_an_approval_later_and_replays() {
     })
     .await;
 
-    let history = temporal.history(&id).await.unwrap();
-    worker().replay(&history).await.unwrap();
-    if let Some(file) = std::env::var_os("RECORD_HISTORY") {
-        std::fs::write(file, history).unwrap();
-    }
+    histories::replay("mixed", &temporal.history(&id).await.unwrap()).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -137,6 +131,7 @@ async fn tools_checks_attachments_and_early_values_work_on_a_worker() {
         run.answer("sign", "7").await.unwrap();
         let id = run.id().clone();
         assert_eq!(run.finish().await.unwrap().copy.bytes(), b"%PDF-1!");
+        histories::replay("equipped", &temporal.history(&id).await.unwrap()).await;
 
         // The key has a value in the journal that the resume takes over, and none once it has opened.
         let again = Resume::default().from("sign");
@@ -147,6 +142,13 @@ async fn tools_checks_attachments_and_early_values_work_on_a_worker() {
         run.answer("sign", "7").await.unwrap();
         assert_eq!(signed.await, Some(7));
         run.finish().await.unwrap();
+
+        let shown = temporal.show(&id).await.unwrap();
+        assert_eq!(shown["values"]["signed"], 7);
+        assert_eq!(shown["tasks"][1]["history"][0]["tool_calls"][0]["name"], "weigh");
+        let unknown = temporal.show(&"nosuchrun".parse().unwrap()).await;
+        assert!(matches!(unknown, Err(preflow::Error::UnknownRun { .. })), "{unknown:?}");
+        assert_eq!(Vec::from_iter(temporal.runs().await.unwrap().iter().map(|it| &it.id)), [&id]);
         id
     })
     .await;
@@ -174,6 +176,7 @@ async fn taint_reaches_the_worker_the_approval_and_a_resume() {
         run.approve("push").await.unwrap();
         let summary = run.summary().await.unwrap();
         assert_eq!(summary.status, Status::Done);
+        histories::replay("guarded", &temporal.history(&summary.run).await.unwrap()).await;
 
         let again = Resume::default().from("announce");
         let refusal = temporal.resume(&guarded::PROGRAM, summary.run, again).await.unwrap_err();
@@ -200,4 +203,24 @@ async fn an_approval_in_a_resume_does_not_repeat_the_task_that_failed() {
     let trace = std::fs::read_to_string(dir.path().join("trace")).unwrap();
     let tasks = Vec::from_iter(trace.lines().filter_map(|line| line.split(' ').next()));
     assert_eq!(tasks, ["deploy", "undo"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a Temporal server"]
+async fn a_large_input_is_not_sent_with_each_item() {
+    let server = DevServer::start(false);
+    let (temporal, program) = (connect(&server).await, &plain::quotes::PROGRAM);
+    let worker = Worker::new().program(program, ()).secret("token", "unseen");
+    // With one slot, the worker has forgotten the inputs after the slow item, and must fetch them.
+    let id = beside(worker.slots(1), &temporal, async {
+        let inputs = plain::quotes::Inputs::new("ab".repeat(10_000), Vec::from_iter(0..20), "-");
+        let run = temporal.start(program.run(inputs)).await.unwrap();
+        let id = run.id().clone();
+        assert_eq!(run.finish().await.unwrap().letter.concat(), "a6b6".repeat(10));
+        id
+    })
+    .await;
+    let history = temporal.history(&id).await.unwrap();
+    assert!(history.len() < 10 * 20_000, "{}", history.len());
+    histories::replay("quotes", &history).await;
 }

@@ -3,6 +3,7 @@
 mod calls;
 mod faults;
 mod heartbeat;
+mod histories;
 mod library;
 mod paced;
 mod parity;

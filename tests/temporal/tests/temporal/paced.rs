@@ -1,12 +1,11 @@
 //! Decisions with fields, paced loops, backoffs and asks, locally and on Temporal.
 
-use preflow_temporal::{Temporal, Worker};
-use preflow_temporal_suite::paced::{patient, survey};
+use preflow_temporal::Temporal;
 use preflow_temporal_suite::server::{self, DevServer};
 use preflow_test_support::{Ran, wait_until};
 use serde_json::{Value, json};
 
-use crate::Project;
+use crate::{Project, histories};
 
 /// Takes `survey` through good and bad answers, backoffs, and a failed item. A refusal gives its message.
 fn run_commands(project: &Project) -> Vec<Value> {
@@ -40,8 +39,7 @@ async fn replay(server: &DevServer, project: &Project) {
     let runs = project.call(&["runs", "--json"]).exits(0).json();
     let temporal = Temporal::new(server::connect(&server.address()).await, "preflow");
     let history = temporal.history(&runs[0]["run"].as_str().unwrap().parse().unwrap()).await;
-    let worker = Worker::new().program(&survey::PROGRAM, ()).program(&patient::PROGRAM, ());
-    worker.replay(&history.unwrap()).await.unwrap();
+    histories::replay(runs[0]["program"].as_str().unwrap(), &history.unwrap()).await;
 }
 
 #[test]

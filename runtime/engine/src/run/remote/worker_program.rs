@@ -14,6 +14,7 @@ use preflow_core::schedule::{InstanceId, Job};
 use preflow_core::types::{Attachments, Budget, Error, RunId, Secret, Usage, error};
 use serde::{Deserialize, Serialize};
 
+use super::encoded_params::EncodedParams;
 use crate::agent::AnyAgent;
 use crate::run::Meter;
 use crate::run::attempt::{self, RunDeps, RunEnv};
@@ -43,9 +44,9 @@ pub struct WorkerProgram {
 pub struct Assignment {
     /// The run's id.
     pub run: RunId,
-    /// The inputs, traits and flags, with a placeholder for each secret.
-    #[serde(rename = "given")]
-    pub params: ParamsJson,
+    /// The inputs, traits and flags, with a placeholder for each secret. Without them, the worker must fetch them.
+    #[serde(rename = "given", default, skip_serializing_if = "Option::is_none")]
+    pub params: Option<EncodedParams>,
     /// The folder that tasks work in.
     pub dir: Option<PathBuf>,
     /// Whose edges are followed, if there is a planner.
@@ -59,6 +60,13 @@ pub struct Assignment {
     /// The content of the attachments that it reads, but for those in `params`.
     #[serde(default, skip_serializing_if = "Attachments::is_empty")]
     pub attachments: Attachments,
+}
+
+/// A run's parameters as a worker has checked them, with its secrets. They serve all the run's attempts there.
+pub struct CheckedParams {
+    params: Params,
+    /// The values only name these.
+    _attachments: Attachments,
 }
 
 impl WorkerProgram {
@@ -124,17 +132,23 @@ impl WorkerProgram {
         Ok(params.to_json())
     }
 
+    /// Checks the parameters of a run that has begun. An error means that this worker does not fit it.
+    pub fn check(&self, json: ParamsJson) -> Result<CheckedParams, Error> {
+        Ok(CheckedParams { params: self.params(&json, true)?, _attachments: json.attachments })
+    }
+
     /// Makes one attempt, and returns its events. Progress goes to `output` as it comes. An error means
     /// that this worker does not fit the run, and that nothing was tried.
     pub async fn attempt(
         &self,
         assignment: Assignment,
+        params: &CheckedParams,
         cancelled: impl Future<Output = ()>,
         output: impl Fn(String) + Send + Sync + 'static,
     ) -> Result<Vec<AttemptEvent>, Error> {
-        let Assignment { run, params, dir, graph, budget, spent, job, attachments: _read } =
+        let Assignment { run, params: _, dir, graph, budget, spent, job, attachments: _read } =
             assignment;
-        let (params, _given) = (self.params(&params, true)?, params.attachments);
+        let params = params.params.clone();
         let dir = dir.as_deref().map(existing_dir).transpose()?;
         if job.agent_context.is_some() && self.agent.is_none() {
             return Err(error::no_agent(&job.id.path()));
