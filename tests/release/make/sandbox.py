@@ -12,8 +12,9 @@ AGENT = f"cmd:sh {ROOT}/agent/agent.sh"
 REPLIES = json.loads((Path(__file__).parent.parent / "replies.json").read_text())
 SCRIPT = """here=$(dirname "$0")
 cat > /dev/null
-if [ -f "$here/$PREFLOW_TASK.sh" ]; then . "$here/$PREFLOW_TASK.sh"; fi
-cat "$here/$PREFLOW_TASK.reply"
+stem=$here/$(echo "$PREFLOW_TASK" | tr / %)
+if [ -f "$stem.sh" ]; then . "$stem.sh"; fi
+cat "$stem.reply"
 """
 ASKS = {"status": "needs_input", "summary": "Half done.", "questions": ["Which coast?"]}
 FAILS = {"status": "failed", "summary": "The library is shut."}
@@ -32,6 +33,7 @@ class Sandbox:
             "HOME": f"{ROOT}/user",
             "PREFLOW_HOME": f"{ROOT}/home",
             "GIT_CONFIG_NOSYSTEM": "1",
+            "npm_config_offline": "true",
         }
 
     def __enter__(self):
@@ -62,9 +64,9 @@ class Sandbox:
         (ROOT / "agent/agent.sh").write_text(SCRIPT)
         for task, reply in (REPLIES[program] | (replies or {})).items():
             text = reply if isinstance(reply, str) else json.dumps(reply)
-            (ROOT / f"agent/{task}.reply").write_text(text)
+            (ROOT / f"agent/{task.replace('/', '%')}.reply").write_text(text)
         for task, commands in (before or {}).items():
-            (ROOT / f"agent/{task}.sh").write_text(commands)
+            (ROOT / f"agent/{task.replace('/', '%')}.sh").write_text(commands)
 
     def run(self, code, *args, agent=AGENT):
         return json.loads(self.call(code, "run", self.program, "--json", "--agent", agent, *args))

@@ -62,4 +62,5 @@ def make(binary, out):
         box.keep_run(out, "work-item-question")
 
         box.sh(f"git -C shop bundle create -q {out}/shop.bundle --all")
+        box.sh(f"cp shop/.git/preflow/decisions.jsonl {out}")
         box.keep_store(out)

@@ -1,4 +1,4 @@
-//! A user's crate, written against release 0.1.0 with its documented API alone.
+//! A user's crate, written against release 0.1.0 with its documented API alone, and a module for each later release.
 //!
 //! This source is frozen. If it stops building, the change that stopped it breaks users' crates too.
 
@@ -7,4 +7,5 @@ pub mod memo;
 pub mod own_agent;
 pub mod shapes;
 pub mod survey;
+pub mod v0_1_1;
 pub mod words;

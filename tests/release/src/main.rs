@@ -8,7 +8,7 @@ use preflow::agent::Usage;
 use preflow::testing::{Line, Script};
 use preflow::{Budget, Store};
 use preflow_programs as shipped;
-use preflow_release::{memo, shapes, survey, words};
+use preflow_release::{memo, shapes, survey, v0_1_1, words};
 
 fn main() -> ExitCode {
     let args: Vec<_> = std::env::args().collect();
@@ -21,6 +21,8 @@ fn main() -> ExitCode {
         &memo::PROGRAM,
         &shapes::PROGRAM,
         &survey::PROGRAM,
+        &v0_1_1::repair::PROGRAM,
+        &v0_1_1::research::PROGRAM,
         &words::blocks::PROGRAM,
         &words::given::PROGRAM,
         &words::headers::PROGRAM,

@@ -19,6 +19,7 @@ pub mod manual;
 mod port;
 mod process;
 mod sandbox;
+mod shapes;
 mod terminal;
 mod wait;
 
@@ -27,5 +28,6 @@ pub use language_client::LanguageClient;
 pub use port::free_port;
 pub use process::{Process, Ran, slashed};
 pub use sandbox::Sandbox;
+pub use shapes::Shapes;
 pub use terminal::Terminal;
 pub use wait::{eventually, wait_until};

@@ -1,6 +1,6 @@
-//! Holds this version to what release 0.1.0 built, stored and read. See the crate's README.
+//! Holds this version to what each release built, stored and read. See the crate's README.
 //!
-//! The release ran only on Unix, and its files name such paths.
+//! The fixtures were made on Unix, and name such paths.
 #![cfg(unix)]
 
 mod compare;
@@ -13,5 +13,6 @@ mod recordings;
 mod relocate;
 mod shipped_runs;
 mod stored;
+mod v0_1_1;
 mod versions;
 mod words;

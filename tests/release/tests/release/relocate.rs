@@ -1,9 +1,9 @@
-//! Moves a stored run to another folder and gives it another id, in a copy of a store of format 1.
+//! Moves a stored run to another folder and gives it another id, in a copy of a store of format 1 or 2.
 //!
 //! The id changes because a resume ends every process on the machine that is marked with it, which
 //! would include those of another test of the same run.
 //!
-//! This knows format 1 by itself and must not follow the runtime. Entries that hold neither the
+//! This knows their tables, which are the same, by itself and must not follow the runtime. Entries that hold neither the
 //! folder nor the id stay byte for byte.
 
 use std::path::Path;

@@ -121,7 +121,12 @@ fn answer(task: &Value) -> Option<String> {
     Some(match task["waiting"]["for"].as_str()? {
         "approval" => format!("--approve={name}"),
         "answer" => format!("--answer={name}=The north coast."),
-        _ => format!("--reply={name}=../agent/{name}.reply"),
+        "value" if name == "sign#1" => {
+            r#"--answer=sign#1={"is": "revise", "comment": "Name the sun."}"#.to_owned()
+        }
+        "value" if task["task"] == "sign" => format!("--answer={name}=accept"),
+        "value" => format!("--answer={name}=yes"),
+        _ => format!("--reply={name}=../agent/{}.reply", name.replace('/', "%")),
     })
 }
 

@@ -1,7 +1,7 @@
 //! A run on Temporal goes on only with workers whose flow has the version that the run holds.
 
 use preflow_engine::driver::{Flow, FlowVersion, flow_of};
-use preflow_release::{memo, shapes, survey, words};
+use preflow_release::{memo, shapes, survey, v0_1_1, words};
 use serde_json::json;
 
 /// Each flow, with the fingerprint that release 0.1.0 gave it, and the digest that later releases add.
@@ -30,6 +30,13 @@ fn each_flow_has_the_version_that_its_runs_hold() {
             json!({ "program": flow.name, "fingerprint": fingerprint, "digest": digest });
         assert_eq!(json!(FlowVersion::of(flow)), expected);
     }
+}
+
+#[test]
+fn so_has_each_flow_of_release_0_1_1() {
+    let digest = |flow| json!(FlowVersion::of(flow))["digest"].take();
+    assert_eq!(digest(flow_of(&v0_1_1::repair::PROGRAM)), "ddcb648608608f0c");
+    assert_eq!(digest(flow_of(&v0_1_1::research::PROGRAM)), "fcc8e18939a91076");
 }
 
 #[test]

@@ -1,64 +1,13 @@
 //! The JSON that the commands print is an interface. Its fields are pinned, so a change must be seen.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use preflow::Store;
 use preflow::agent::Usage;
 use preflow::testing::{Line, Script};
 use preflow_suite::durable;
-use preflow_test_support::Sandbox;
-use serde_json::{Value, json};
+use preflow_test_support::{Sandbox, Shapes};
+use serde_json::json;
 
-use crate::setup::{digest, inquiry, last_run};
-
-/// Fields whose content is the program's own.
-const OPAQUE: [&str; 7] =
-    [".default", ".schema", ".value", ".values", "show.flags", "show.inputs", "show.traits"];
-/// Fields that say which kind of object holds them.
-const TAGS: [&str; 3] = ["event", "step", "for"];
-
-/// Each path in some JSON, and the types that were found there.
-#[derive(Default)]
-struct Shapes(BTreeMap<String, BTreeSet<&'static str>>);
-
-impl Shapes {
-    fn add(&mut self, path: &str, json: &Value) {
-        let kind = match json {
-            Value::Null => "null",
-            Value::Bool(_) => "bool",
-            Value::Number(_) => "number",
-            Value::String(_) => "string",
-            Value::Array(items) => {
-                items.iter().for_each(|item| self.add(&format!("{path}[]"), item));
-                "list"
-            }
-            Value::Object(fields) => {
-                let tag = TAGS.iter().find_map(|tag| fields.get(*tag)?.as_str());
-                let path = tag.map_or(path.to_owned(), |tag| format!("{path}<{tag}>"));
-                for (name, field) in fields {
-                    let path = format!("{path}.{name}");
-                    if OPAQUE.iter().any(|ending| path.ends_with(ending)) {
-                        self.0.entry(path).or_default().insert("any");
-                    } else {
-                        self.add(&path, field);
-                    }
-                }
-                "object"
-            }
-        };
-        self.0.entry(path.to_owned()).or_default().insert(kind);
-    }
-
-    /// Adds what a run prints, and what is told of it afterwards.
-    fn run(&mut self, sandbox: &Sandbox, line: &str, code: i32) {
-        self.add("run", &sandbox.line(&format!("{line} --json --events e")).exits(code).json());
-        for event in sandbox.read("e").lines() {
-            self.add("events", &serde_json::from_str(event).unwrap());
-        }
-        self.add("show", &last_run(sandbox));
-        self.add("runs", &sandbox.line("runs --json").exits(0).json());
-    }
-}
+use crate::setup::{digest, inquiry};
 
 /// `cmd:` reports no tokens, so a library spends them.
 async fn add_usage(shapes: &mut Shapes) {
@@ -112,6 +61,5 @@ async fn every_field_of_every_command() {
         shapes.add(name, &sandbox.line(line).exits(code).json());
     }
 
-    let line = |(path, kinds)| format!("{path}: {}\n", Vec::from_iter(kinds).join(" | "));
-    insta::assert_snapshot!(shapes.0.into_iter().map(line).collect::<String>());
+    insta::assert_snapshot!(shapes);
 }
