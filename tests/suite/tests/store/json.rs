@@ -4,7 +4,7 @@ use preflow::Store;
 use preflow::agent::Usage;
 use preflow::testing::{Line, Script};
 use preflow_suite::durable;
-use preflow_test_support::{Sandbox, Shapes};
+use preflow_test_support::Shapes;
 use serde_json::json;
 
 use crate::setup::{digest, inquiry};
