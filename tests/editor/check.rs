@@ -178,7 +178,7 @@ fn nothing_to_check_is_bad_usage() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "fails under Wine, where it moves or deletes a watched folder")]
+#[cfg_attr(windows, ignore = "under Wine, it misses a change deep in the folder that came back")]
 fn watch_follows_edits_and_a_folder_that_goes_and_comes_back() {
     let desk = desk();
     let mut command = desk.command();

@@ -70,7 +70,6 @@ fn a_change_to_a_part_of_the_text_is_understood() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "fails under Wine, where it moves or deletes a watched folder")]
 fn changes_on_disk_are_noticed_unprompted() {
     let mut session = Session::new(desk());
     assert_eq!(session.marked(), [""; 0]);
@@ -91,11 +90,13 @@ fn changes_on_disk_are_noticed_unprompted() {
         &[json!("P020"), json!("P001")],
     );
     after(&|desk| drop(desk.write("src/review/agent/judge.md", "Judge.")), &[json!("P001")]);
+    // Windows does not delete the folder that a process works in.
+    #[cfg(unix)]
     after(&|desk| fs::remove_dir_all(desk.dir()).unwrap(), &[]);
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "fails under Wine, where it moves or deletes a watched folder")]
+#[cfg_attr(windows, ignore = "Windows does not delete the folder that a process works in")]
 fn an_open_file_outlives_its_folder() {
     let mut session = Session::new(desk());
     let at = session.typing(REPLY, "{{ticket.‸");
