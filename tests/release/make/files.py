@@ -20,7 +20,7 @@ def make(binary, out):
         box.resume(0, "--answer", "review=The north coast.")
         box.sh(f"cp recording.toml {out}")
 
-        box.sh("mkdir \"Ada's café\"")
+        box.sh('mkdir "Ada\'s café"')
         for folder in [".", "Ada's café"]:
             box.call(0, "trust", folder)
         box.sh(f"cp ../home/trusted {out}")
