@@ -25,6 +25,7 @@ mod params;
 mod programs;
 mod progress;
 mod terminal;
+mod typing;
 
 use std::process::ExitCode;
 

@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::document::{Files, json_limit};
 use crate::failure::Failure;
 use crate::terminal::bounds;
+use crate::typing::as_typed;
 
 /// The most characters that describe a type, or one variant of it.
 const MAX_SHAPE_CHARS: usize = 200;
@@ -58,8 +59,7 @@ fn describe_variants(schema: Schema<'_>) -> Option<String> {
             let outermost = shape.split(", where ").next().unwrap_or_default();
             format!(", {name:?}{}: {outermost}", if required { "" } else { "?" })
         };
-        let held = variant.referent().into_iter().flat_map(|(_, held)| held.fields());
-        let fields = variant.fields().into_iter().chain(held).filter(|field| field.0 != tag);
+        let fields = variant.all_fields().filter(|field| field.0 != tag);
         match fields.map(field).collect::<String>() {
             none if none.is_empty() => name.to_owned(),
             fields => {
@@ -68,11 +68,6 @@ fn describe_variants(schema: Schema<'_>) -> Option<String> {
         }
     };
     Some(variants.into_iter().map(describe).collect::<Vec<_>>().join(" | "))
-}
-
-/// A value as a user would type it.
-pub(crate) fn as_typed(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 pub(crate) fn secrets(flow: &Flow) -> impl Iterator<Item = (SlotId, &'static Slot)> + use<> {

@@ -7,10 +7,10 @@ use preflow_core::flow::{ParamKind, Params};
 use preflow_engine::run::existing_dir;
 
 use crate::failure::{CommandResult, Exit};
-use crate::params::as_typed;
 use crate::programs::Programs;
 use crate::terminal::table::definitions;
 use crate::terminal::{output, sanitize};
+use crate::typing::as_typed;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

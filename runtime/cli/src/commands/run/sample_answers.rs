@@ -5,8 +5,8 @@ use preflow_core::flow::table::Flow;
 use preflow_core::types::TaskId;
 
 use super::form::key_of;
-use crate::params::as_typed;
 use crate::terminal::sanitize;
+use crate::typing::{as_typed, in_an_option};
 
 /// How many variants get a command of their own.
 const MAX_VARIANTS: usize = 8;
@@ -32,9 +32,7 @@ pub(super) fn sample_answers(flow: &'static Flow, task: &TaskId) -> Vec<String> 
     } else {
         vec![short_sample(schema, name)]
     };
-    // A leading `@` would name a file.
-    let typed = |text: String| if text.starts_with('@') { format!("@{text}") } else { text };
-    answers.into_iter().take(MAX_VARIANTS).map(typed).collect()
+    answers.into_iter().take(MAX_VARIANTS).map(in_an_option).collect()
 }
 
 fn short_sample(schema: Schema<'_>, name: &str) -> String {

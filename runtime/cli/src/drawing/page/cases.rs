@@ -7,6 +7,8 @@ use preflow_core::flow::intervals::Compared;
 use preflow_core::flow::table::{Flow, Path, SlotId, Step, Test};
 use serde_json::{Value, json};
 
+use crate::typing::{as_typed, in_an_option};
+
 /// Past so many combinations, further fields are not varied.
 const MAX_COMBINATIONS: usize = 128;
 
@@ -127,11 +129,8 @@ impl<'a> Cases<'a> {
     /// `case`, split by each field that makes a difference.
     fn of_fields(&self, case: Case, schema: Option<Schema<'_>>, outer: &[&str]) -> Vec<Case> {
         let mut cases = vec![case];
-        let schemas =
-            schema.into_iter().flat_map(|it| [Some(it), it.referent().map(|held| held.1)]);
-        for (name, field, _) in
-            schemas.flatten().filter(|_| outer.len() < self.depth).flat_map(Schema::fields)
-        {
+        let schema = schema.filter(|_| outer.len() < self.depth);
+        for (name, field, _) in schema.into_iter().flat_map(Schema::all_fields) {
             let split = |case: &Case| match self.of_part(case, field, &[outer, &[name]].concat()) {
                 parts if parts.iter().all(|part| part.holds == case.holds) => vec![case.clone()],
                 parts => parts,
@@ -177,7 +176,7 @@ impl Form<'_> {
 
     fn listed(part: &Value) -> Self {
         let typed = word_for_a_shell(part);
-        Self { is_named: true, typed, ..Self::plain(&word(part), part.clone()) }
+        Self { is_named: true, typed, ..Self::plain(&as_typed(part), part.clone()) }
     }
 }
 
@@ -243,13 +242,6 @@ fn with_part(whole: &Value, fields: &[&str], part: Value) -> Value {
     object.into()
 }
 
-fn word(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
-}
-
 fn word_for_a_shell(value: &Value) -> Option<String> {
-    let word = word(value);
-    // A leading `@` would name a file.
-    let word = if word.starts_with('@') { format!("@{word}") } else { word };
-    shlex::try_quote(&word).ok().map(String::from)
+    shlex::try_quote(&in_an_option(as_typed(value))).ok().map(String::from)
 }

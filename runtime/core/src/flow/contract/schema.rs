@@ -198,6 +198,12 @@ impl<'a> Schema<'a> {
         fields
     }
 
+    /// The same, and then those of the type that it refers to. A variant from outside the flow may hold a
+    /// struct, whose fields stand beside the tag.
+    pub fn all_fields(self) -> impl Iterator<Item = (&'a str, Self, bool)> {
+        [self].into_iter().chain(self.referent().map(|(_, held)| held)).flat_map(Self::fields)
+    }
+
     /// The schema of one of its fields.
     pub fn field(self, name: &str) -> Option<Self> {
         self.properties()?.get(name).map(|json| self.at(json))

@@ -8,9 +8,9 @@ use serde_json::{Number, Value};
 use super::dialogue::Stop;
 use super::fill::Filler;
 use super::kind::{Line, Variant};
-use crate::params::as_typed;
 use crate::terminal::table::columns;
 use crate::terminal::{bounds, sanitize};
+use crate::typing::as_typed;
 
 /// The most characters of a draft that a prompt repeats.
 const MAX_DRAFT_CHARS: usize = 40;

@@ -115,9 +115,7 @@ impl Filler<'_> {
         tag: Option<&str>,
         draft: &mut Value,
     ) -> Result<(), Stop> {
-        // A variant from outside the flow may hold a struct, whose fields then stand beside the tag.
-        let held = schema.referent().into_iter().flat_map(|(_, held)| held.fields());
-        let fields = schema.fields().into_iter().chain(held).filter(|field| Some(field.0) != tag);
+        let fields = schema.all_fields().filter(|field| Some(field.0) != tag);
         let draft = object(draft);
         for (name, field, is_required) in fields {
             self.describe(Part::of(field).description);
