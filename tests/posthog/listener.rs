@@ -223,6 +223,7 @@ impl Agent for Tester {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "under Wine, a listener now and then never hears of a connection")]
 async fn each_attempt_has_a_listener_of_its_own_which_ends_with_it() {
     let service =
         |name| json!({"name": name, "path": ".", "exporter": "posthog_node", "checks": []});

@@ -55,6 +55,7 @@ impl Answer {
 pub(crate) fn send(host: &str, request: &str, headers: &[&str], body: &[u8]) -> Answer {
     let address = host.strip_prefix("http://").unwrap();
     let mut stream = TcpStream::connect(address).unwrap();
+    stream.set_read_timeout(Some(std::time::Duration::from_secs(120))).unwrap();
     let headers = String::from_iter(headers.iter().map(|header| format!("{header}\r\n")));
     let length = body.len();
     let head = format!(
